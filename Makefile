@@ -1,0 +1,28 @@
+# Everything is installed inside the checkout: uv and its cache in .tools, the project in .venv.
+PYTHON ?= python3
+UV := .tools/uv/bin/uv
+export UV_CACHE_DIR ?= $(CURDIR)/.tools/cache
+export UV_PYTHON_DOWNLOADS := never
+
+.PHONY: install demo test lint benchmark
+
+install: $(UV)
+	$(UV) sync --locked --quiet --python $(PYTHON)
+
+demo: install
+	.venv/bin/plausibly demo
+
+test: install
+	.venv/bin/pytest --numprocesses 2 --dist loadfile
+
+lint: install
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+benchmark: install
+	.venv/bin/python -m benchmarks.dermatology
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet --no-cache-dir --disable-pip-version-check 'uv>=0.13,<0.14'

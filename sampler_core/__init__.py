@@ -1,0 +1,21 @@
+"""Plausibly's mathematics: arrays in, arrays out. Only `__all__` and `compat` are public."""
+
+from sampler_core.diagnostics import Diagnostics, diagnose, mcse
+from sampler_core.plackett_luce.fit import fit_rankings
+from sampler_core.plackett_luce.posterior import Posterior
+from sampler_core.plackett_luce.races import CaseTooLargeError
+from sampler_core.plackett_luce.rankings import Ranking, inverse_rank
+from sampler_core.plackett_luce.simulate import Study, simulate_rankings
+
+__all__ = [
+    "CaseTooLargeError",
+    "Diagnostics",
+    "Posterior",
+    "Ranking",
+    "Study",
+    "diagnose",
+    "fit_rankings",
+    "inverse_rank",
+    "mcse",
+    "simulate_rankings",
+]

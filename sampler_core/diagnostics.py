@@ -1,0 +1,121 @@
+"""Convergence diagnostics, as defined by Vehtari et al. (2021). Draws are [..., chain, draw]."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+MAX_RHAT = 1.01
+MIN_ESS = 400
+MIN_DRAWS = 4
+
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """Rank-normalised split R-hat and bulk effective sample size, one of each for a quantity."""
+
+    rhat: Floats
+    ess: Floats
+
+    @property
+    def converged(self) -> NDArray[np.bool_]:
+        """Whether R-hat is at most 1.01 and the effective sample size at least 400."""
+        return (self.rhat <= MAX_RHAT) & (self.ess >= MIN_ESS)
+
+
+def diagnose(draws: ArrayLike) -> Diagnostics:
+    """Judge chains of shape [..., chain, draw]. A constant has R-hat 1 and every draw counts."""
+    halves = _split(np.asarray(draws))
+    bulk, ordered = _normal_scores(halves)
+    middle = ordered.shape[1] // 2
+    median = (ordered[:, middle - 1] + ordered[:, middle]) / 2
+    tails, _ = _normal_scores(np.abs(halves - median[:, None, None]))
+    shape = np.shape(draws)[:-2]
+    rhat = np.maximum(_rhat(bulk), _rhat(tails))
+    return Diagnostics(rhat.reshape(shape), _ess(bulk).reshape(shape))
+
+
+def mcse(draws: ArrayLike) -> Floats:
+    """Return the Monte Carlo standard error of the mean of chains of shape [..., chain, draw]."""
+    draws = np.asarray(draws)
+    sd = draws.std(axis=(-2, -1), ddof=1)
+    return np.asarray(sd / np.sqrt(_ess(_split(draws))).reshape(sd.shape))
+
+
+def _split(draws: Floats) -> Floats:
+    """Cut every chain in two, so that a drift shows as disagreement: [quantity, half, draw]."""
+    if draws.ndim < 2 or draws.shape[-1] < MIN_DRAWS:
+        raise ValueError(f"draws must be [..., chain, draw], with at least {MIN_DRAWS} draws")
+    chains, n = draws.shape[-2:]
+    if n % 2:
+        draws = np.delete(draws, n // 2, axis=-1)
+    return draws.reshape(-1, 2 * chains, n // 2)
+
+
+def _normal_scores(halves: Floats) -> tuple[Floats, Floats]:
+    """Replace each draw by the normal quantile of its rank. Also return the draws in order."""
+    pooled = halves.reshape(len(halves), -1)
+    n = pooled.shape[1]
+    order = (np.argsort(pooled) + n * np.arange(len(pooled))[:, None]).ravel()
+    ordered = pooled.ravel()[order].reshape(pooled.shape)
+    quantiles = _rank_quantiles(n)
+    scores = np.empty(pooled.size, np.float32)
+    scores[order] = np.tile(quantiles[::2], len(pooled))
+
+    # Equal draws share the mean of their ranks.
+    repeats = np.zeros(pooled.shape, bool)
+    repeats[:, 1:] = ordered[:, 1:] == ordered[:, :-1]
+    places = np.flatnonzero(repeats)
+    opens = np.diff(places, prepend=-2) > 1
+    closes = np.diff(places, append=pooled.size + 1) > 1
+    first, last = places[opens] - 1, places[closes]
+    shared = quantiles[first % n + last % n]
+    scores[order[first]] = shared
+    scores[order[places]] = np.repeat(shared, last - first)
+    return scores.reshape(halves.shape), ordered
+
+
+@lru_cache(maxsize=8)
+def _rank_quantiles(n: int) -> Floats:
+    """Return Blom's normal quantiles for the ranks 1, 1.5, 2, ..., n."""
+    chances = (np.arange(2, 2 * n + 1) / 2 - 3 / 8) / (n + 1 / 4)
+    return np.array([NormalDist().inv_cdf(chance) for chance in chances.tolist()], np.float32)
+
+
+def _rhat(halves: Floats) -> Floats:
+    n = halves.shape[-1]
+    within = halves.var(axis=-1, ddof=1).mean(axis=-1, dtype=np.float64)
+    between = halves.mean(axis=-1).var(axis=-1, ddof=1, dtype=np.float64)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rhat = np.sqrt((n - 1) / n + between / within)
+    return np.where((within == 0) & (between == 0), 1.0, rhat)
+
+
+def _ess(halves: Floats) -> Floats:
+    """Return the effective sample size, by Geyer's initial monotone sequence."""
+    _, m, n = halves.shape
+    means = halves.mean(axis=-1, keepdims=True)
+    padded = 1 << (2 * n - 1).bit_length()
+    spectrum = np.fft.rfft(halves - means, padded, norm="ortho")  # this norm stays in float32
+    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1, dtype=np.float64)
+    autocovariance = np.fft.irfft(power, padded)[:, :n] * padded / n
+
+    within = autocovariance[:, :1] * n / (n - 1)
+    total = autocovariance[:, :1] + means.var(axis=1, ddof=1, dtype=np.float64)
+    constant = total[:, 0] == 0
+    correlation = 1 - (within - autocovariance) / np.where(total == 0, 1, total)
+    correlation[:, 0] = 1
+
+    n_pairs = max((n - 1) // 2, 1)
+    even, odd = correlation[:, 0 : 2 * n_pairs : 2], correlation[:, 1 : 2 * n_pairs : 2]
+    pairs = even + odd
+    counted = np.logical_and.accumulate(pairs > 0, axis=1)
+    counted[:, -1] = False
+    rows, stop = np.arange(len(pairs)), counted.sum(axis=1)
+    next_even = np.where(pairs[rows, stop] >= 0, even[rows, stop], np.maximum(even[rows, stop], 0))
+    time = 2 * np.sum(np.minimum.accumulate(pairs, axis=1), axis=1, where=counted) - 1 + next_even
+    return np.asarray(m * n / np.where(constant, 1, np.maximum(time, 1 / np.log10(m * n))))

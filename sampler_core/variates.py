@@ -1,0 +1,44 @@
+"""Random variates, as logarithms and without loops."""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from sampler_core.logspace import LOG_ZERO
+
+
+def uniform(key: Array, n: int) -> Array:
+    """Draw from the open interval (0, 1), evenly on both sides of a half."""
+    return jax.random.uniform(key, (n,), jnp.float32) + 2.0**-24
+
+
+def log_exponential(key: Array, n: int) -> Array:
+    """Draw log X for X ~ Exp(1)."""
+    return jnp.log(-jnp.log(uniform(key, n)))
+
+
+def try_log_gamma(key: Array, shapes: Array) -> Array:
+    """Try once for each log X, X ~ Gamma(shape, 1). A failed try gives `LOG_ZERO`.
+
+    This is one round of Marsaglia and Tsang (2000), which succeeds at least 95% of the time. The
+    chance depends on the shape alone, never on a chain's state, so a Gibbs update that keeps its
+    old value on a failure is still exact.
+    """
+    for_normal, for_test = jnp.split(uniform(key, 2 * len(shapes)), 2)
+    normal = 2**0.5 * jax.lax.erf_inv(2 * for_normal - 1)
+    small = shapes < 1
+    d = jnp.where(small, shapes + 1, shapes) - 1 / 3
+    step = jnp.maximum(normal * jax.lax.rsqrt(9 * d), -1 + 1e-6)
+    log_root = jnp.log1p(step)
+    # The paper's test, with the terms that cancel at large shapes taken out.
+    log_chance = normal**2 / 6 + d * (3 * (log_root - step) - step**3)
+    slack = jnp.log(for_test) - log_chance
+
+    # Gamma(a) is Gamma(a + 1) U^(1/a), and on a success exp(slack) is itself a fresh uniform.
+    boost = slack * jnp.where(small, 1 / shapes, 0.0)
+    return jnp.where(slack < 0, jnp.log(d) + 3 * log_root + boost, LOG_ZERO)
+
+
+def at_rate(tries: Array, log_rates: Array, otherwise: Array | float) -> Array:
+    """Turn Gamma(shape, 1) tries into Gamma(shape, rate). A failure or no rate is `otherwise`."""
+    return jnp.where(jnp.minimum(tries, log_rates) > LOG_ZERO, tries - log_rates, otherwise)
