@@ -1,0 +1,25 @@
+"""The options that several commands share."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from plausibly.warehouse.connection import Warehouse
+
+Db = Annotated[
+    Path | None, Parameter(help="The DuckDB file. By default $PLAUSIBLY_DB, else warehouse.duckdb.")
+]
+LockTimeout = Annotated[
+    float, Parameter(help="Seconds to wait for a file that another process holds.")
+]
+Direct = Annotated[
+    bool, Parameter(negative=(), help="The same steps and numbers, without starting Prefect.")
+]
+
+
+def command_for(warehouse: Warehouse, command: str, *arguments: str) -> str:
+    """Return a command on this warehouse, quoted so that it can be pasted into a shell."""
+    db = [] if warehouse.path == Warehouse.at(None).path else ["--db", str(warehouse.path)]
+    return shlex.join(["plausibly", command, *db, *arguments])

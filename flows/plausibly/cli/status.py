@@ -1,0 +1,80 @@
+"""plausibly status"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from plausibly.cli.options import Db, LockTimeout
+from plausibly.cli.run import print_cases
+from plausibly.errors import InputError
+from plausibly.settings import Settings, read_settings
+from plausibly.steps.attempt import is_running, start_records
+from plausibly.summary import describe_rejects, describe_run, describe_unconverged, nothing_to_fit
+from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
+from plausibly.warehouse.history import overview
+from plausibly.warehouse.runs import Run, is_entered, last_runs
+from plausibly.warehouse.staging import check_inputs
+from plausibly.wording import counted
+
+
+def status(
+    *,
+    analysis: Annotated[
+        str | None, Parameter(help="The analysis to show. By default main.")
+    ] = None,
+    db: Db = None,
+    lock_timeout: LockTimeout = LOCK_TIMEOUT,
+) -> None:
+    """Show the last runs, what waits to be fitted, rejects and unconverged cases."""
+    warehouse = Warehouse.at(db, lock_timeout)
+    settings = read_settings(warehouse.path, {"analysis": analysis})
+    with warehouse.open(read_only=True) as connection:
+        runs = _describe_runs(warehouse, connection, settings.analysis)
+        latest = last_runs(connection, settings.analysis, 1, "published")
+        published = overview(connection, settings.analysis) if latest else None
+        if latest:
+            settings = Settings.model_validate_json(latest[0].settings)
+        try:
+            waiting = _describe_input(connection, settings.model_copy(update={"full": False}))
+        except InputError as error:
+            if not runs:
+                raise
+            waiting = str(error)
+
+    print(f"Last runs of the analysis {settings.analysis} in {warehouse.path}")
+    print("\n".join(runs) or "  None yet.")
+    if published:
+        print(f"\nCases published by run {latest[0].run_id}")
+        print_cases(published)
+        if published.unconverged:
+            print(f"  {describe_unconverged(published)}")
+    print(f"\nInput now{', under the options of that run' if latest else ''}\n  {waiting}")
+
+
+def _describe_runs(warehouse: Warehouse, connection: Connection, analysis: str) -> list[str]:
+    """Return a line for each of the last runs, with those that are not in `runs` yet."""
+
+    def line(name: object, run: Run, outcome: str) -> str:
+        return f"  {name:>3}  {run.started_at.astimezone():%Y-%m-%d %H:%M %Z}  {outcome}"
+
+    lines = [line(r.run_id, r, describe_run(r)) for r in last_runs(connection, analysis, 5)]
+    starts = start_records(warehouse)
+    for start in starts:
+        if start.analysis == analysis and not is_entered(connection, start.attempt):
+            run = start.as_failure(0)
+            going = start is starts[-1] and start.seconds is None and is_running(warehouse)
+            lines.insert(0, line("", run, "running" if going else describe_run(run)))
+    return lines
+
+
+def _describe_input(connection: Connection, settings: Settings) -> str:
+    tally = check_inputs(connection, settings)
+    if not tally.rankings_used + tally.rankings_rejected:
+        raise InputError(nothing_to_fit(settings))
+    rejects = describe_rejects(tally, 5).replace("\n", "\n  ")
+    return (
+        f"{counted(tally.cases_to_fit, 'case')} waiting to be fitted, {tally.cases_reused:,} "
+        f"unchanged, {tally.cases_removed:,} to be removed\n"
+        f"  {counted(tally.rankings_used, 'ranking')} usable, {tally.rankings_rejected:,} rejected"
+        + (f":\n  {rejects}" if rejects else "")
+    )

@@ -1,0 +1,29 @@
+"""Starting the flow from the command line, on whichever Prefect server there is."""
+
+import logging
+
+from prefect.client.orchestration import get_client
+from prefect.settings import get_current_settings
+
+from plausibly.errors import InputError
+from plausibly.flows.refresh import refresh
+from plausibly.settings import Settings
+from plausibly.warehouse.connection import Warehouse
+from plausibly.warehouse.runs import Run
+
+log = logging.getLogger(__name__)
+
+
+def run_as_flow(warehouse: Warehouse, settings: Settings) -> Run:
+    """Run `refresh` on the server at PREFECT_API_URL, or else on a temporary one."""
+    if url := get_current_settings().api.url:
+        with get_client(sync_client=True) as client:
+            if error := client.api_healthcheck():
+                raise InputError(
+                    f"The Prefect server at {url} does not answer ({error}). Start it, unset "
+                    "PREFECT_API_URL, or use --direct."
+                )
+    else:
+        log.info("Starting a temporary Prefect server, which takes a while. --direct skips it.")
+    run: Run = refresh(warehouse.path, lock_timeout=warehouse.lock_timeout, **settings.model_dump())
+    return run

@@ -1,0 +1,37 @@
+"""The input tables, as files and the warehouse both know them."""
+
+from dataclasses import dataclass
+
+MAX_WEIGHT = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class InputTable:
+    """An input table. Rows that agree on `unit` are replaced together, and called a `noun`."""
+
+    name: str
+    noun: str
+    required: tuple[str, ...]
+    optional: tuple[str, ...]
+    unit: tuple[str, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that Plausibly reads."""
+        return self.required + self.optional
+
+
+RANKINGS = InputTable(
+    name="rankings",
+    noun="ranking",
+    required=("case_id", "reader_id", "label", "rank"),
+    optional=("weight", "round", "omitted"),
+    unit=("case_id", "reader_id", "round"),
+)
+LABELS = InputTable(
+    name="labels",
+    noun="label",
+    required=("label",),
+    optional=("description", "category"),
+    unit=("label",),
+)

@@ -1,0 +1,105 @@
+"""The options of a run: one validated object for the command, the flow and plausibly.toml."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from plausibly.errors import InputError
+
+Omitted = Literal["below", "unseen"]
+Unlisted = Literal["pooled", "each", "none"]
+Device = Literal["auto", "cpu", "gpu"]
+
+# Raise this with each corrected result: it makes the next run refit every case.
+METHOD = 1
+# The options that a case's numbers depend on.
+MODEL = (
+    *("reliability", "omitted", "unlisted", "prior_shape"),
+    *("seed", "chains", "warmup", "draws", "keep_draws"),
+)
+
+
+class Settings(BaseModel):
+    """The options of a run."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    analysis: str = "main"
+    """The schema that gets the result views, so that other settings can live side by side."""
+    reliability: int = Field(default=1, ge=1, le=10_000)
+    """Count each ranking this many times."""
+    omitted: Omitted = "below"
+    """A label that a reader left out lost to all they listed (below), or was not shown (unseen)."""
+    unlisted: Unlisted = "pooled"
+    """Labels that no reader of a case listed share one prior, keep one each, or are left out."""
+    prior_shape: float = Field(default=1.0, ge=0.01, le=10_000)
+    """Gamma shape of each label's prior."""
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    """Seed of the random numbers."""
+    chains: int = Field(default=4, ge=1, le=64)
+    """Markov chains for each case."""
+    warmup: int = Field(default=100, ge=0, le=100_000)
+    """Sweeps that each chain discards."""
+    draws: int = Field(default=500, ge=4, le=100_000)
+    """Draws that each chain keeps. An unconverged case gets up to 16 times as many."""
+    keep_draws: int = Field(default=0, ge=0, le=100_000)
+    """Store this many posterior draws a case, in plausibility_draws."""
+    rankings: str = "rankings"
+    """The table or view of rankings, as name or schema.name."""
+    labels: str = "labels"
+    """The table or view that is the catalogue, or none for every label in the rankings."""
+    device: Device = "auto"
+    """Where to sample. Asking for a gpu where there is none is an error."""
+    full: bool = False
+    """Refit unchanged cases too."""
+    max_loss: float = Field(default=0.25, ge=0, le=1)
+    """Fail if over this share of published cases would vanish, or of rankings is rejected."""
+    strict: bool = False
+    """Fail on any rejected ranking."""
+
+    @field_validator("analysis")
+    @classmethod
+    def _is_a_plain_name(cls, name: str) -> str:
+        name = name.lower()
+        if not re.fullmatch("[a-z][a-z0-9_]{0,62}", name):
+            raise ValueError("should be a letter, then up to 62 letters, digits or underscores")
+        if name in ("temp", "system", "information_schema", "pg_catalog"):
+            raise ValueError("should not be a name that DuckDB keeps for itself")
+        return name
+
+    @property
+    def model(self) -> str:
+        """Everything but its own data that a case's numbers depend on, as text to hash."""
+        return json.dumps([METHOD, *(getattr(self, name) for name in MODEL)])
+
+
+def read_settings(db: Path, given: Mapping[str, object]) -> Settings:
+    """Lay the options given (None is not given) over those in plausibly.toml beside `db`."""
+    path = db.parent / "plausibly.toml"
+    try:
+        written = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise InputError(
+            f'{path}: {error}. Write UTF-8 lines such as omitted = "unseen".'
+        ) from None
+    given = {name: value for name, value in given.items() if value is not None}
+    try:
+        return Settings.model_validate({k.replace("-", "_"): v for k, v in written.items()} | given)
+    except ValidationError as error:
+        in_file = error.errors()[0]["loc"][0] not in given
+        raise InputError(explain(error, f"{path}: " if in_file else "--")) from None
+
+
+def explain(error: ValidationError, prefix: str = "--") -> str:
+    """Word the first fault in some settings."""
+    fault = error.errors()[0]
+    option = prefix + str(fault["loc"][0]).replace("_", "-")
+    if fault["type"] == "extra_forbidden":
+        return f"{option} is not an option. `plausibly run --help` lists them."
+    rule = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{option} is {fault['input']!r}, but {rule}."

@@ -1,0 +1,54 @@
+"""Pull: read and clean the input, and fix the batches before any is sampled."""
+
+import hashlib
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from plausibly.steps.attempt import Attempt
+from plausibly.steps.sample import Batch, choose_device
+from plausibly.warehouse.migrations import migrate
+from plausibly.warehouse.runs import Run, last_runs
+from plausibly.warehouse.staging import Tally, check_inputs, stage, staged_file
+from plausibly.warehouse.views import check_names
+
+# Rows of rankings in a batch: enough to fill the device, few enough to keep memory flat.
+BATCH_ROWS = {"cpu": 2**14, "gpu": 2**18}
+# A batch is smaller where its rows times --keep-draws would pass this.
+BATCH_DRAWS = 2**24
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a run has to do."""
+
+    tally: Tally
+    batches: list[Batch]
+    device: str
+    previous: Run | None
+
+
+def pull(attempt: Attempt) -> Plan:
+    """Stage the cleaned input in the work folder, and close the warehouse again."""
+    settings = attempt.settings
+    device = choose_device(settings.device)
+    batch_rows = min(BATCH_ROWS[device], BATCH_DRAWS // max(settings.keep_draws, 1))
+    with attempt.warehouse.open() as connection:
+        migrate(connection)
+        check_names(connection, settings.analysis)
+        previous = last_runs(connection, settings.analysis, 1, "published")
+        tally = check_inputs(connection, settings)
+        keys = stage(connection, attempt.staged, batch_rows)
+
+    # A batch left by an earlier attempt is only as good as new if the same code sampled it.
+    code = repr([device, *map(version, ("plausibly", "jax", "jaxlib", "numpy"))])
+    batches = [
+        Batch(
+            number=number,
+            n_cases=n_cases,
+            n_labels=tally.labels,
+            source=staged_file(attempt.staged, "batch_rows"),
+            target=attempt.sampled / f"{hashlib.sha256((key + code).encode()).hexdigest()}.parquet",
+        )
+        for number, key, n_cases in keys
+    ]
+    return Plan(tally, batches, device, previous[0] if previous else None)

@@ -1,0 +1,121 @@
+"""Sample: one staged batch in, one file of posteriors out. The warehouse is never opened here."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+import jax
+import numpy as np
+import polars as pl
+from platformdirs import user_cache_path
+
+from plausibly import progress
+from plausibly.errors import InputError
+from plausibly.settings import Device, Settings
+from plausibly.wording import quoted
+from sampler_core import CaseTooLargeError, Posterior, Ranking, fit_rankings, inverse_rank
+from sampler_core.chains import find_device
+
+_OF_A_LABEL = ("plausibility", "sd", "q05", "q95", "p_top1", "p_top3", "mcse")
+_OF_A_CASE = ("n_unlisted", "unlisted_plausibility", "unlisted_p_top1", "rhat", "ess", "converged")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some cases: their `number` in the `source` file, and where their results go."""
+
+    number: int
+    n_cases: int
+    n_labels: int  # in the catalogue
+    source: Path
+    target: Path
+
+
+def choose_device(choice: Device) -> str:
+    """Return "cpu" or "gpu"."""
+    try:
+        return "gpu" if find_device(choice).platform == "gpu" else "cpu"
+    except ValueError as error:
+        raise InputError(
+            f"--device is {choice}, but {error}. Install jax[cuda13] on a machine with an NVIDIA "
+            "GPU, or use --device cpu."
+        ) from error
+
+
+def sample(batch: Batch, settings: Settings) -> Path:
+    """Fit a batch, unless an earlier attempt has. Its file appears whole or not at all."""
+    if batch.target.exists():
+        progress.advance(batch.n_cases)
+        return batch.target
+    _keep_compiled_programs()
+    cases, labels = _read(batch)
+    try:
+        posteriors = fit_rankings(
+            cases.values(),
+            batch.n_labels,
+            reliability=settings.reliability,
+            unlisted=settings.unlisted,
+            prior_shape=settings.prior_shape,
+            seed=settings.seed,
+            chains=settings.chains,
+            warmup=settings.warmup,
+            draws=settings.draws,
+            keep_draws=settings.keep_draws,
+            device=settings.device,
+            progress=progress.advance,
+        )
+    except CaseTooLargeError as error:
+        raise InputError(
+            f"Case {quoted(list(cases)[error.case])} is too large: {error.cause}. Split it, or "
+            "lower --reliability, the weights of its ties, --chains or --draws."
+        ) from error
+    unfinished = batch.target.with_suffix(".part")
+    _tabulate(cases, labels, posteriors).write_parquet(unfinished)
+    return unfinished.replace(batch.target)
+
+
+def _keep_compiled_programs() -> None:
+    """Spare later runs the seconds of compiling. The cache holds programs, and no data."""
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        jax.config.update("jax_compilation_cache_dir", str(user_cache_path("plausibly") / "jax"))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+
+
+def _read(batch: Batch) -> tuple[dict[str, list[Ranking]], pl.Series]:
+    """Return each case's rankings, and the labels that their numbers stand for."""
+    staged = pl.scan_parquet(batch.source, glob=False, hive_partitioning=False)
+    rows = staged.filter(pl.col("batch") == batch.number).collect()
+    ranking = ("case_id", "weight", "omitted", "reader_id", "round")
+    numbered = rows.select(*ranking, "place", pl.col("label").rank("dense") - 1).sort(pl.all())
+    cases: dict[str, list[Ranking]] = {}
+    for (case, weight, omitted, *_), listed in groupby(numbered.rows(), itemgetter(slice(-2))):
+        groups = [[label for *_, label in tie] for _, tie in groupby(listed, itemgetter(-2))]
+        cases.setdefault(case, []).append(Ranking(groups, weight, omitted))
+    return cases, rows["label"].unique().sort()
+
+
+def _tabulate(
+    cases: dict[str, list[Ranking]], labels: pl.Series, posteriors: list[Posterior]
+) -> pl.DataFrame:
+    """Return one row a case and listed label."""
+    irn: list[float | None] = []
+    for rankings, posterior in zip(cases.values(), posteriors, strict=True):
+        # It would reward a label for being shown, where readers saw different ones.
+        unseen = any(ranking.omitted == "unseen" for ranking in rankings)
+        irn += map(({} if unseen else inverse_rank(rankings)).get, posterior.labels.tolist())
+
+    case = np.repeat(np.arange(len(cases)), [len(posterior.labels) for posterior in posteriors])
+    draws = np.concatenate([posterior.draws.T for posterior in posteriors])
+    return pl.DataFrame(
+        {
+            "case_id": pl.Series(list(cases)).gather(case),
+            "label": labels.gather(np.concatenate([posterior.labels for posterior in posteriors])),
+            "irn": pl.Series(irn, dtype=pl.Float64),
+            "draws": pl.Series(
+                draws if draws.size else [None] * len(case), dtype=pl.List(pl.Float32)
+            ),
+        }
+        | {name: np.concatenate([getattr(p, name) for p in posteriors]) for name in _OF_A_LABEL}
+        | {name: np.array([getattr(p, name) for p in posteriors])[case] for name in _OF_A_CASE}
+    )

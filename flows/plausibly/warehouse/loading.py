@@ -1,0 +1,95 @@
+"""Writing checked rows into an input table, which may be one that a team's ETL made."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import duckdb
+
+from plausibly.errors import InputError
+from plausibly.inputs import InputTable
+from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.migrations import level
+from plausibly.warehouse.relations import Relation, column_types, find
+from plausibly.warehouse.scripts import identifier, script, value
+from plausibly.wording import quoted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Stored(NamedTuple):
+    """Units (rankings or labels) that were new, that replaced stored ones, and that went."""
+
+    added: int
+    replaced: int
+    removed: int
+
+
+def store(
+    connection: Connection, table: InputTable, rows: "pl.DataFrame", *, replace: bool = False
+) -> Stored:
+    """Store `rows` in place of the stored rows of the same units, or with `replace` of all."""
+    level(connection)
+    connection.execute(script("inputs/tables"))
+    connection.execute(script("inputs/text"))
+    target = find(connection, table.name)
+    if not target or target.is_view:
+        raise InputError(f"{table.name} is a view. Load its own tables, or use another --db.")
+    connection.register("incoming", rows)
+    columns = _make_room(connection, target, table)
+
+    stored_unit = [f"tidy(stored.{name})" if name in columns else "null" for name in table.unit]
+    same_unit = " and ".join(
+        f"{stored} is not distinct from incoming.{name}"
+        for stored, name in zip(stored_unit, table.unit, strict=True)
+    )
+    count = f"select count(distinct row({', '.join(stored_unit)})) from {target.sql} as stored"
+    is_replaced = f"exists (from incoming where {same_unit})"
+    replaced = value(connection, f"{count} where {is_replaced}")
+    removed = value(connection, count) - replaced if replace else 0
+    given = [name for name in columns if name in rows.columns]
+    try:
+        connection.execute(f"delete from {target.sql} as stored where {replace} or {is_replaced}")
+        connection.execute(
+            f"insert into {target.sql} by name select {', '.join(given)} from incoming"
+        )
+    except duckdb.ConstraintException as error:
+        raise InputError(
+            f"The table {table.name} refuses these rows. Mend them, or its constraint. ({error})"
+        ) from error
+    return Stored(rows.n_unique(list(table.unit)) - replaced, replaced, removed)
+
+
+def _make_room(connection: Connection, target: Relation, table: InputTable) -> list[str]:
+    """Add the optional columns that the rows need, and refuse values that a column would alter."""
+    types = column_types(connection, target, table, "Rename it, or use another --db.")
+    for name, kind, *_ in connection.execute("describe incoming").fetchall():
+        column = identifier(name)
+        if name not in types:
+            if value(connection, f"select count({column}) from incoming"):
+                connection.execute(f"alter table {target.sql} add column {column} {kind}")
+                types[name] = kind
+        elif types[name] != kind:
+            changes = f"try_cast({column} as {types[name]})::{kind} is distinct from {column}"
+            altered = value(connection, f"select min({column}) from incoming where {changes}")
+            if altered is not None:
+                raise InputError(
+                    f"{table.name}.{name} is of type {types[name]}, which can't hold "
+                    f"{quoted(str(altered))} exactly. In a DuckDB client, run: "
+                    f"alter table {table.name} alter {name} type {kind}"
+                )
+    return list(types)
+
+
+def holds_other_rows(connection: Connection, case_prefix: str, labels: list[str]) -> bool:
+    """Return whether any case's id lacks the prefix, or any label is outside the list."""
+    other_case = "starts_with(case_id::varchar, ?) is not true", case_prefix
+    other_label = "list_contains(?, label::varchar) is not true", labels
+    checks = {"rankings": other_case, "_plausibly.fits": other_case, "labels": other_label}
+    try:
+        return any(
+            value(connection, f"select count(*) from {found.sql} where {is_other}", ours)
+            for name, (is_other, ours) in checks.items()
+            if (found := find(connection, name))
+        )
+    except duckdb.BinderException:  # an unrelated table of the same name
+        return True

@@ -1,0 +1,37 @@
+"""The private schema `_plausibly`, brought up to date by numbered migrations."""
+
+from plausibly.errors import InputError
+from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.relations import find
+from plausibly.warehouse.scripts import SQL, script, value
+
+MIGRATIONS = sorted(path.stem for path in (SQL / "migrations").glob("*.sql"))
+
+
+def level(connection: Connection) -> int:
+    """Return how many migrations the warehouse has had. Refuse one from a newer release."""
+    if not find(connection, "_plausibly.migrations"):
+        return 0
+    applied: int = value(connection, "select coalesce(max(level), 0) from _plausibly.migrations")
+    if applied > len(MIGRATIONS):
+        raise InputError(
+            f"This warehouse was written by a newer Plausibly: its format is {applied}, and this "
+            f"release knows {len(MIGRATIONS)}. Upgrade Plausibly."
+        )
+    return applied
+
+
+def migrate(connection: Connection) -> None:
+    """Apply the migrations that the warehouse lacks."""
+    applied = level(connection)
+    if not find(connection, "_plausibly.migrations"):
+        taken = "schema_name = '_plausibly' and database_name = current_database()"
+        if value(connection, f"select count(*) from duckdb_schemas() where {taken}"):
+            raise InputError(
+                "The warehouse has a schema _plausibly that Plausibly did not make. Rename it, "
+                "or use another warehouse with --db."
+            )
+        connection.execute(script("steps/ledger"))
+    for number, name in enumerate(MIGRATIONS[applied:], start=applied + 1):
+        connection.execute(script(f"migrations/{name}"))
+        connection.execute("insert into _plausibly.migrations values (?, ?, now())", [number, name])

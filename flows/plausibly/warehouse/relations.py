@@ -1,0 +1,57 @@
+"""Looking up the tables and views that a warehouse holds."""
+
+from dataclasses import dataclass
+
+from plausibly.errors import InputError
+from plausibly.inputs import InputTable
+from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.scripts import identifier, records
+
+_FIND = """
+select database_name, schema_name, name, is_view, comment
+from (
+    select database_name, schema_name, table_name as name, false as is_view, comment
+    from duckdb_tables()
+    union all
+    select database_name, schema_name, view_name, true, comment from duckdb_views()
+)
+where
+    database_name = current_database()
+    and lower(schema_name || '.' || name) in (lower($1), 'main.' || lower($1))
+"""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A table or view."""
+
+    database_name: str
+    schema_name: str
+    name: str
+    is_view: bool
+    comment: str | None
+
+    @property
+    def sql(self) -> str:
+        """Its full name, quoted."""
+        return identifier(self.database_name, self.schema_name, self.name)
+
+
+def find(connection: Connection, name: str) -> Relation | None:
+    """Find `schema.name`, or `name` in the schema main, in any letter case."""
+    found = records(connection, _FIND, name)
+    return Relation(**found[0]) if found else None
+
+
+def column_types(
+    connection: Connection, relation: Relation, table: InputTable, remedy: str
+) -> dict[str, str]:
+    """Return the type of each input column that `relation` has. It must have the required ones."""
+    described = connection.execute(f"describe {relation.sql}").fetchall()
+    types = {name.lower(): kind for name, kind, *_ in described}
+    if missing := [column for column in table.required if column not in types]:
+        raise InputError(
+            f"{relation.schema_name}.{relation.name} has no column {', '.join(missing)}, so it "
+            f"can't be the table of {table.name}. {remedy}"
+        )
+    return {column: types[column] for column in table.columns if column in types}

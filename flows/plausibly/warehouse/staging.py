@@ -1,0 +1,101 @@
+"""Pulling the input tables: cleaned, compared with what is published, and staged as files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+
+from plausibly.errors import InputError
+from plausibly.inputs import LABELS, MAX_WEIGHT, RANKINGS, InputTable
+from plausibly.settings import Settings
+from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.migrations import level
+from plausibly.warehouse.relations import column_types, find
+from plausibly.warehouse.scripts import identifier, literal, records, script, set_variables
+
+STAGED = ("catalogue", "rankings", "rejects", "cases", "batch_rows")
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What the input tables hold, set against what is published."""
+
+    cases_to_fit: int
+    cases_reused: int
+    cases_published: int
+    cases_removed: int
+    rankings_used: int
+    rankings_rejected: int
+    rankings_silent: int  # they tie every label that takes part
+    abstentions: int
+    labels: int
+    respelt: list[list[str]]  # spelling, label
+    first_rejects: list[list[str | None]]  # case, reader, reason
+
+
+class BatchKey(NamedTuple):
+    """A batch's number in the staged `batch_rows`, and a hash of its cases."""
+
+    batch: int
+    key: str
+    n_cases: int
+
+
+def check_inputs(connection: Connection, settings: Settings) -> Tally:
+    """Clean the input into temporary tables, and count. This writes nothing to the warehouse."""
+    set_variables(
+        connection,
+        analysis=settings.analysis,
+        omitted=settings.omitted,
+        unlisted=settings.unlisted,
+        model=settings.model,
+        full=settings.full,
+        max_weight=MAX_WEIGHT,
+    )
+    connection.execute(script("inputs/text"))
+    _copy_input(connection, RANKINGS, settings.rankings)
+    _copy_input(connection, LABELS, settings.labels)
+    published = (
+        "select case_id, content_hash from _plausibly.fits "
+        "where analysis = getvariable('analysis') and until_run is null"
+        if level(connection)
+        else "select '' as case_id, '' as content_hash limit 0"
+    )
+    connection.execute(f"create temp view published_cases as {published}")
+    connection.execute(script("steps/check"))
+    connection.execute(script("steps/compare"))
+    return Tally(**records(connection, script("steps/tally"))[0])
+
+
+def stage(connection: Connection, folder: Path, batch_rows: int) -> list[BatchKey]:
+    """Batch what `check_inputs` found, and write all that the rest of a run needs to `folder`."""
+    set_variables(connection, batch_rows=batch_rows)
+    connection.execute(script("steps/batch"))
+    for name in STAGED:
+        connection.execute(f"copy (from staged_{name}) to {literal(staged_file(folder, name))}")
+    return [BatchKey(**row) for row in records(connection, "from staged_batch_keys")]
+
+
+def staged_file(folder: Path, name: str) -> Path:
+    """Return the file for one of `STAGED`."""
+    return folder / f"{name}.parquet"
+
+
+def _copy_input(connection: Connection, table: InputTable, name: str) -> None:
+    """Copy an input table as tidy text, with NULL for the columns that it lacks."""
+    option = f"--{table.name}"
+    relation = None if name.lower() == "none" else find(connection, name)
+    if not relation and name.lower() not in ("none", table.name):
+        raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
+    remedy = f"Name the right table with {option}{', or none' if table is LABELS else ''}."
+    try:
+        present = column_types(connection, relation, table, remedy) if relation else {}
+        columns = ", ".join(
+            f"tidy({identifier(column) if column in present else 'null'}) as {identifier(column)}"
+            for column in table.columns
+        )
+        source = f"from {relation.sql}" if relation else "limit 0"
+        connection.execute(f"create temp table given_{table.name} as select {columns} {source}")
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
+        raise InputError(f"{name} can't be read. Mend that view, or {option}. ({error})") from error

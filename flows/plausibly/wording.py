@@ -1,0 +1,27 @@
+"""Small pieces of the sentences that Plausibly writes."""
+
+import unicodedata
+from collections.abc import Sequence
+
+
+def counted(n: int, noun: str) -> str:
+    """Return "1 case" or "1,947 cases"."""
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def some(items: Sequence[str], total: int, most: int = 5) -> str:
+    """Return "a, b, c", or "a, b, c and 7 more"."""
+    rest = total - len(items[:most])
+    return ", ".join(items[:most]) + (f" and {rest:,} more" if rest else "")
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """Return a user's text in quotes, on one line and cut to a readable length."""
+    return f'"{printable(text[:most])}{"…" if len(text) > most else ""}"'
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would otherwise obey."""
+    if text.isprintable():
+        return text
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)

@@ -1,0 +1,9 @@
+select
+    count(*) as cases,
+    count(*) filter (certainty >= getvariable('clear') and n_rankings > 1) as clear,
+    count(*) filter (certainty < getvariable('clear') and n_rankings > 1) as doubtful,
+    count(*) filter (n_rankings = 1) as read_once,
+    count(*) filter (not converged) as unconverged,
+    coalesce(min(case_id, 5) filter (not converged), []) as first_unconverged
+from _plausibly.fits
+where analysis = getvariable('analysis') and until_run is null

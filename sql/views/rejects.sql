@@ -1,0 +1,17 @@
+-- One row per thing that the latest run left out.
+--   run_id: The latest published run.
+--   kind: What was left out: a ranking.
+--   id: Its case.
+--   reader_id: Its reader. NULL if anonymous.
+--   reason: Why it could not be used.
+--   round: Its round, if it has one.
+
+select
+    ${latest_run} as run_id,
+    rejects.kind,
+    rejects.id,
+    rejects.reader_id,
+    rejects.reason,
+    rejects.round
+from _plausibly.rejects
+where rejects.analysis = ${analysis} and rejects.until_run is null
