@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import Lock
 from typing import Any, Literal, NamedTuple
 
 import jax
@@ -14,6 +15,8 @@ DeviceChoice = Literal["auto", "cpu", "gpu"]
 
 # One call runs this many sweeps, so one compiled program serves chains of every length.
 SWEEPS_PER_CALL = 50
+# Calls return before they have run, so this only stops threads from compiling one program twice.
+_COMPILING = Lock()
 
 
 class Kernel(NamedTuple):
@@ -51,10 +54,12 @@ def run_chains(
     def seeds(*shape: int) -> NDArray[np.uint32]:
         return random.integers(2**32, size=(*shape, chains, 2), dtype=np.uint32)
 
-    state = _start(kernel, seeds(), data)
+    with _COMPILING:
+        carry = _start(kernel, seeds(), data)
     kept = np.empty((quantities, chains, draws), np.float32)
     for done in range(0, warmup + draws, SWEEPS_PER_CALL):
-        state, block = _advance(kernel, seeds(SWEEPS_PER_CALL + 1), state, data, np.int32(done))
+        with _COMPILING:
+            carry, block = _advance(kernel, seeds(SWEEPS_PER_CALL), carry, data, np.int32(done))
         wanted = np.asarray(block)[max(warmup - done, 0) : warmup + draws - done, :, :quantities]
         first = max(done - warmup, 0)
         kept[..., first : first + len(wanted)] = wanted.T
@@ -67,26 +72,30 @@ def _keys(seeds: Array) -> Array:
     return keys
 
 
+# A chain carries the noise for its next sweep. If a sweep drew its own, XLA would fuse the
+# generator into the arithmetic, and the result is too long for it to vectorise on a CPU.
+_Carry = tuple[Any, Any]
+
+
 @partial(jax.jit, static_argnums=0)
-def _start(kernel: Kernel, seeds: Array, data: object) -> object:
-    return jax.vmap(kernel.start, (0, None))(_keys(seeds), data)
+def _start(kernel: Kernel, seeds: Array, data: object) -> _Carry:
+    def start(key: Array) -> _Carry:
+        # The first sweep only helps to choose a start, so constants do for its noise.
+        noise = jax.eval_shape(kernel.draw_noise, key, data, jnp.int32(0))
+        return jax.tree.map(lambda a: jnp.full_like(a, 0.5), noise), kernel.start(key, data)
+
+    return jax.vmap(start)(_keys(seeds))
 
 
 @partial(jax.jit, static_argnums=0)
 def _advance(
-    kernel: Kernel, seeds: Array, state: object, data: object, done: Array
-) -> tuple[object, Array]:
-    draw_noise = jax.vmap(kernel.draw_noise, (0, None, None))
-    sweep = jax.vmap(kernel.sweep, (0, 0, None, None))
+    kernel: Kernel, seeds: Array, carry: _Carry, data: object, done: Array
+) -> tuple[_Carry, Array]:
+    @partial(jax.vmap, in_axes=(0, (0, None)))
+    def step(carry: _Carry, inputs: tuple[Array, Array]) -> tuple[_Carry, Array]:
+        key, turn = inputs
+        state = kernel.sweep(*carry, data, turn)
+        return (kernel.draw_noise(key, data, turn + 1), state), kernel.observe(state)
 
-    # Noise is drawn one sweep ahead. XLA would otherwise fuse the generator into the sweep's
-    # arithmetic, and the result is too long for it to vectorise on a CPU.
-    def step(carry: tuple[Any, Any], ahead: tuple[Array, Array]) -> tuple[tuple[Any, Any], Array]:
-        (noise, state), (keys, turn) = carry, ahead
-        state = sweep(noise, state, data, turn)
-        return (draw_noise(keys, data, turn + 1), state), jax.vmap(kernel.observe)(state)
-
-    keys, turns = _keys(seeds), done + jnp.arange(SWEEPS_PER_CALL, dtype=jnp.int32)
-    first = draw_noise(keys[0], data, done)
-    (_, state), observed = jax.lax.scan(step, (first, state), (keys[1:], turns))
-    return state, observed
+    turns = done + jnp.arange(SWEEPS_PER_CALL, dtype=jnp.int32)
+    return jax.lax.scan(step, carry, (_keys(seeds), turns))

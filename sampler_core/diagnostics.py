@@ -30,10 +30,18 @@ class Diagnostics:
 def diagnose(draws: ArrayLike) -> Diagnostics:
     """Judge chains of shape [..., chain, draw]. A constant has R-hat 1 and every draw counts."""
     halves = _split(np.asarray(draws))
-    bulk, ordered = _normal_scores(halves)
+    pooled = halves.reshape(len(halves), -1)
+    order = _flat(np.argsort(pooled))
+    ordered = pooled.take(order)
+    bulk = _normal_scores(ordered, order).reshape(halves.shape)
+
+    # Distances from the median fall and then rise: two runs, which a stable sort only merges.
     middle = ordered.shape[1] // 2
-    median = (ordered[:, middle - 1] + ordered[:, middle]) / 2
-    tails, _ = _normal_scores(np.abs(halves - median[:, None, None]))
+    distances = np.abs(ordered - ordered[:, middle - 1 : middle + 1].mean(axis=1, keepdims=True))
+    by_distance = _flat(np.argsort(distances, kind="stable"))
+    tails = _normal_scores(distances.take(by_distance), order.take(by_distance))
+    tails = tails.reshape(halves.shape)
+
     shape = np.shape(draws)[:-2]
     rhat = np.maximum(_rhat(bulk), _rhat(tails))
     return Diagnostics(rhat.reshape(shape), _ess(bulk).reshape(shape))
@@ -56,27 +64,29 @@ def _split(draws: Floats) -> Floats:
     return draws.reshape(-1, 2 * chains, n // 2)
 
 
-def _normal_scores(halves: Floats) -> tuple[Floats, Floats]:
-    """Replace each draw by the normal quantile of its rank. Also return the draws in order."""
-    pooled = halves.reshape(len(halves), -1)
-    n = pooled.shape[1]
-    order = (np.argsort(pooled) + n * np.arange(len(pooled))[:, None]).ravel()
-    ordered = pooled.ravel()[order].reshape(pooled.shape)
-    quantiles = _rank_quantiles(n)
-    scores = np.empty(pooled.size, np.float32)
-    scores[order] = np.tile(quantiles[::2], len(pooled))
+def _flat(order: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Turn places within rows into places within the whole array."""
+    order += order.shape[1] * np.arange(len(order))[:, None]
+    return order
 
-    # Equal draws share the mean of their ranks.
-    repeats = np.zeros(pooled.shape, bool)
+
+def _normal_scores(ordered: Floats, origins: NDArray[np.intp]) -> Floats:
+    """Given sorted rows, put the normal quantile of each value's rank where it came from."""
+    n = ordered.shape[1]
+    quantiles = _rank_quantiles(n)
+    scores = np.empty(ordered.size, np.float32)
+    scores[origins] = quantiles[::2]
+
+    # Equal values share the mean of their ranks.
+    repeats = np.zeros(ordered.shape, bool)
     repeats[:, 1:] = ordered[:, 1:] == ordered[:, :-1]
     places = np.flatnonzero(repeats)
-    opens = np.diff(places, prepend=-2) > 1
-    closes = np.diff(places, append=pooled.size + 1) > 1
-    first, last = places[opens] - 1, places[closes]
+    first = places[np.diff(places, prepend=-2) > 1] - 1
+    last = places[np.diff(places, append=ordered.size + 1) > 1]
     shared = quantiles[first % n + last % n]
-    scores[order[first]] = shared
-    scores[order[places]] = np.repeat(shared, last - first)
-    return scores.reshape(halves.shape), ordered
+    scores[origins.take(first)] = shared
+    scores[origins.take(places)] = np.repeat(shared, last - first)
+    return scores
 
 
 @lru_cache(maxsize=8)

@@ -43,9 +43,9 @@ class Settings(BaseModel):
     """Seed of the random numbers."""
     chains: int = Field(default=4, ge=1, le=64)
     """Markov chains for each case."""
-    warmup: int = Field(default=100, ge=0, le=100_000)
+    warmup: int = Field(default=50, ge=0, le=100_000)
     """Sweeps that each chain discards."""
-    draws: int = Field(default=500, ge=4, le=100_000)
+    draws: int = Field(default=400, ge=4, le=100_000)
     """Draws that each chain keeps. An unconverged case gets up to 16 times as many."""
     keep_draws: int = Field(default=0, ge=0, le=100_000)
     """Store this many posterior draws a case, in plausibility_draws."""

@@ -78,8 +78,8 @@ def draw_times(noise: Noise, state: State, races: Races) -> tuple[State, Array]:
 
     # A tie's deadline is the first arrival from its field. Its members came before that.
     gaps = noise.gaps - take(fields, races.copy_heat)
-    deadlines = take(jnp.logaddexp(state.finishes, gaps), races.member_copy)
-    arrivals = arrive_before(noise.arrivals, deadlines, take(state.strengths, races.member_slot))
+    deadlines = take(state.finishes, races.member_copy), take(gaps, races.member_copy)
+    arrivals = arrive_before(noise.arrivals, *deadlines, take(state.strengths, races.member_slot))
     finishes = max_by(races.member_copy, arrivals, len(races.copy_heat))
     ties = log_sum_by(races.copy_heat, finishes, len(races.heat_case))
 
@@ -87,11 +87,11 @@ def draw_times(noise: Noise, state: State, races: Races) -> tuple[State, Array]:
     return state._replace(waits=waits, finishes=finishes), arrivals
 
 
-def arrive_before(uniforms: Array, deadlines: Array, strengths: Array) -> Array:
-    """Draw Exp(strength) times, given that they fall before their deadlines."""
+def arrive_before(uniforms: Array, finishes: Array, gaps: Array, strengths: Array) -> Array:
+    """Draw Exp(strength) times, given that they fall before their deadlines: finish plus gap."""
     # Where strength times deadline is below e^-20 the time is uniform, whatever the strength.
-    strengths = jnp.maximum(strengths, -20 - deadlines)
-    in_time = -jnp.expm1(-jnp.exp(strengths + deadlines))
+    strengths = jnp.maximum(strengths, -20 - jnp.maximum(finishes, gaps))
+    in_time = -jnp.expm1(-jnp.exp(strengths + finishes) - jnp.exp(strengths + gaps))
     return jnp.log(-jnp.log1p(-uniforms * in_time)) - strengths
 
 
