@@ -1,7 +1,8 @@
 """The chain driver: runs a kernel's sweeps on a device and brings the draws back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from threading import Lock
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +16,8 @@ DeviceChoice = Literal["auto", "cpu", "gpu"]
 
 # One call runs this many sweeps, so one compiled program serves chains of every length.
 SWEEPS_PER_CALL = 50
+# The device gets this many calls at a time, so that it doesn't wait for Python between them.
+_CALLS_AHEAD = 20
 # Calls return before they have run, so this only stops threads from compiling one program twice.
 _COMPILING = Lock()
 
@@ -52,23 +55,30 @@ def run_chains(
     """
 
     def seeds(*shape: int) -> NDArray[np.uint32]:
-        return random.integers(2**32, size=(*shape, chains, 2), dtype=np.uint32)
+        return random.integers(2**32, size=(*shape, chains, 1), dtype=np.uint32)
 
-    with _COMPILING:
-        carry = _start(kernel, seeds(), data)
-    kept = np.empty((quantities, chains, draws), np.float32)
-    for done in range(0, warmup + draws, SWEEPS_PER_CALL):
+    def blocks() -> Iterator[tuple[int, Array]]:
         with _COMPILING:
-            carry, block = _advance(kernel, seeds(SWEEPS_PER_CALL), carry, data, np.int32(done))
-        wanted = np.asarray(block)[max(warmup - done, 0) : warmup + draws - done, :, :quantities]
-        first = max(done - warmup, 0)
-        kept[..., first : first + len(wanted)] = wanted.T
+            carry = _start(kernel, seeds(), data)
+        for done in range(0, warmup + draws, SWEEPS_PER_CALL):
+            with _COMPILING:
+                carry, block = _advance(kernel, seeds(SWEEPS_PER_CALL), carry, data, np.int32(done))
+            yield done, block
+
+    kept = np.empty((quantities, chains, draws), np.float32)
+    calls = blocks()
+    while queued := list(islice(calls, _CALLS_AHEAD)):
+        jax.block_until_ready(queued[-1])
+        for done, block in queued:
+            wanted = np.asarray(block)[max(warmup - done, 0) : warmup + draws - done]
+            first = max(done - warmup, 0)
+            kept[..., first : first + len(wanted)] = wanted[..., :quantities].T
     return kept
 
 
 def _keys(seeds: Array) -> Array:
     # Philox gives bits several times faster than JAX's default generator on a CPU.
-    keys: Array = jax.random.wrap_key_data(seeds, impl="philox4x32")
+    keys: Array = jax.random.wrap_key_data(seeds, impl="philox2x32")
     return keys
 
 

@@ -15,6 +15,7 @@ from sampler_core.plackett_luce.patterns import Pattern, find_pattern
 from sampler_core.plackett_luce.races import build_race
 from sampler_core.plackett_luce.rankings import Ranking
 from sampler_core.plackett_luce.rooms import room_for, size_of
+from sampler_core.positives import Log
 
 __all__ = ["GibbsSamplerPlackettLuce"]
 
@@ -117,7 +118,7 @@ def _draw(
     race = build_race(pattern, 1, shapes.tolist(), rates.tolist())
     races = pack([race], room_for(size_of(race)))
     log_shares = run_chains(
-        GIBBS, races, random, quantities=len(shapes), chains=1, warmup=_WARMUP, draws=n
+        GIBBS[Log], races, random, quantities=len(shapes), chains=1, warmup=_WARMUP, draws=n
     )
     # The total is independent of the shares. Its floor leaves them room in float32.
     totals = np.maximum(random.gamma(shapes.sum(), size=(n, 1)), _TINY**0.5)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 MAX_RHAT = 1.01
 MIN_ESS = 400
 MIN_DRAWS = 4
+_FEW_LAGS = 15
 
 Floats = NDArray[np.floating]
 
@@ -106,26 +107,41 @@ def _rhat(halves: Floats) -> Floats:
 
 
 def _ess(halves: Floats) -> Floats:
-    """Return the effective sample size, by Geyer's initial monotone sequence."""
+    """Return the effective sample size. Most chains need so few lags that an FFT would be waste."""
     _, m, n = halves.shape
     means = halves.mean(axis=-1, keepdims=True)
-    padded = 1 << (2 * n - 1).bit_length()
-    spectrum = np.fft.rfft(halves - means, padded, norm="ortho")  # this norm stays in float32
-    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1, dtype=np.float64)
-    autocovariance = np.fft.irfft(power, padded)[:, :n] * padded / n
+    centred = halves - means
+    between = means.var(axis=1, ddof=1, dtype=np.float64)
+    lags = range(min(n, _FEW_LAGS))
+    products = [
+        np.einsum("qhd,qhd->q", centred[..., : n - lag], centred[..., lag:]) for lag in lags
+    ]
+    time, unfinished = _autocorrelation_time(np.transpose(products) / (m * n), between, n)
 
+    padded = 1 << (2 * n - 1).bit_length()
+    spectrum = np.fft.rfft(centred[unfinished], padded)
+    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1, dtype=np.float64)
+    autocovariance = np.fft.irfft(power, padded)[:, :n] / n
+    time[unfinished], _ = _autocorrelation_time(autocovariance, between[unfinished], n)
+    return np.asarray(m * n / np.maximum(time, 1 / np.log10(m * n)))
+
+
+def _autocorrelation_time(
+    autocovariance: Floats, between: Floats, n: int
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Sum Geyer's initial monotone sequence. Also say for which quantities the lags ran out."""
     within = autocovariance[:, :1] * n / (n - 1)
-    total = autocovariance[:, :1] + means.var(axis=1, ddof=1, dtype=np.float64)
-    constant = total[:, 0] == 0
+    total = autocovariance[:, :1] + between
     correlation = 1 - (within - autocovariance) / np.where(total == 0, 1, total)
     correlation[:, 0] = 1
 
-    n_pairs = max((n - 1) // 2, 1)
+    n_pairs = max((correlation.shape[1] - 1) // 2, 1)
     even, odd = correlation[:, 0 : 2 * n_pairs : 2], correlation[:, 1 : 2 * n_pairs : 2]
     pairs = even + odd
     counted = np.logical_and.accumulate(pairs > 0, axis=1)
+    unfinished = counted[:, -1].copy()
     counted[:, -1] = False
     rows, stop = np.arange(len(pairs)), counted.sum(axis=1)
     next_even = np.where(pairs[rows, stop] >= 0, even[rows, stop], np.maximum(even[rows, stop], 0))
     time = 2 * np.sum(np.minimum.accumulate(pairs, axis=1), axis=1, where=counted) - 1 + next_even
-    return np.asarray(m * n / np.where(constant, 1, np.maximum(time, 1 / np.log10(m * n))))
+    return np.where(total[:, 0] == 0, 1.0, time), unfinished

@@ -1,10 +1,10 @@
-"""Random variates, as logarithms and without loops."""
+"""Random variates, without loops."""
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from sampler_core.logspace import LOG_ZERO
+from sampler_core.positives import LOG_ZERO, Positives
 
 
 def uniform(key: Array, n: int) -> Array:
@@ -12,19 +12,13 @@ def uniform(key: Array, n: int) -> Array:
     return jax.random.uniform(key, (n,), jnp.float32) + 2.0**-24
 
 
-def log_exponential(key: Array, n: int) -> Array:
-    """Draw log X for X ~ Exp(1)."""
-    return jnp.log(-jnp.log(uniform(key, n)))
-
-
-def try_log_gamma(key: Array, shapes: Array) -> Array:
-    """Try once for each log X, X ~ Gamma(shape, 1). A failed try gives `LOG_ZERO`.
+def try_log_gamma(for_normal: Array, for_test: Array, shapes: Array) -> Array:
+    """Try once for each log X, X ~ Gamma(shape, 1), from two uniforms. A failure is `LOG_ZERO`.
 
     This is one round of Marsaglia and Tsang (2000), which succeeds at least 95% of the time. The
     chance depends on the shape alone, never on a chain's state, so a Gibbs update that keeps its
     old value on a failure is still exact.
     """
-    for_normal, for_test = jnp.split(uniform(key, 2 * len(shapes)), 2)
     normal = 2**0.5 * jax.lax.erf_inv(2 * for_normal - 1)
     small = shapes < 1
     d = jnp.where(small, shapes + 1, shapes) - 1 / 3
@@ -39,6 +33,6 @@ def try_log_gamma(key: Array, shapes: Array) -> Array:
     return jnp.where(slack < 0, jnp.log(d) + 3 * log_root + boost, LOG_ZERO)
 
 
-def at_rate(tries: Array, log_rates: Array, otherwise: Array | float) -> Array:
+def at_rate(tries: Positives, rates: Positives, otherwise: Positives | int) -> Positives:
     """Turn Gamma(shape, 1) tries into Gamma(shape, rate). A failure or no rate is `otherwise`."""
-    return jnp.where(jnp.minimum(tries, log_rates) > LOG_ZERO, tries - log_rates, otherwise)
+    return (tries / rates).where(tries.nonzero & rates.nonzero, otherwise)

@@ -10,9 +10,10 @@ from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sampler_core.chains import DeviceChoice, find_device, run_chains
-from sampler_core.diagnostics import MIN_DRAWS, Diagnostics, diagnose
+from sampler_core.diagnostics import MIN_DRAWS
 from sampler_core.plackett_luce.kernel import GIBBS
 from sampler_core.plackett_luce.packing import pack
 from sampler_core.plackett_luce.patterns import Pattern, find_pattern
@@ -20,7 +21,8 @@ from sampler_core.plackett_luce.posterior import Posterior, summarise
 from sampler_core.plackett_luce.races import CaseTooLargeError, Race, build_race
 from sampler_core.plackett_luce.rankings import Ranking
 from sampler_core.plackett_luce.rooms import SMALLEST, Size, choose_rooms, fill_rooms, size_of
-from sampler_core.plackett_luce.unlisted import log_largest_shares
+from sampler_core.plackett_luce.unlisted import draw_log_splits
+from sampler_core.positives import Log, Plain
 
 Unlisted = Literal["pooled", "each", "none"]
 
@@ -29,6 +31,8 @@ MIN_PRIOR_SHAPE = 0.01
 MAX_STRETCH = 16
 # The most draws held for one pack, or one case, over all its slots.
 MAX_VALUES = 2**25
+# Plain numbers are trusted while every share stays above this, and tried from this prior shape up.
+LEAST_PLAIN_SHARE, LEAST_PLAIN_SHAPE = 1e-25, 0.25
 MAX_THREADS = 16
 GPU_SLOTS = 2**14
 
@@ -161,32 +165,34 @@ def _sample_until_converged(
 
 def _sample(jobs: Sequence[_Job], room: Size, options: _Options, stretch: int) -> list[Posterior]:
     random = np.random.default_rng([options.seed, stretch, *(job.digest for job in jobs)])
-    ends = np.cumsum([len(job.race.picks) for job in jobs])
-    log_shares = run_chains(
-        GIBBS,
-        pack([job.race for job in jobs], room, find_device(options.device)),
-        random,
-        quantities=int(ends[-1]),
+    log_shares = _draw(jobs, room, random, options, stretch)
+    shape = options.prior_shape if options.unlisted == "each" else 1.0
+    patterns = [job.pattern for job in jobs]
+    log_splits = [
+        draw_log_splits(random, pattern.n_unlisted, shape, options.seed, log_shares[0].size)
+        for pattern in patterns
+    ]
+    return summarise(patterns, log_shares, np.stack(log_splits, axis=1), options.keep_draws)
+
+
+def _draw(
+    jobs: Sequence[_Job], room: Size, random: np.random.Generator, options: _Options, stretch: int
+) -> NDArray[np.float32]:
+    """Return log shares: [slot, chain, draw]. Plain numbers serve unless they near underflow."""
+    run = partial(
+        run_chains,
+        data=pack([job.race for job in jobs], room, find_device(options.device)),
+        random=random,
+        quantities=sum(job.pattern.n_slots for job in jobs),
         chains=options.chains,
         warmup=options.warmup * stretch,
         draws=options.draws * stretch,
     )
+    if options.prior_shape >= LEAST_PLAIN_SHAPE:
+        log_shares = run(GIBBS[Plain])
+        if log_shares.min() > np.log(LEAST_PLAIN_SHARE):
+            return log_shares
+    log_shares = run(GIBBS[Log])
     if not np.isfinite(log_shares).all():
         raise FloatingPointError("the sampler drew a value that is not finite; this is a bug")
-    log_shares[ends[np.diff(ends, prepend=0) == 1] - 1] = 0  # a lone slot has it all, unrounded
-    diagnostics = diagnose(log_shares)
-
-    posteriors = []
-    for (_, pattern, race), end in zip(jobs, ends, strict=True):
-        slots = slice(end - len(race.picks), end)
-        rivals = np.empty((0, log_shares[0].size), np.float32)
-        if pattern.n_unlisted:
-            shape = options.prior_shape if options.unlisted == "each" else 1.0
-            splits = log_largest_shares(pattern.n_unlisted, shape, options.seed)
-            chosen = random.integers(splits.shape[1], size=rivals.shape[1])
-            rivals = log_shares[end - 1].ravel() + splits[:, chosen]
-        its_diagnostics = Diagnostics(diagnostics.rhat[slots], diagnostics.ess[slots])
-        posteriors.append(
-            summarise(pattern, log_shares[slots], its_diagnostics, rivals, options.keep_draws)
-        )
-    return posteriors
+    return log_shares

@@ -1,98 +1,95 @@
 """The Gibbs sweep for Plackett-Luce with ties (Caron and Doucet 2012; Stutz et al. 2023).
 
-Given how long each slot waited in the heats, its strength λ is a Gamma variate. Every strength,
-rate and time is held as a logarithm. docs/method.md has the derivation.
+Given how long each slot waited in the heats, its strength λ is a Gamma variate. docs/method.md
+has the derivation.
 """
 
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax import Array
 
 from sampler_core.chains import Kernel
-from sampler_core.logspace import LOG_ZERO, log_sum_by, max_by, take
 from sampler_core.plackett_luce.packing import Races
-from sampler_core.variates import at_rate, log_exponential, try_log_gamma, uniform
+from sampler_core.positives import Log, Plain, Positives, take
+from sampler_core.variates import at_rate, try_log_gamma, uniform
 
 
 class State(NamedTuple):
     """Where a chain is."""
 
-    strengths: Array  # [slot]
-    waits: Array  # [heat]: how long its field waited, over all the times it was seen
-    finishes: Array  # [copy]: when the last of a tie arrived
-    shares: Array  # [slot]: prior rate times strength, as a share of its case's total
+    strengths: Positives  # [slot]
+    waits: Positives  # [heat]: how long its field waited, over all the times it was seen
+    finishes: Positives  # [copy]: when the last of a tie arrived
+    shares: Positives  # [slot]: prior rate times strength, as a share of its case's total
 
 
 class Noise(NamedTuple):
-    """The randomness of one sweep. The first four are tries at Gamma variates of rate 1."""
+    """The randomness of one sweep."""
 
-    waits: Array  # [heat]
-    cuts: Array  # [case]
-    strengths: Array  # [slot]
-    totals: Array  # [case]
-    gaps: Array  # [copy]: Exp(1)
-    arrivals: Array  # [member]: uniform, and not a logarithm
+    gammas: Positives  # tries at rate 1, end to end: [heat], [case], [slot], [case]
+    gaps: Positives  # [copy]: Exp(1)
+    arrivals: Array  # [member]: uniform
 
 
-def start(key: Array, races: Races) -> State:
-    """Scatter the strengths, and give the times values to match."""
-    strengths = log_exponential(key, len(races.slot_case))
-    fields = field_strengths(strengths, races)
-    waits = jnp.log(races.heat_times) - fields
-    return State(strengths, waits, -take(fields, races.copy_heat), strengths)
-
-
-def draw_noise(key: Array, races: Races, turn: Array) -> Noise:
-    """Draw the randomness of one sweep, none of which depends on the state."""
-    waits, cuts, strengths, totals, gaps, arrivals = jax.random.split(key, 6)
-    return Noise(
-        waits=try_log_gamma(waits, races.heat_times),
-        cuts=try_log_gamma(cuts, take(races.cut_shape, cut_rows(races, turn))),
-        strengths=try_log_gamma(strengths, races.slot_shape),
-        totals=try_log_gamma(totals, races.case_shape),
-        gaps=log_exponential(gaps, len(races.copy_heat)),
-        arrivals=uniform(arrivals, len(races.member_copy)),
+def start(form: type[Positives], key: Array, races: Races) -> State:
+    """Scatter the strengths. The first sweep gives the times values to match."""
+    strengths = form.of(-jnp.log(uniform(key, len(races.slot_case))))
+    waits, finishes = (
+        form.of(jnp.ones(len(axis), "f")) for axis in (races.heat_case, races.copy_heat)
     )
+    return State(strengths, waits, finishes, strengths)
+
+
+def draw_noise(form: type[Positives], key: Array, races: Races, turn: Array) -> Noise:
+    """Draw the randomness of one sweep, none of which depends on the state."""
+    cut_shapes = take(races.cut_shape, cut_rows(races, turn))
+    shapes = jnp.concatenate([races.heat_times, cut_shapes, races.slot_shape, races.case_shape])
+    lengths = len(shapes), len(shapes), len(races.copy_heat), len(races.member_copy)
+    first, second, gaps, arrivals = jnp.split(
+        uniform(key, sum(lengths)), [*accumulate(lengths[:-1])]
+    )
+    return Noise(form.exp(try_log_gamma(first, second, shapes)), form.of(-jnp.log(gaps)), arrivals)
 
 
 def sweep(noise: Noise, state: State, races: Races, turn: Array) -> State:
     """Draw times given strengths, move the slots after a cut, then draw strengths given times."""
-    state, arrivals = draw_times(noise, state, races)
-    state, rates = move_cut(noise, state, arrivals, races, turn)
-    strengths = at_rate(noise.strengths, rates, otherwise=state.strengths)
-    return move_total(noise, state._replace(strengths=strengths), races)
+    n_cases = len(races.case_shape)
+    ends = accumulate([0, len(state.waits), n_cases, len(state.strengths), n_cases])
+    for_waits, for_cuts, for_strengths, for_totals = (noise.gammas[a:b] for a, b in pairwise(ends))
+
+    state, arrivals = draw_times(for_waits, noise, state, races)
+    state, rates = move_cut(for_cuts, state, arrivals, races, turn)
+    strengths = at_rate(for_strengths, rates, otherwise=state.strengths)
+    return move_total(for_totals, state._replace(strengths=strengths), races)
 
 
-def field_strengths(strengths: Array, races: Races) -> Array:
-    """Sum the strengths in each heat's field: [heat]."""
-    sums = log_sum_by(races.entry_heat, take(strengths, races.entry_slot), len(races.heat_case))
-    return jnp.where(sums > LOG_ZERO, sums, 0.0)  # padding has an empty field
-
-
-def draw_times(noise: Noise, state: State, races: Races) -> tuple[State, Array]:
+def draw_times(
+    gammas: Positives, noise: Noise, state: State, races: Races
+) -> tuple[State, Positives]:
     """Draw every heat's wait, and when each tied slot arrived: [member]."""
-    fields = field_strengths(state.strengths, races)
-    picks = at_rate(noise.waits, fields, otherwise=state.waits)
+    fields = state.strengths[races.entry_slot].sum_by(races.entry_heat, len(state.waits))
+    fields = fields.where(fields.nonzero, 1)  # padding has an empty field
+    picks = at_rate(gammas, fields, otherwise=state.waits)
 
     # A tie's deadline is the first arrival from its field. Its members came before that.
-    gaps = noise.gaps - take(fields, races.copy_heat)
-    deadlines = take(state.finishes, races.member_copy), take(gaps, races.member_copy)
-    arrivals = arrive_before(noise.arrivals, *deadlines, take(state.strengths, races.member_slot))
-    finishes = max_by(races.member_copy, arrivals, len(races.copy_heat))
-    ties = log_sum_by(races.copy_heat, finishes, len(races.heat_case))
+    deadlines = (state.finishes + noise.gaps / fields[races.copy_heat])[races.member_copy]
+    arrivals = arrive_before(noise.arrivals, deadlines, state.strengths[races.member_slot])
+    finishes = arrivals.max_by(races.member_copy, len(state.finishes))
+    ties = finishes.sum_by(races.copy_heat, len(state.waits))
 
-    waits = jnp.where(races.heat_is_tie, ties, picks)
+    waits = ties.where(races.heat_is_tie, picks)
     return state._replace(waits=waits, finishes=finishes), arrivals
 
 
-def arrive_before(uniforms: Array, finishes: Array, gaps: Array, strengths: Array) -> Array:
-    """Draw Exp(strength) times, given that they fall before their deadlines: finish plus gap."""
-    # Where strength times deadline is below e^-20 the time is uniform, whatever the strength.
-    strengths = jnp.maximum(strengths, -20 - jnp.maximum(finishes, gaps))
-    in_time = -jnp.expm1(-jnp.exp(strengths + finishes) - jnp.exp(strengths + gaps))
-    return jnp.log(-jnp.log1p(-uniforms * in_time)) - strengths
+def arrive_before(uniforms: Array, deadlines: Positives, strengths: Positives) -> Positives:
+    """Draw Exp(strength) times, given that they fall before their deadlines."""
+    # Where strength times deadline is below 1e-9 the time is uniform, whatever the strength.
+    strengths = strengths.at_least(strengths.of(jnp.float32(1e-9)) / deadlines)
+    in_time = -jnp.expm1(-(strengths * deadlines).numbers())
+    return strengths.of(-jnp.log1p(-uniforms * in_time)) / strengths
 
 
 def cut_rows(races: Races, turn: Array) -> Array:
@@ -101,8 +98,8 @@ def cut_rows(races: Races, turn: Array) -> Array:
 
 
 def move_cut(
-    noise: Noise, state: State, arrivals: Array, races: Races, turn: Array
-) -> tuple[State, Array]:
+    gammas: Positives, state: State, arrivals: Positives, races: Races, turn: Array
+) -> tuple[State, Positives]:
     """Rescale the slots after this turn's cut. Also return each slot's Gamma rate.
 
     The times of heats among those slots alone move the opposite way, so only the other exposures
@@ -116,35 +113,42 @@ def move_cut(
     heat_moves = races.heat_top >= take(case_cut, races.heat_case)
     exposure_moves = races.exposure_top >= take(slot_cut, races.exposure_slot)
 
-    clocks = jnp.concatenate([races.slot_log_rate, state.waits, arrivals])
+    clocks = gammas.of(races.slot_rate).followed_by(state.waits, arrivals)
     groups = 2 * races.exposure_slot + exposure_moves
-    exposures = log_sum_by(groups, take(clocks, races.exposure_clock), 2 * n_slots)
+    exposures = clocks[races.exposure_clock].sum_by(groups, 2 * n_slots)
     staying, moving = exposures[0::2], exposures[1::2]
 
-    terms = jnp.where(slot_moves, state.strengths + staying, LOG_ZERO)
-    factors = at_rate(noise.cuts, log_sum_by(races.slot_case, terms, len(case_cut)), otherwise=0.0)
-    slot_factors = jnp.where(slot_moves, take(factors, races.slot_case), 0.0)
-    heat_factors = jnp.where(heat_moves, take(factors, races.heat_case), 0.0)
-    rates = jnp.logaddexp(staying, moving - slot_factors)
-    return rescale(state, slot_factors, heat_factors, races), rates
+    rates = (state.strengths * staying).where(slot_moves, 0).sum_by(races.slot_case, len(case_cut))
+    factors = at_rate(gammas, rates, otherwise=1)
+    slot_factors = factors[races.slot_case].where(slot_moves, 1)
+    heat_factors = factors[races.heat_case].where(heat_moves, 1)
+    return rescale(state, slot_factors, heat_factors, races), staying + moving / slot_factors
 
 
-def move_total(noise: Noise, state: State, races: Races) -> State:
+def move_total(gammas: Positives, state: State, races: Races) -> State:
     """Draw each case's total of prior rate times strength afresh: no ranking bears on it."""
-    weighted = state.strengths + races.slot_log_rate
-    totals = log_sum_by(races.slot_case, weighted, len(races.case_shape))
-    state = state._replace(shares=weighted - take(totals, races.slot_case))
-    factors = at_rate(noise.totals, totals, otherwise=0.0)
-    return rescale(state, take(factors, races.slot_case), take(factors, races.heat_case), races)
+    weighted = state.strengths * gammas.of(races.slot_rate)
+    totals = weighted.sum_by(races.slot_case, len(races.case_shape))
+    state = state._replace(shares=weighted / totals[races.slot_case])
+    factors = at_rate(gammas, totals, otherwise=1)
+    return rescale(state, factors[races.slot_case], factors[races.heat_case], races)
 
 
-def rescale(state: State, slot_factors: Array, heat_factors: Array, races: Races) -> State:
+def rescale(state: State, slot_factors: Positives, heat_factors: Positives, races: Races) -> State:
     """Multiply strengths by their factors, and divide times by theirs."""
     return state._replace(
-        strengths=state.strengths + slot_factors,
-        waits=state.waits - heat_factors,
-        finishes=state.finishes - take(heat_factors, races.copy_heat),
+        strengths=state.strengths * slot_factors,
+        waits=state.waits / heat_factors,
+        finishes=state.finishes / heat_factors[races.copy_heat],
     )
 
 
-GIBBS = Kernel(start, draw_noise, sweep, observe=lambda state: state.shares)
+def observe(state: State) -> Array:
+    """Return the log of each slot's share."""
+    return state.shares.log()
+
+
+GIBBS = {
+    form: Kernel(partial(start, form), partial(draw_noise, form), sweep, observe)
+    for form in (Plain, Log)
+}

@@ -25,7 +25,7 @@ class Races(NamedTuple):
     cut_shape: Array  # [slot], likewise
     slot_case: Array
     slot_shape: Array  # its prior shape plus its picks
-    slot_log_rate: Array  # of its prior
+    slot_rate: Array  # of its prior
     heat_case: Array
     heat_top: Array  # the first slot that takes part
     heat_times: Array
@@ -90,7 +90,7 @@ def pack(races: Sequence[Race], room: Size, device: jax.Device | None = None) ->
         "cut_shape": cut_shape,
         "slot_case": slot_case,
         "slot_shape": _reals(shapes, room.slots),
-        "slot_log_rate": _reals(np.log(rates), room.slots),
+        "slot_rate": _reals(rates, room.slots),
         "heat_case": slot_case[heat_top],
         "heat_top": heat_top,
         "heat_times": _reals([heat.times for _, heat in heats], room.heats),

@@ -22,6 +22,11 @@ class Pattern(NamedTuple):
     n_unlisted: int  # if there are any, they share one further slot
     orders: tuple[tuple[Order, int], ...]  # each distinct order with its weight, sorted
 
+    @property
+    def n_slots(self) -> int:
+        """The listed labels' slots, and that of the unlisted if there is one."""
+        return self.n_listed + bool(self.n_unlisted)
+
 
 def find_pattern(
     rankings: Sequence[Ranking], n_labels: int, *, with_unlisted: bool

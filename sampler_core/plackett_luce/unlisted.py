@@ -5,15 +5,24 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-_SPLITS = 8192
+_SPLITS = 4096
 _LABELS_AT_ONCE = 128
 
 
+def draw_log_splits(
+    random: np.random.Generator, n_labels: int, shape: float, seed: int, n: int
+) -> NDArray[np.float32]:
+    """Split a slot among its labels by Dirichlet(shape), n times: [3 largest parts, n]."""
+    return _log_splits(n_labels, shape, seed).take(random.integers(_SPLITS, size=n), axis=1)
+
+
 @lru_cache(maxsize=256)
-def log_largest_shares(n_labels: int, shape: float, seed: int) -> NDArray[np.float32]:
-    """Split a slot among its labels by Dirichlet(shape), many times: [up to 3 largest, split]."""
-    largest, total = _largest_and_total(n_labels, shape, seed)
-    return np.array(np.log(largest.T) - np.log(total), np.float32, order="C")
+def _log_splits(n_labels: int, shape: float, seed: int) -> NDArray[np.float32]:
+    splits = np.full((3, _SPLITS), -np.inf, np.float32)
+    if n_labels:
+        largest, total = _largest_and_total(n_labels, shape, seed)
+        splits[:n_labels] = np.log(largest.T[::-1]) - np.log(total)
+    return splits
 
 
 @lru_cache(maxsize=256)
