@@ -1,10 +1,13 @@
--- An id or label as trimmed text; NULL if blank.
+-- An id or label as trimmed text; NULL if blank. Whole numbers in a float column lose their ".0".
 create or replace temp macro tidy(value) as
-nullif(regexp_replace(value::varchar, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g'), '');
+case
+    when typeof(value) in ('DOUBLE', 'FLOAT') then regexp_replace(value::varchar, '\.0$', '')
+    else nullif(regexp_replace(value::varchar, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g'), '')
+end;
 
--- What spellings have in common that differ only in letter case, spacing or Unicode form.
+-- What spellings have in common that differ only in case, spacing, quote marks or Unicode form.
 create or replace temp macro folded(label) as
-nfc_normalize(lower(regexp_replace(label, '[\s\pZ]+', ' ', 'g')));
+nfc_normalize(lower(translate(regexp_replace(label, '[\s\pZ]+', ' ', 'g'), '‘’“”', $$''""$$)));
 
 -- 64 bits that no DuckDB release will change. Sums of them identify sets, in any order.
 create or replace temp macro digest(text) as ('0x' || left(md5(text), 16))::ubigint::hugeint;

@@ -1,5 +1,8 @@
 """The command line. Each command is a module, imported only when it is called."""
 
+import atexit
+import gc
+import io
 import logging
 import os
 import sys
@@ -31,15 +34,20 @@ for _name, _help in {
 
 def main() -> None:
     """Run a command. Exit with 2 for bad input or usage, and with 1 for any other failure."""
+    # JAX and Prefect load some 100,000 lasting objects. Searching those for garbage, again and
+    # again and once more on exit, would cost a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("plausibly")
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [Messages()], False
     try:
-        app(print_error=False, exit_on_error=False)
+        app(sys.argv[1:], print_error=False, exit_on_error=False)
         sys.stdout.flush()
     except CycloptsError as error:
-        command = " ".join(["plausibly", *(error.command_chain or ())])
-        _exit(2, f"{error} See `{command} --help`.")
+        _exit(2, _explain_usage(error))
     except InputError as error:
         _exit(2, error)
     except BrokenPipeError:  # the reader, such as head, has all that it wants
@@ -48,6 +56,16 @@ def main() -> None:
         _exit(1, error)
     except KeyboardInterrupt:
         _exit(1, "Interrupted.")
+
+
+def _explain_usage(error: CycloptsError) -> str:
+    from pydantic import ValidationError
+
+    from plausibly.settings import explain
+
+    if isinstance(error.__cause__, ValidationError):
+        return explain(error.__cause__)
+    return f"{error} See `{' '.join(['plausibly', *(error.command_chain or ())])} --help`."
 
 
 def _exit(status: int, message: object) -> NoReturn:

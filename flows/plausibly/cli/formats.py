@@ -4,8 +4,8 @@ import csv
 import json
 import math
 import re
-import sys
 from decimal import Decimal
+from types import SimpleNamespace
 
 from rich.cells import cell_len
 
@@ -33,7 +33,8 @@ def print_table(columns: list[str], rows: list[Row]) -> None:
 
 def print_csv(columns: list[str], rows: list[Row]) -> None:
     """Print CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    # The writer quotes a carriage return only if its lines end in one, so that is cut off here.
+    writer = csv.writer(SimpleNamespace(write=lambda line: print(line.removesuffix("\r\n"))))
     writer.writerow(map(_inert, columns))
     writer.writerows(map(_inert, row) for row in rows)
 

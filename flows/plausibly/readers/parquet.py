@@ -12,7 +12,7 @@ from plausibly.readers.cells import Cells, match_headers
 
 
 def read_parquet(path: Path, table: InputTable) -> Cells:
-    """Read the table's columns, each as text or numbers."""
+    """Read the table's columns, each as text."""
     try:
         with pq.ParquetFile(path) as file:
             headers = file.schema_arrow.names
@@ -29,6 +29,6 @@ def _plain(path: Path, name: str, column: pa.ChunkedArray) -> pl.Series:
         raise InputError(f"{path}: {name} is of type {column.type}. Give each value its own row.")
     if column.type == pa.uuid():
         return pl.Series([v and str(v) for v in column.to_pylist()], dtype=pl.String)
-    if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
-        return pl.Series(column)
+    if pa.types.is_floating(column.type):  # as pandas stores whole numbers that have gaps
+        return pl.Series(column).cast(pl.String).str.strip_suffix(".0")
     return pl.Series(column.cast(pa.string()))

@@ -33,7 +33,8 @@ def read_files(paths: Sequence[Path], table: InputTable, encoding: str) -> Rows:
     distinct = answered.unique(pl.exclude("at", "file"), keep="first", maintain_order=True)
     if distinct.is_empty():
         names = ", ".join(map(str, paths))
-        raise InputError(f"There are no {table.name} in {names}. Add rows under the header.")
+        needed = "a label and a rank" if table is RANKINGS else "a label"
+        raise InputError(f"There are no {table.name} in {names}: no row has {needed}. Add some.")
     if table is not RANKINGS:
         _refuse_conflicts(files, distinct)
     return Rows(
@@ -59,7 +60,7 @@ def _read(path: Path, table: InputTable, encoding: str) -> Cells:
 
 
 def _text(name: str) -> pl.Expr:
-    return pl.col(name).cast(pl.String).str.strip_chars().replace("", None)
+    return pl.col(name).str.strip_chars().replace("", None)
 
 
 def _texts(cells: Cells) -> pl.DataFrame:
@@ -72,14 +73,14 @@ def _check_rankings(cells: Cells) -> pl.DataFrame:
         pl.lit(None, pl.String).alias(name) for name in RANKINGS.optional if name not in frame
     )
     rank, weight = (
-        pl.col(name).str.replace(",", ".").cast(pl.Float64, strict=False)
+        pl.col(name).str.normalize("NFKC").str.replace(",", ".").cast(pl.Float64, strict=False)
         for name in ("rank", "weight")
     )
     omitted = pl.col("omitted").str.to_lowercase()
 
     def grouped(name: str, marks: str) -> pl.Expr:
-        is_text = cells.frame.schema.get(name) == pl.String
-        return pl.col(name).str.contains(rf"^-?[1-9]\d{{0,2}}[{marks}]\d{{3}}$") & is_text
+        is_typed = cells.counted_in == "line"  # Parquet knows its numbers
+        return pl.col(name).str.contains(rf"^-?[1-9]\d{{0,2}}[{marks}]\d{{3}}$") & is_typed
 
     ambiguous = "which could be thousands or a decimal. Write it without the separator"
     faults = [
@@ -114,7 +115,9 @@ def _check_rankings(cells: Cells) -> pl.DataFrame:
         more = f" {counted(len(faulty), 'row')} can't be read in all." if len(faulty) > 1 else ""
         shown = quoted(row[name]) if row[name] else "blank"
         raise InputError(f"{_place(cells, row['at'])}: {name} is {shown}, {cause}.{more}")
-    return frame.with_columns(rank, weight.cast(pl.Int64), omitted)
+    return frame.with_columns(
+        rank, weight.cast(pl.Int64), omitted, pl.col("round").str.replace(r"^(\d+)[.,]0$", "$1")
+    )
 
 
 def _fails(name: str, test: pl.Expr) -> pl.Expr:

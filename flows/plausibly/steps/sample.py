@@ -79,7 +79,7 @@ def _keep_compiled_programs() -> None:
     """Spare later runs the seconds of compiling. The cache holds programs, and no data."""
     if not jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", str(user_cache_path("plausibly") / "jax"))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 def _read(batch: Batch) -> tuple[dict[str, list[Ranking]], pl.Series]:

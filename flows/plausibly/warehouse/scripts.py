@@ -1,7 +1,7 @@
 """Running the files in sql/. Values go in as variables or quoted, never as bare text."""
 
+import re
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from plausibly.warehouse.connection import Connection
@@ -13,7 +13,8 @@ SQL = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parents[1] /
 
 def script(name: str, /, **pieces: str) -> str:
     """Return the file's text, with each `${piece}` filled by SQL that is already quoted."""
-    return Template((SQL / f"{name}.sql").read_text("utf-8")).safe_substitute(pieces)
+    text = (SQL / f"{name}.sql").read_text("utf-8")
+    return re.sub(r"\$\{(\w+)\}", lambda found: pieces[found[1]], text)
 
 
 def set_variables(connection: Connection, **values: object) -> None:
