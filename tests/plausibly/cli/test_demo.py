@@ -1,0 +1,37 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+
+def test_the_demo_needs_no_server_and_its_suggestions_work(project):
+    result = subprocess.run(
+        [sys.executable, "-m", "plausibly", "demo"], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "200 cases fitted" in result.stdout
+    assert "p_top1" in result.stdout
+    assert len(result.stderr.splitlines()) == 3, "Prefect's own log stays off the terminal"
+    assert not project.db.exists()
+
+    suggestions = [line for line in result.stdout.splitlines() if "--db demo.duckdb" in line]
+    assert len(suggestions) == 2
+    assert "0 cases fitted, 200 reused" in project.ok("demo", "--direct").out
+    for line in suggestions:
+        project.ok(*shlex.split(line)[1:])
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "create table rankings as select 'a' as case_id, 1 as reader_id, 'x' as label, 1 as rank",
+        "create table labels as select 'x' as label",
+        "create table labels as select 'red' as colour",
+    ],
+)
+def test_it_never_touches_a_users_rows(project, own):
+    project.sql(own)
+    before = project.sql("select table_name, estimated_size from duckdb_tables()")
+    assert "--db" in project.refused("demo", "--direct", "--db", project.db)
+    assert project.sql("select table_name, estimated_size from duckdb_tables()") == before

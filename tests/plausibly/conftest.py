@@ -1,0 +1,116 @@
+import json
+import logging
+import os
+import sys
+from typing import NamedTuple
+
+import duckdb
+import pytest
+from hypothesis import HealthCheck, settings
+
+from plausibly.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+RANKINGS = """\
+case_id,reader_id,label,rank
+a,r1,flu,1
+a,r1,cold,2
+a,r2,flu,1
+b,r1,cold,1
+b,r1,allergy,1
+b,r2,allergy,1
+c,r1,flu,1
+d,r1,cold,1
+d,r2,flu,1
+d,r2,cold,2
+"""
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class Project:
+    """A user's folder: the command line, and a DuckDB client of their own."""
+
+    def __init__(self, folder, capture, patch):
+        self.folder, self._capture, self._patch = folder, capture, patch
+        self.db = folder / "warehouse.duckdb"
+
+    def call(self, *arguments):
+        self._patch.setattr(sys, "argv", ["plausibly", *map(str, arguments)])
+        self._capture.readouterr()
+        code = 0
+        try:
+            main()
+        except SystemExit as stop:
+            code = stop.code
+        return Outcome(code, *self._capture.readouterr())
+
+    def ok(self, *arguments):
+        outcome = self.call(*arguments)
+        assert outcome.code == 0, outcome.err
+        return outcome
+
+    def refused(self, *arguments):
+        """Return the message of a command that must exit with 2."""
+        outcome = self.call(*arguments)
+        assert (outcome.code, outcome.out) == (2, "")
+        return outcome.err
+
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def load(self, kind, content, *options):
+        return self.ok("load", kind, self.write(f"{kind}.csv", content), *options)
+
+    def run(self, *options):
+        return self.ok("run", "--direct", *options)
+
+    def sql(self, query):
+        with duckdb.connect(self.db) as connection:
+            return connection.execute(query).fetchall()
+
+    def records(self, query, *options):
+        return json.loads(self.ok("sql", query, "--format", "json", *options).out)
+
+    def numbers(self, schema="main"):
+        return self.sql(f"select * exclude run_id from {schema}.plausibilities order by all")
+
+    def last_run(self, columns):
+        return self.sql(f"select {columns} from runs order by run_id desc limit 1")[0]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_outside_settings(tmp_path_factory):
+    for name in [name for name in os.environ if name.startswith(("PREFECT_API", "PLAUSIBLY"))]:
+        del os.environ[name]
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+
+
+@pytest.fixture
+def project(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The command line configures this logger for its whole process.
+    monkeypatch.setattr(logging.getLogger("plausibly"), "handlers", [])
+    return Project(tmp_path, capsys, monkeypatch)
+
+
+@pytest.fixture
+def study(project):
+    """A project with four small cases and a catalogue of five labels."""
+    project.load("labels", "label\nallergy\ncold\nflu\nmeasles\nmumps\n")
+    project.load("rankings", RANKINGS)
+    return project

@@ -1,0 +1,134 @@
+"""How the input tables are cleaned."""
+
+import pytest
+
+GOOD = [f"({case}, 'r', 'flu', '1', null, null)" for case in range(1, 9)]
+
+
+@pytest.fixture
+def etl(project):
+    def fill(*rows, labels=("flu", "cold", "US", "us", "Ménière")):
+        project.sql(f"""
+            create table rankings as
+            from (values {", ".join([*GOOD, *rows])})
+                t(case_id, reader_id, label, rank, weight, omitted);
+            create table labels as select unnest({list(labels)}::text[]) as label
+        """)
+        return project
+
+    return fill
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("'flu', '2', null, null", 'label "flu" is at two ranks'),
+        ("' FLU', '2', null, null", 'label "flu" is at two ranks'),
+        ("'gout', '2', null, null", 'label "gout" is not in the catalogue'),
+        ("'Us', '2', null, null", 'label "Us" could be "US" or "us"'),
+        ("'cold', 'last', null, null", 'rank "last" is not a finite number'),
+        ("'cold', 'nan', null, null", 'rank "nan" is not a finite number'),
+        ("'cold', '2', '-1', null", 'weight "-1" is not a whole number from 1 to 1,000,000,000'),
+        ("'cold', '2', '2.5', null", 'weight "2.5" is not a whole number from 1 to 1,000,000,000'),
+        ("'cold', '2', 'inf', null", 'weight "inf" is not a whole number from 1 to 1,000,000,000'),
+        ("'cold', '2', '3', null", "its rows have different weights"),
+        ("'cold', '2', null, 'above'", 'omitted "above" is neither below nor unseen'),
+        ("'cold', '2', null, 'unseen'", "its rows have different values of omitted"),
+    ],
+)
+def test_an_unusable_ranking_is_left_out_whole(etl, row, reason):
+    project = etl("(1, 'bad', 'flu', '1', '2', 'below')", f"(1, 'bad', {row})")
+    before = project.sql("from rankings")
+    assert reason in project.run().err
+    assert project.sql("from rejects") == [(1, "ranking", "1", "bad", reason, None)]
+    assert project.sql("select n_rankings, n_rejected from case_labels where case_id = '1'") == [
+        (1, 1)
+    ]
+    assert project.last_run("cases_fitted, rankings_rejected") == (8, 1)
+    assert project.sql("from rankings") == before
+
+
+def test_a_ranking_needs_a_case(etl):
+    project = etl("(null, 'r', 'flu', '1', null, null)")
+    project.run()
+    assert project.sql("select id, reason from rejects") == [(None, "case_id is blank")]
+
+
+def test_spellings_match_the_catalogue(etl):
+    project = etl(
+        "(9, 'r', e'\\tME\u0301NIÈRE ', '1', null, null)", "(9, 'r', 'us', '2', null, null)"
+    )
+    assert 'as "Ménière"' in project.run().err
+    labels = project.sql("select label from plausibilities where case_id = '9' order by rank")
+    assert labels == [("Ménière",), ("us",)]
+
+
+def test_spacing_quotes_and_the_type_of_an_id_make_no_difference(project):
+    project.sql("""
+        create table rankings as
+        from (values (7::double, 1, 'Bell''s palsy', 1), (7, 2, 'Bell\u2019s\u00a0 palsy', 1))
+            t(case_id, reader_id, label, rank)
+    """)
+    project.run()
+    assert project.sql("select case_id, label from plausibilities") == [("7", "Bell's palsy")]
+
+
+def test_with_no_catalogue_spellings_merge_under_the_commonest(etl):
+    project = etl(
+        "(9, 'r', 'FLU', '1', null, null)", "(9, 'r', 'gout', '2', null, null)", labels=[]
+    )
+    assert '"FLU" as "flu"' in project.run().err
+    assert project.sql("select distinct label from all_plausibilities order by 1") == [
+        ("flu",),
+        ("gout",),
+    ]
+
+
+def test_abstentions_duplicates_and_silent_rankings_are_not_faults(etl):
+    project = etl(
+        GOOD[0],
+        "(1, 'r', null, '2', null, null)",
+        "(1, 'r', 'cold', ' ', null, null)",
+        "(2, 's', 'flu', '1', null, 'unseen')",
+    )
+    warnings = project.run("--strict").err
+    assert "Skipped 2 rows" in warnings
+    assert "Learnt nothing from 1 ranking" in warnings
+    assert project.sql("select n_rankings from case_labels where case_id = '1'") == [(1,)]
+
+
+def test_a_teams_own_tables(study):
+    study.run("--analysis", "usual", "--unlisted", "none")
+    study.sql("""
+        create schema etl;
+        create view etl.Votes as
+        select case_id as "CASE_ID", uuid() as noise, reader_id, label, rank * 10 as rank
+        from rankings;
+        alter table labels rename label to colour
+    """)
+    assert "--labels" in study.refused("run", "--direct")
+    study.run("--rankings", "etl.votes", "--labels", "none", "--unlisted", "none")
+    assert study.numbers() == study.numbers("usual")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("delete from rankings where case_id in ('a', 'b')", "2 of 4 published cases would vanish"),
+        ("update rankings set label = '?' where reader_id = 'r2'", "3 of 7 rankings can't be used"),
+    ],
+)
+def test_broken_etl_leaves_the_last_results(study, change, cause):
+    study.run()
+    before = study.sql("from plausibilities order by all")
+    study.sql(change)
+    assert cause in study.refused("run", "--direct")
+    assert study.sql("from plausibilities order by all") == before
+    assert study.last_run("status") == ("failed",)
+    assert cause in study.last_run("error")[0]
+    study.run("--max-loss", 1)
+
+
+def test_nothing_usable_is_an_error_whatever_the_loss_allowed(study):
+    study.sql("update rankings set rank = 'nan'")
+    assert "7 of 7 rankings" in study.refused("run", "--direct", "--max-loss", 1)

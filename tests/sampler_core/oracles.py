@@ -1,0 +1,57 @@
+"""The right answers, by routes that share no code with the sampler."""
+
+import itertools
+import math
+
+import numpy as np
+
+
+def log_likelihood(rankings, shares):
+    """By the definition, summing over every order of each tie: [..., label] -> [...]."""
+    total = np.zeros(shares.shape[:-1])
+    for ranking in rankings:
+        listed = [label for group in ranking.groups for label in group]
+        left = set(listed if ranking.omitted == "unseen" else range(shares.shape[-1]))
+        for group in ranking.groups:
+            chance = 0
+            for order in itertools.permutations(group):
+                chance = chance + math.prod(
+                    shares[..., label] / shares[..., sorted(left - set(order[:k]))].sum(axis=-1)
+                    for k, label in enumerate(order)
+                )
+            total += ranking.weight * np.log(chance)
+            left -= set(group)
+    return total
+
+
+def quadrature(rankings, shapes, reliability=1, rates=None):
+    """Shares [point, label] of 2 or 3 labels on a grid of log ratios, and posterior weights."""
+    shapes = np.asarray(shapes, float)
+    rates = np.ones(len(shapes)) if rates is None else np.asarray(rates)
+    axis = np.sinh(np.linspace(-5, 5, 401))  # fine near 0, and out to e^±74
+    grid = np.stack(np.meshgrid(*[axis] * (len(shapes) - 1), [0.0]), axis=-1).reshape(
+        -1, len(shapes)
+    )
+    shares = np.exp(grid) / np.exp(grid).sum(axis=1, keepdims=True)
+    log_prior = np.log(shares) @ shapes - shapes.sum() * np.log(shares @ rates)
+    log_cell = np.log1p(grid**2).sum(axis=1) / 2
+    weights = log_prior + log_cell + reliability * log_likelihood(rankings, shares)
+    weights = np.exp(weights - weights.max())
+    return shares, weights / weights.sum()
+
+
+def unanimous_means(n_labels, readers, shape):
+    """When all rank alike, the k-th label's share of what remains is Beta(n + a, (K - k)a)."""
+    later = shape * np.arange(n_labels - 1, -1, -1)
+    taken = (readers + shape) / (readers + shape + later)
+    return taken * np.cumprod([1, *(later / (readers + shape + later))[:-1]])
+
+
+def top_chances(shares, k):
+    """How often each label is among the k largest: [draw, label] -> [label]."""
+    return (np.argsort(np.argsort(-shares)) < k).mean(axis=0)
+
+
+def by_label(posterior, name):
+    """A posterior's values in the order of the labels' numbers."""
+    return getattr(posterior, name)[..., np.argsort(posterior.labels)]

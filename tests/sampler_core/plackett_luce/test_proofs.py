@@ -1,0 +1,93 @@
+"""Each proof holds for the kernel, and fails for one that is broken on purpose."""
+
+from functools import partial
+
+import jax.numpy as jnp
+import pytest
+
+from sampler_core.plackett_luce import fit
+from sampler_core.positives import Log, Plain
+from tests.sampler_core.plackett_luce import checks
+
+GIBBS, IN_LOGS = fit.GIBBS[Plain], fit.GIBBS[Log]
+
+
+def misreading(change):
+    """A kernel that sees its data through `change`."""
+    return GIBBS._replace(
+        draw_noise=lambda key, races, turn: GIBBS.draw_noise(key, change(races), turn),
+        sweep=lambda noise, state, races, turn: GIBBS.sweep(noise, state, change(races), turn),
+    )
+
+
+def one_more_pick(slots):
+    return misreading(lambda races: races._replace(slot_shape=races.slot_shape + slots(races)))
+
+
+FAVOURS_THE_FIRST_SLOT = one_more_pick(lambda races: jnp.diff(races.slot_case, prepend=-1) > 0)
+COUNTS_PADDING = one_more_pick(lambda races: jnp.mean(races.slot_case == races.slot_case[-1]))
+DOUBLES_THE_FIRST_HEAT = misreading(
+    lambda races: races._replace(heat_times=races.heat_times.at[0].multiply(2))
+)
+IGNORES_WEIGHTS = misreading(lambda races: races._replace(heat_times=races.heat_times**0))
+FORGETS_WHEN_TIES_FINISHED = GIBBS._replace(
+    sweep=lambda noise, state, races, turn: GIBBS.sweep(
+        noise, state._replace(finishes=Plain(state.finishes.held * 0)), races, turn
+    )
+)
+IGNORES_THE_READERS = GIBBS._replace(
+    draw_noise=lambda key, races, turn: GIBBS.start(key, races).strengths,
+    sweep=lambda prior, state, races, turn: state._replace(
+        shares=prior / prior.sum_by(races.slot_case, len(races.case_shape))[races.slot_case]
+    ),
+)
+
+PROOFS = [
+    (checks.first_choices_are_dirichlet, FAVOURS_THE_FIRST_SLOT),
+    (checks.unanimous_readers_break_a_stick, FAVOURS_THE_FIRST_SLOT),
+    (checks.small_cases_match_quadrature, FORGETS_WHEN_TIES_FINISHED),
+    (checks.truth_ranks_evenly_among_draws, IGNORES_THE_READERS),
+    (checks.names_do_not_matter, FAVOURS_THE_FIRST_SLOT),
+    (checks.reader_order_does_not_matter, DOUBLES_THE_FIRST_HEAT),
+    (checks.a_weight_is_a_repeated_reader, IGNORES_WEIGHTS),
+    (checks.padding_and_neighbours_do_not_matter, COUNTS_PADDING),
+]
+
+
+@pytest.fixture
+def assert_fails(monkeypatch):
+    def assert_fails(check, kernel):
+        monkeypatch.setitem(fit.GIBBS, Plain, kernel)
+        with pytest.raises(AssertionError):
+            check()
+
+    return assert_fails
+
+
+@pytest.mark.parametrize(("check", "broken"), PROOFS, ids=[check.__name__ for check, _ in PROOFS])
+def test_proof_holds_and_can_fail(check, broken, assert_fails):
+    check()
+    assert_fails(check, broken)
+
+
+@pytest.mark.parametrize("reliability", [1, 3])
+def test_dermatology_matches_the_reference(dermatology, reliability, assert_fails):
+    check = partial(checks.dermatology_matches_the_reference, dermatology, reliability)
+    check()
+    assert_fails(check, FORGETS_WHEN_TIES_FINISHED)
+
+
+@pytest.mark.parametrize(("prior_shape", "reliability"), [(0.2, 1), (3.0, 1), (1.0, 10)])
+def test_quadrature_under_other_options(prior_shape, reliability):
+    checks.small_cases_match_quadrature(prior_shape, reliability)
+
+
+@pytest.mark.parametrize(("omitted", "prior_shape"), [("unseen", 1.0), ("below", 0.5)])
+def test_calibration_under_other_options(omitted, prior_shape):
+    checks.truth_ranks_evenly_among_draws(omitted, prior_shape)
+
+
+@pytest.mark.parametrize("check", [check for check, _ in PROOFS[:4]])
+def test_proof_holds_in_logs(check, monkeypatch):
+    monkeypatch.setitem(fit.GIBBS, Plain, IN_LOGS)
+    check()
