@@ -21,7 +21,7 @@ def load_study(warehouse: Warehouse) -> int:
     """Simulate the study into a warehouse that holds no other. Return the number of rankings."""
     catalogue = [(bird, family) for family, birds in _BIRDS.items() for bird in birds]
     birds = [bird for bird, _ in catalogue]
-    study = simulate_rankings(CASES, len(birds), readers=(3, 7), prior_shape=0.15)
+    study = simulate_rankings(CASES, len(birds), readers=(4, 8), listed=(1, 2), prior_shape=0.1)
     rows = [
         (f"{_CASE_PREFIX}{case:03}", f"reader-{reader}", birds[label], float(rank), None)
         for case, rankings in enumerate(study.cases, start=1)
