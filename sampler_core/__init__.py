@@ -1,6 +1,8 @@
 """Plausibly's mathematics: arrays in, arrays out. Only `__all__` and `compat` are public."""
 
 from sampler_core.diagnostics import Diagnostics, diagnose, mcse
+from sampler_core.naive_bayes.corpus import Corpus, CorpusTooLargeError
+from sampler_core.naive_bayes.fit import DocumentLabels, fit_documents
 from sampler_core.plackett_luce.fit import fit_rankings
 from sampler_core.plackett_luce.posterior import Posterior
 from sampler_core.plackett_luce.races import CaseTooLargeError
@@ -9,11 +11,15 @@ from sampler_core.plackett_luce.simulate import Study, simulate_rankings
 
 __all__ = [
     "CaseTooLargeError",
+    "Corpus",
+    "CorpusTooLargeError",
     "Diagnostics",
+    "DocumentLabels",
     "Posterior",
     "Ranking",
     "Study",
     "diagnose",
+    "fit_documents",
     "fit_rankings",
     "inverse_rank",
     "mcse",

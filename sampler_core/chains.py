@@ -1,5 +1,6 @@
 """The chain driver: runs a kernel's sweeps on a device and brings the draws back."""
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -14,8 +15,8 @@ from numpy.typing import NDArray
 
 DeviceChoice = Literal["auto", "cpu", "gpu"]
 
-# One call runs this many sweeps, so one compiled program serves chains of every length.
-SWEEPS_PER_CALL = 50
+# XLA and NumPy release the interpreter's lock, so threads use every core.
+THREADS = min(os.cpu_count() or 1, 16)
 # The device gets this many calls at a time, so that it doesn't wait for Python between them.
 _CALLS_AHEAD = 20
 # Calls return before they have run, so this only stops threads from compiling one program twice.
@@ -29,6 +30,8 @@ class Kernel(NamedTuple):
     draw_noise: Callable[[Array, Any, Array], Any]  # key, data, turn -> one sweep's randomness
     sweep: Callable[[Any, Any, Any, Array], Any]  # noise, state, data, turn -> state
     observe: Callable[[Any], Array]  # state -> [quantity]
+    # One compiled program runs this many sweeps, and so serves chains of every length.
+    sweeps_per_call: int
 
 
 def find_device(choice: DeviceChoice) -> jax.Device:
@@ -53,20 +56,10 @@ def run_chains(
 
     Only the first `quantities` are kept; the rest are padding. It runs where `data` is.
     """
-
-    def seeds(*shape: int) -> NDArray[np.uint32]:
-        return random.integers(2**32, size=(*shape, chains, 1), dtype=np.uint32)
-
-    def blocks() -> Iterator[tuple[int, Array]]:
-        with _COMPILING:
-            carry = _start(kernel, seeds(), data)
-        for done in range(0, warmup + draws, SWEEPS_PER_CALL):
-            with _COMPILING:
-                carry, block = _advance(kernel, seeds(SWEEPS_PER_CALL), carry, data, np.int32(done))
-            yield done, block
-
     kept = np.empty((quantities, chains, draws), np.float32)
-    calls = blocks()
+    calls = (
+        (done, block) for done, _, block in _calls(kernel, data, random, chains, warmup + draws)
+    )
     while queued := list(islice(calls, _CALLS_AHEAD)):
         jax.block_until_ready(queued[-1])
         for done, block in queued:
@@ -74,6 +67,31 @@ def run_chains(
             first = max(done - warmup, 0)
             kept[..., first : first + len(wanted)] = wanted[..., :quantities].T
     return kept
+
+
+def run_to_end(kernel: Kernel, data: object, random: np.random.Generator, sweeps: int) -> Any:  # noqa: ANN401
+    """Return one chain's state after `sweeps`, rounded up to whole calls."""
+    for _, state, _ in _calls(kernel, data, random, 1, sweeps):
+        last = jax.block_until_ready(state)
+    return jax.tree.map(lambda chains: np.asarray(chains)[0], last)
+
+
+def _calls(
+    kernel: Kernel, data: object, random: np.random.Generator, chains: int, sweeps: int
+) -> Iterator[tuple[int, Any, Array]]:
+    """Yield each call's first turn, last state and observations: [sweep, chain, quantity]."""
+
+    def seeds(*shape: int) -> NDArray[np.uint32]:
+        return random.integers(2**32, size=(*shape, chains, 1), dtype=np.uint32)
+
+    with _COMPILING:
+        carry = _start(kernel, seeds(), data)
+    for done in range(0, sweeps, kernel.sweeps_per_call):
+        with _COMPILING:
+            carry, block = _advance(
+                kernel, seeds(kernel.sweeps_per_call), carry, data, np.int32(done)
+            )
+        yield done, carry[1], block
 
 
 def _keys(seeds: Array) -> Array:
@@ -107,5 +125,5 @@ def _advance(
         state = kernel.sweep(*carry, data, turn)
         return (kernel.draw_noise(key, data, turn + 1), state), kernel.observe(state)
 
-    turns = done + jnp.arange(SWEEPS_PER_CALL, dtype=jnp.int32)
+    turns = done + jnp.arange(len(seeds), dtype=jnp.int32)
     return jax.lax.scan(step, carry, (_keys(seeds), turns))

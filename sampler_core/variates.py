@@ -2,7 +2,9 @@
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
+from numpy.typing import NDArray
 
 from sampler_core.positives import LOG_ZERO, Positives
 
@@ -36,3 +38,9 @@ def try_log_gamma(for_normal: Array, for_test: Array, shapes: Array) -> Array:
 def at_rate(tries: Positives, rates: Positives, otherwise: Positives | int) -> Positives:
     """Turn Gamma(shape, 1) tries into Gamma(shape, rate). A failure or no rate is `otherwise`."""
     return (tries / rates).where(tries.nonzero & rates.nonzero, otherwise)
+
+
+def log_dirichlet(random: np.random.Generator, shapes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Draw log shares along the last axis, with NumPy. They stay finite at any shape."""
+    logs = np.log(random.gamma(shapes + 1)) - random.exponential(size=shapes.shape) / shapes
+    return np.asarray(logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True))

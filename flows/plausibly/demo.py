@@ -1,42 +1,79 @@
-"""The demo's study: simulated birdwatchers name the bird in each of some blurred photographs."""
+"""The demo's study: simulated birdwatchers name birds in photographs, and write field notes."""
 
+import numpy as np
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import LABELS, RANKINGS
+from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.loading import holds_other_rows, store
-from sampler_core import simulate_rankings
+from sampler_core import Study, simulate_rankings
 
-CASES = 200
-_CASE_PREFIX = "demo-photo-"
+CASES, NOTES = 200, 600
+_PREFIX = "demo-"
+_KNOWN_NOTES = 48
+# Each bird's family, and the words that a note on it tends to use.
 _BIRDS = {
-    "finch": ("Chaffinch", "Goldfinch", "Greenfinch", "Siskin"),
-    "thrush": ("Blackbird", "Fieldfare", "Redwing", "Song thrush"),
-    "warbler": ("Blackcap", "Chiffchaff", "Whitethroat", "Willow warbler"),
+    "Chaffinch": ("finch", "pink breast wingbars beech seeds"),
+    "Goldfinch": ("finch", "red face gold thistle seeds"),
+    "Greenfinch": ("finch", "green stout wheezing feeder seeds"),
+    "Siskin": ("finch", "green streaked alder cones tiny"),
+    "Blackbird": ("thrush", "black orange bill lawn worms"),
+    "Fieldfare": ("thrush", "grey rump flock berries chattering"),
+    "Redwing": ("thrush", "red flanks eyestripe flock berries"),
+    "Song thrush": ("thrush", "spotted breast snails lawn repeating"),
+    "Blackcap": ("warbler", "black cap grey ivy fluting"),
+    "Chiffchaff": ("warbler", "olive dark legs flicking tiny"),
+    "Whitethroat": ("warbler", "white throat rusty bramble scratchy"),
+    "Willow warbler": ("warbler", "olive pale legs eyestripe descending"),
 }
+_FILLER = "seen heard briefly near the hedge pond path at dawn dusk flying perched"
 
 
-def load_study(warehouse: Warehouse) -> int:
-    """Simulate the study into a warehouse that holds no other. Return the number of rankings."""
-    catalogue = [(bird, family) for family, birds in _BIRDS.items() for bird in birds]
-    birds = [bird for bird, _ in catalogue]
-    study = simulate_rankings(CASES, len(birds), readers=(4, 8), listed=(1, 2), prior_shape=0.1)
+def load_study(warehouse: Warehouse) -> None:
+    """Simulate the study into a warehouse that holds no other."""
+    study = simulate_rankings(CASES, len(_BIRDS), readers=(4, 8), listed=(1, 2), prior_shape=0.1)
+    families = [family for family, _ in _BIRDS.values()]
+    warehouse.create()
+    with warehouse.open() as connection:
+        if holds_other_rows(connection, _PREFIX, list(_BIRDS)):
+            raise InputError(
+                f"{warehouse.path} holds input or results of your own, which the demo won't "
+                "touch. Give it a new file with --db."
+            )
+        store(connection, LABELS, pl.DataFrame({"label": list(_BIRDS), "category": families}))
+        store(connection, RANKINGS, _rankings(study))
+        store(connection, DOCUMENTS, _notes(study))
+
+
+def _photo(case: int) -> str:
+    return f"{_PREFIX}photo-{case + 1:03}"
+
+
+def _rankings(study: Study) -> pl.DataFrame:
+    birds = list(_BIRDS)
     rows = [
-        (f"{_CASE_PREFIX}{case:03}", f"reader-{reader}", birds[label], float(rank), None)
-        for case, rankings in enumerate(study.cases, start=1)
+        (_photo(case), f"reader-{reader}", birds[label], float(rank), None)
+        for case, rankings in enumerate(study.cases)
         for reader, ranking in enumerate(rankings, start=1)
         for rank, group in enumerate(ranking.groups, start=1)
         for label in group
     ]
     columns = dict.fromkeys((*RANKINGS.required, "round"), pl.String) | {"rank": pl.Float64}
+    return pl.DataFrame(rows, columns, orient="row")
 
-    warehouse.create()
-    with warehouse.open() as connection:
-        if holds_other_rows(connection, _CASE_PREFIX, birds):
-            raise InputError(
-                f"{warehouse.path} holds rankings, labels or results of your own, which the demo "
-                "won't touch. Give it a new file with --db."
-            )
-        store(connection, LABELS, pl.DataFrame(catalogue, ["label", "category"], orient="row"))
-        return sum(store(connection, RANKINGS, pl.DataFrame(rows, columns, orient="row")))
+
+def _notes(study: Study) -> pl.DataFrame:
+    """The first notes describe the photographs, and the last few have a known label."""
+    random, birds = np.random.default_rng(0), list(_BIRDS)
+    any_word = " ".join([_FILLER] * 4 + [words for _, words in _BIRDS.values()]).split()
+    rows = []
+    for note in range(NOTES):
+        bird = birds[study.plausibility[note].argmax() if note < CASES else note % len(birds)]
+        words = [*random.choice(_BIRDS[bird][1].split(), 3), *random.choice(any_word, 5)]
+        known = bird if note >= NOTES - _KNOWN_NOTES else None
+        text = " ".join(random.permutation(words))
+        rows.append(
+            (f"{_PREFIX}note-{note + 1:03}", text, known, _photo(note) if note < CASES else None)
+        )
+    return pl.DataFrame(rows, dict.fromkeys(DOCUMENTS.columns, pl.String), orient="row")

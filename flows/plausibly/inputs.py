@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MAX_WEIGHT = 1_000_000_000
+MAX_COUNT = 1_000_000_000
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class InputTable:
     required: tuple[str, ...]
     optional: tuple[str, ...]
     unit: tuple[str, ...]
+    answer: tuple[str, ...]  # a row that lacks one of these says nothing, and is skipped
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -27,6 +29,7 @@ RANKINGS = InputTable(
     required=("case_id", "reader_id", "label", "rank"),
     optional=("weight", "round", "omitted"),
     unit=("case_id", "reader_id", "round"),
+    answer=("label", "rank"),
 )
 LABELS = InputTable(
     name="labels",
@@ -34,4 +37,21 @@ LABELS = InputTable(
     required=("label",),
     optional=("description", "category"),
     unit=("label",),
+    answer=("label",),
+)
+DOCUMENTS = InputTable(
+    name="documents",
+    noun="document",
+    required=("document_id",),
+    optional=("text", "known_label", "case_id"),
+    unit=("document_id",),
+    answer=("document_id",),
+)
+WORD_COUNTS = InputTable(
+    name="word_counts",
+    noun="document",
+    required=("document_id", "word", "count"),
+    optional=(),
+    unit=("document_id",),
+    answer=("word", "count"),
 )

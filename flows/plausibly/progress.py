@@ -9,15 +9,15 @@ log.propagate = False
 
 
 @contextmanager
-def sampling(n_cases: int) -> Iterator[None]:
-    """Mark the stretch in which this many cases are sampled."""
-    log.info("start", extra={"cases": n_cases})
+def sampling(n: int) -> Iterator[None]:
+    """Mark the stretch in which this many cases or documents are sampled."""
+    log.info("start", extra={"amount": n})
     try:
         yield
     finally:
         log.info("stop")
 
 
-def advance(n_cases: int) -> None:
-    """Report that more cases are done."""
-    log.info("advance", extra={"cases": n_cases})
+def advance(n: float) -> None:
+    """Report that more are done."""
+    log.info("advance", extra={"amount": n})

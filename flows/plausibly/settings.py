@@ -13,6 +13,7 @@ from plausibly.errors import InputError
 
 Omitted = Literal["below", "unseen"]
 Unlisted = Literal["pooled", "each", "none"]
+Half = Literal["rankings", "documents"]
 Device = Literal["auto", "cpu", "gpu"]
 
 # Raise this with each corrected result: it makes the next run refit every case.
@@ -22,6 +23,9 @@ MODEL = (
     *("reliability", "omitted", "unlisted", "prior_shape"),
     *("seed", "chains", "warmup", "draws", "keep_draws"),
 )
+# The same two things for documents.
+DOCUMENT_METHOD = 1
+DOCUMENT_MODEL = ("seed", "classes", "textbook", "word_prior", "class_prior", "sweeps")
 
 
 class Settings(BaseModel):
@@ -49,18 +53,34 @@ class Settings(BaseModel):
     """Draws that each chain keeps. An unconverged case gets up to 16 times as many."""
     keep_draws: int = Field(default=0, ge=0, le=100_000)
     """Store this many posterior draws a case, in plausibility_draws."""
+    classes: int | None = Field(default=None, ge=1, le=10_000)
+    """Number of document classes. Those beyond the known ones are discovered."""
+    textbook: bool = False
+    """Label documents by the textbook model: raw counts, uniform priors, no calibration."""
+    word_prior: float | None = Field(default=None, ge=1e-6, le=1e6)
+    """Pseudo-count of the average word in each class. Chosen, or 1 under --textbook."""
+    class_prior: float | None = Field(default=None, ge=1e-6, le=1e9)
+    """Pseudo-count of each class. Chosen, or 1 under --textbook."""
+    sweeps: int | None = Field(default=None, ge=1, le=100_000)
+    """Sweeps over the documents in each chain: 10, or 60 to discover, or 200 under --textbook."""
+    only: Half | None = None
+    """Run one half, and carry the other's results forward."""
     rankings: str = "rankings"
-    """The table or view of rankings, as name or schema.name."""
+    """The table or view of rankings, as name or schema.name, or none."""
     labels: str = "labels"
     """The table or view that is the catalogue, or none for every label in the rankings."""
+    documents: str = "documents"
+    """The table or view of documents, or none."""
+    word_counts: str = "word_counts"
+    """The table or view of word counts, or none."""
     device: Device = "auto"
     """Where to sample. Asking for a gpu where there is none is an error."""
     full: bool = False
-    """Refit unchanged cases too."""
+    """Refit unchanged cases and documents too."""
     max_loss: float = Field(default=0.25, ge=0, le=1)
-    """Fail if over this share of published cases would vanish, or of rankings is rejected."""
+    """Fail if over this share of the results would vanish, or of rankings is rejected."""
     strict: bool = False
-    """Fail on any rejected ranking."""
+    """Fail on any rejected ranking or document."""
 
     @field_validator("analysis")
     @classmethod
@@ -76,6 +96,11 @@ class Settings(BaseModel):
     def model(self) -> str:
         """Everything but its own data that a case's numbers depend on, as text to hash."""
         return json.dumps([METHOD, *(getattr(self, name) for name in MODEL)])
+
+    @property
+    def document_model(self) -> str:
+        """The same for the documents."""
+        return json.dumps([DOCUMENT_METHOD, *(getattr(self, name) for name in DOCUMENT_MODEL)])
 
 
 def read_settings(db: Path, given: Mapping[str, object]) -> Settings:

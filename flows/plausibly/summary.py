@@ -1,6 +1,7 @@
 """What a run did and what stands published, in words for the terminal and for Prefect."""
 
 from plausibly.settings import Settings
+from plausibly.warehouse.documents import DocumentTally
 from plausibly.warehouse.history import CLEAR, Overview
 from plausibly.warehouse.runs import Run
 from plausibly.warehouse.staging import Tally
@@ -11,21 +12,35 @@ def describe_run(run: Run) -> str:
     """Return one line on how a run ended."""
     if run.status == "failed":
         return "failed: " + printable((run.error or "").partition("\n")[0])
-    return (
-        f"published in {run.seconds:.1f} s on the {str(run.device).upper()}: "
-        f"{counted(run.cases_fitted or 0, 'case')} fitted, {run.cases_reused:,} reused, "
-        f"{run.cases_removed:,} removed; {counted(run.rankings_rejected or 0, 'ranking')} rejected"
-    )
+    done = []
+    if run.cases_fitted or run.cases_reused or run.cases_removed:
+        rejected = counted(run.rankings_rejected or 0, "ranking")
+        done.append(
+            f"{counted(run.cases_fitted or 0, 'case')} fitted, {run.cases_reused:,} reused, "
+            f"{run.cases_removed:,} removed; {rejected} rejected"
+        )
+    if run.documents_labelled:
+        done.append(f"{counted(run.documents_labelled, 'document')} labelled")
+    where = f"in {run.seconds:.1f} s on the {str(run.device).upper()}"
+    return f"published {where}: {'; '.join(done) or 'nothing had changed'}"
 
 
-def describe_cases(published: Overview) -> list[tuple[int, str]]:
-    """Return the published cases by what a person should do about them."""
-    return [
-        (published.clear, f"with a clear label (certainty {CLEAR} or more)"),
+def describe_results(published: Overview) -> list[tuple[int, str]]:
+    """Return the published cases and documents, by what a person should do about them."""
+    cases = [
+        (published.clear, f"cases with a clear label (certainty {CLEAR} or more)"),
         (published.doubtful, "in doubt, where another reader would help"),
         (published.read_once, "with one ranking only, however certain it looks"),
         (published.cases - published.unconverged, f"of {published.cases:,} converged"),
     ]
+    accuracy = published.estimated_accuracy
+    trust = "uncalibrated" if accuracy is None else f"about {accuracy:.0%} of them rightly"
+    documents = [
+        (published.from_known, "documents with a known label"),
+        (published.from_readers, "labelled from their readers and their words"),
+        (published.from_model, f"labelled from their words alone, {trust}"),
+    ]
+    return cases * bool(published.cases) + documents * bool(published.documents)
 
 
 def describe_unconverged(published: Overview) -> str:
@@ -39,18 +54,29 @@ def describe_unconverged(published: Overview) -> str:
 
 def describe_rejects(tally: Tally, most: int = 20) -> str:
     """Return a line for each of the first rejected rankings."""
-    lines = [
-        f"  case {quoted(case or '')}, "
-        f"{f'reader {quoted(reader)}' if reader else 'anonymous'}: {printable(reason or '')}"
-        for case, reader, reason in tally.first_rejects[:most]
+    named = [
+        (f"case {quoted(case or '')}, {f'reader {quoted(reader)}' if reader else 'anonymous'}", why)
+        for case, reader, why in tally.first_rejects[:most]
     ]
-    rest = tally.rankings_rejected - len(lines)
-    return "\n".join(lines + [f"  and {rest:,} more"] * (rest > 0))
+    return _reject_lines(named, tally.rankings_rejected)
+
+
+def describe_document_rejects(tally: DocumentTally, most: int = 20) -> str:
+    """Return a line for each of the first rejected documents."""
+    named = [(f"document {quoted(name or '')}", why) for name, why in tally.first_rejects[:most]]
+    return _reject_lines(named, tally.rejected)
+
+
+def _reject_lines(named: list[tuple[str, str | None]], total: int) -> str:
+    lines = [f"  {name}: {printable(reason or '')}" for name, reason in named]
+    return "\n".join(lines + [f"  and {total - len(lines):,} more"] * (total > len(lines)))
 
 
 def nothing_to_fit(settings: Settings) -> str:
-    """Say that there are no rankings."""
+    """Say that there is no input."""
+    halves = [settings.only] if settings.only else ["rankings", "documents"]
+    loads = " or ".join(f"`plausibly load {half} FILE`" for half in halves)
     return (
-        f"The warehouse is empty: there are no rankings in the table {settings.rankings}. Add some "
-        "with `plausibly load rankings FILE`, or name another table with --rankings."
+        f"The warehouse is empty: it has no {' and no '.join(halves)}. Add some with {loads}, or "
+        f"name your own table with --{' or --'.join(halves)}."
     )

@@ -1,7 +1,6 @@
 """Fit many cases: each distinct one once, in packs, and longer where it has not converged."""
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from sampler_core.chains import DeviceChoice, find_device, run_chains
+from sampler_core.chains import THREADS, DeviceChoice, find_device, run_chains
 from sampler_core.diagnostics import MIN_DRAWS
 from sampler_core.plackett_luce.kernel import GIBBS
 from sampler_core.plackett_luce.packing import pack
@@ -33,7 +32,6 @@ MAX_STRETCH = 16
 MAX_VALUES = 2**25
 # Plain numbers are trusted while every share stays above this, and tried from this prior shape up.
 LEAST_PLAIN_SHARE, LEAST_PLAIN_SHAPE = 1e-25, 0.25
-MAX_THREADS = 16
 GPU_SLOTS = 2**14
 
 
@@ -141,8 +139,7 @@ def _sample_until_converged(
     sizes = [size_of(job.race) for job in jobs]
     rooms = choose_rooms(sizes, SMALLEST.slots if on_cpu else GPU_SLOTS)
     waiting = list(range(len(jobs)))
-    # XLA and NumPy release the interpreter's lock, so threads use every core.
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as threads:
+    with ThreadPoolExecutor(THREADS) as threads:
         for stretch in (1 << doublings for doublings in range(MAX_STRETCH.bit_length())):
             most_slots = MAX_VALUES // (options.chains * options.draws * stretch)
             packs = list(fill_rooms(waiting, sizes, rooms, most_slots))

@@ -149,6 +149,8 @@ def observe(state: State) -> Array:
 
 
 GIBBS = {
-    form: Kernel(partial(start, form), partial(draw_noise, form), sweep, observe)
+    form: Kernel(
+        partial(start, form), partial(draw_noise, form), sweep, observe, sweeps_per_call=50
+    )
     for form in (Plain, Log)
 }

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampler_core.plackett_luce.rankings import Omitted, Ranking
+from sampler_core.variates import log_dirichlet
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,7 @@ def simulate_rankings(
     if not 1 <= listed[0] <= listed[1] or listed[0] > n_labels:
         raise ValueError(f"listed is {listed}; give the fewest and most of {n_labels} labels")
     random = np.random.default_rng(seed)
-    size = (n_cases, n_labels)
-    strengths = np.log(random.gamma(prior_shape + 1, size=size))
-    strengths -= random.exponential(size=size) / prior_shape
+    strengths = log_dirichlet(random, np.full((n_cases, n_labels), float(prior_shape)))
 
     def rank(strengths: NDArray[np.float64]) -> Ranking:
         n = random.integers(listed[0], min(listed[1], n_labels) + 1)
@@ -54,4 +53,4 @@ def simulate_rankings(
 
     n_readers = random.integers(readers[0], readers[1] + 1, size=n_cases)
     cases = [[rank(case) for _ in range(n)] for case, n in zip(strengths, n_readers, strict=True)]
-    return Study(cases, np.exp(strengths - np.logaddexp.reduce(strengths, axis=1, keepdims=True)))
+    return Study(cases, np.exp(strengths))

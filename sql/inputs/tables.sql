@@ -13,3 +13,16 @@ create table if not exists main.labels (
     description varchar,
     category varchar
 );
+
+create table if not exists main.documents (
+    document_id varchar,
+    text varchar,
+    known_label varchar,
+    case_id varchar
+);
+
+create table if not exists main.word_counts (
+    document_id varchar,
+    word varchar,
+    count bigint
+);

@@ -11,3 +11,9 @@ nfc_normalize(lower(translate(regexp_replace(label, '[\s\pZ]+', ' ', 'g'), 'â€˜â
 
 -- 64 bits that no DuckDB release will change. Sums of them identify sets, in any order.
 create or replace temp macro digest(text) as ('0x' || left(md5(text), 16))::ubigint::hugeint;
+
+-- A word is a run of letters, digits and combining marks, in lower case; a Han character is one.
+create or replace temp macro words_of(text) as
+regexp_extract_all(
+    nfc_normalize(lower(text)), '\p{Han}|(?:[^\PL\p{Han}]|[^\PN\p{Han}])(?:[^\PL\p{Han}]|[^\PN\p{Han}]|\pM)*'
+);

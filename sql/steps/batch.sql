@@ -30,3 +30,8 @@ select batch, md5(sum(digest(content_hash || case_id))::varchar) as key, count(*
 from staged_batches
 group by batch
 order by batch;
+
+-- The half that this run skips keeps its rejects.
+insert into staged_rejects by name
+from published_rejects
+where getvariable('only') not in ('both', kind || 's');

@@ -10,8 +10,8 @@
 --   cases_reused: Unchanged cases that kept their numbers.
 --   cases_removed: Cases of the run before that are gone.
 --   rankings_rejected: Rankings left out.
---   documents_labelled: Documents given a label.
---   estimated_accuracy: Estimated accuracy of the documents' labels. NULL if there are none.
+--   documents_labelled: Documents sampled: all of them, or 0 if they kept their labels.
+--   estimated_accuracy: Of the documents with no known label. NULL if too few labels are known.
 --   error: Why the run failed. NULL if it was published.
 
 select

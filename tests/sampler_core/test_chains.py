@@ -11,6 +11,7 @@ COUNTER = Kernel(
     draw_noise=lambda key, data, turn: jnp.array([turn, jax.random.uniform(key)]),
     sweep=lambda noise, state, data, turn: jnp.append(turn, noise),
     observe=lambda state: state,
+    sweeps_per_call=50,
 )
 
 

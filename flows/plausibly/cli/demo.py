@@ -24,17 +24,20 @@ def demo(
     lock_timeout: LockTimeout = LOCK_TIMEOUT,
 ) -> None:
     """Simulate a small study, run the flow on it, and show the results."""
-    from plausibly.demo import CASES, load_study
+    from plausibly.demo import CASES, NOTES, load_study
 
     warehouse = Warehouse.at(db, lock_timeout)
-    n_rankings = load_study(warehouse)
-    log.info("Simulated %d rankings of the bird in %d photographs, in %s.", n_rankings, CASES, db)
+    load_study(warehouse)
+    log.info(
+        "Simulated rankings of %d bird photographs, and %d field notes, in %s.", CASES, NOTES, db
+    )
     run_and_report(warehouse, Settings(), direct=direct)
 
     with warehouse.open(read_only=True) as connection:
         for title, query in (
             ("The readers of the least certain case ranked (= is a tie):", "demo/rankings"),
             ("So its labels are this plausible:", "demo/plausibilities"),
+            ("Some notes that nobody read were labelled from their words:", "demo/documents"),
         ):
             print(f"\n{title}\n")
             print_table(*ask(connection, script(query)))

@@ -6,14 +6,17 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from plausibly.cli.options import Db, LockTimeout
-from plausibly.inputs import LABELS, RANKINGS
+from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, WORD_COUNTS
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.loading import store
 from plausibly.wording import counted, quoted, some
 
 
 def load(
-    kind: Annotated[Literal["rankings", "labels"], Parameter(help="The table to fill.")],
+    kind: Annotated[
+        Literal["rankings", "labels", "documents", "word-counts"],
+        Parameter(help="The table to fill."),
+    ],
     files: Annotated[list[Path], Parameter(help="CSV or Parquet files.")],
     /,
     *,
@@ -24,12 +27,14 @@ def load(
 ) -> None:
     """Load files into an input table, all or nothing.
 
-    Rankings need the columns case_id, reader_id, label and rank; labels need label. An incoming
-    ranking or label replaces the stored one, so loading twice changes nothing.
+    Rankings need the columns case_id, reader_id, label and rank; labels need label; documents
+    need document_id; word-counts need document_id, word and count. An incoming ranking, label or
+    document replaces the stored one, so loading twice changes nothing.
     """
     from plausibly.readers.rows import read_files
 
-    table = RANKINGS if kind == "rankings" else LABELS
+    tables = RANKINGS, LABELS, DOCUMENTS, WORD_COUNTS
+    (table,) = (table for table in tables if table.name == kind.replace("-", "_"))
     warehouse = Warehouse.at(db, lock_timeout)
     rows = read_files(files, table, encoding)
     warehouse.create()
@@ -42,7 +47,7 @@ def load(
         f"{counted(stored.added, table.noun)}, replaced {stored.replaced:,}{removed}."
     )
     if rows.blank:
-        lacking = "no label or no rank" if table is RANKINGS else "no label"
+        lacking = " or ".join(f"no {name}" for name in table.answer)
         print(f"Skipped {counted(rows.blank, 'row')} with {lacking}.")
     if rows.duplicates:
         print(f"Skipped {counted(rows.duplicates, 'duplicate row')}.")

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from plausibly.cli.options import Db, Direct, LockTimeout, command_for
 from plausibly.cli.terminal import progress_bar
 from plausibly.settings import Settings, read_settings
-from plausibly.summary import describe_cases, describe_run
+from plausibly.summary import describe_results, describe_run
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.history import Overview, overview
 from plausibly.warehouse.scripts import identifier
@@ -29,14 +29,21 @@ def run(
     warehouse = Warehouse.at(db, lock_timeout)
     given = options.model_dump(exclude_unset=True) if options else {}
     settings = read_settings(warehouse.path, given)
-    run_and_report(warehouse, settings, direct=direct)
+    published = run_and_report(warehouse, settings, direct=direct)
 
     schema = "" if settings.analysis == "main" else f"{identifier(settings.analysis)}."
-    doubts = f"select case_id, label, certainty from {schema}case_labels order by 3 limit 10"
-    print(f"\nSee the least certain cases:\n  {command_for(warehouse, 'sql', doubts)}")
+    for noun, n, sureness in (
+        ("document", published.documents, "probability"),
+        ("case", published.cases, "certainty"),
+    ):
+        query = (
+            f"select {noun}_id, label, {sureness} from {schema}{noun}_labels order by 3 limit 10"
+        )
+        if n:
+            print(f"\nSee the least certain {noun}s:\n  {command_for(warehouse, 'sql', query)}")
 
 
-def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) -> None:
+def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) -> Overview:
     """Run the job, with a progress bar and a closing summary."""
     warehouse.require()
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the GPU may be shared
@@ -53,11 +60,13 @@ def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) ->
             done = run_as_flow(warehouse, settings)
     print(f"Run {done.run_id} {describe_run(done)}.")
     with warehouse.open(read_only=True) as connection:
-        print_cases(overview(connection, settings.analysis))
+        published = overview(connection, settings.analysis)
+    print_results(published)
+    return published
 
 
-def print_cases(published: Overview) -> None:
-    """Print how many of the published cases are of each kind."""
-    width = len(f"{published.cases:,}")
-    for n, what in describe_cases(published):
+def print_results(published: Overview) -> None:
+    """Print how many of the published cases and documents are of each kind."""
+    width = len(f"{max(published.cases, published.documents):,}")
+    for n, what in describe_results(published):
         print(f"  {n:{width},} {what}")

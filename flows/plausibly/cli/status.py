@@ -5,13 +5,21 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from plausibly.cli.options import Db, LockTimeout
-from plausibly.cli.run import print_cases
+from plausibly.cli.run import print_results
 from plausibly.errors import InputError
 from plausibly.settings import Settings, read_settings
 from plausibly.steps.attempt import is_running, start_records
-from plausibly.summary import describe_rejects, describe_run, describe_unconverged, nothing_to_fit
+from plausibly.summary import (
+    describe_document_rejects,
+    describe_rejects,
+    describe_run,
+    describe_unconverged,
+    nothing_to_fit,
+)
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
+from plausibly.warehouse.documents import check_documents
 from plausibly.warehouse.history import overview
+from plausibly.warehouse.migrations import is_current, migrate
 from plausibly.warehouse.runs import Run, is_entered, last_runs
 from plausibly.warehouse.staging import check_inputs
 from plausibly.wording import counted
@@ -29,13 +37,19 @@ def status(
     warehouse = Warehouse.at(db, lock_timeout)
     settings = read_settings(warehouse.path, {"analysis": analysis})
     with warehouse.open(read_only=True) as connection:
+        current = is_current(connection)
+    # Before its first run a warehouse lacks the private tables. They are made only to be looked at.
+    with warehouse.open(read_only=True) if current else warehouse.try_out() as connection:
+        migrate(connection)
         runs = _describe_runs(warehouse, connection, settings.analysis)
         latest = last_runs(connection, settings.analysis, 1, "published")
         published = overview(connection, settings.analysis) if latest else None
         if latest:
             settings = Settings.model_validate_json(latest[0].settings)
         try:
-            waiting = _describe_input(connection, settings.model_copy(update={"full": False}))
+            waiting = _describe_input(
+                connection, settings.model_copy(update={"full": False, "only": None})
+            )
         except InputError as error:
             if not runs:
                 raise
@@ -44,8 +58,8 @@ def status(
     print(f"Last runs of the analysis {settings.analysis} in {warehouse.path}")
     print("\n".join(runs) or "  None yet.")
     if published:
-        print(f"\nCases published by run {latest[0].run_id}")
-        print_cases(published)
+        print(f"\nPublished by run {latest[0].run_id}")
+        print_results(published)
         if published.unconverged:
             print(f"  {describe_unconverged(published)}")
     print(f"\nInput now{', under the options of that run' if latest else ''}\n  {waiting}")
@@ -69,12 +83,24 @@ def _describe_runs(warehouse: Warehouse, connection: Connection, analysis: str) 
 
 def _describe_input(connection: Connection, settings: Settings) -> str:
     tally = check_inputs(connection, settings)
-    if not tally.rankings_used + tally.rankings_rejected:
+    documents = check_documents(connection, settings)
+    lines = []
+    if tally.rankings_used + tally.rankings_rejected + tally.cases_removed:
+        usable = counted(tally.rankings_used, "ranking")
+        lines += [
+            f"{counted(tally.cases_to_fit, 'case')} waiting to be fitted, {tally.cases_reused:,} "
+            f"unchanged, {tally.cases_removed:,} to be removed",
+            f"{usable} usable, {tally.rankings_rejected:,} rejected",
+            *describe_rejects(tally, 5).splitlines(),
+        ]
+    if documents.documents + documents.rejected + documents.removed:
+        state = "waiting to be labelled" if documents.to_label(settings) else "unchanged"
+        state = state if documents.can_learn(settings) else "with nothing to learn from"
+        lines += [
+            f"{counted(documents.documents, 'document')} {state}, {documents.rejected:,} rejected, "
+            f"{documents.removed:,} to be removed",
+            *describe_document_rejects(documents, 5).splitlines(),
+        ]
+    if not lines:
         raise InputError(nothing_to_fit(settings))
-    rejects = describe_rejects(tally, 5).replace("\n", "\n  ")
-    return (
-        f"{counted(tally.cases_to_fit, 'case')} waiting to be fitted, {tally.cases_reused:,} "
-        f"unchanged, {tally.cases_removed:,} to be removed\n"
-        f"  {counted(tally.rankings_used, 'ranking')} usable, {tally.rankings_rejected:,} rejected"
-        + (f":\n  {rejects}" if rejects else "")
-    )
+    return "\n  ".join(lines)

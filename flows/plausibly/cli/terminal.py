@@ -27,12 +27,12 @@ class _Bar(logging.Handler):
         self.task = self.bar.add_task("Sampling")
 
     def emit(self, record: logging.LogRecord) -> None:
-        cases = getattr(record, "cases", 0)
+        amount = getattr(record, "amount", 0)
         if record.msg == "start":
-            self.bar.reset(self.task, total=cases)
+            self.bar.reset(self.task, total=amount)
             self.bar.start()
         elif record.msg == "advance":
-            self.bar.advance(self.task, cases)
+            self.bar.advance(self.task, amount)
         else:
             self.bar.stop()
 

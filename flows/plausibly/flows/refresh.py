@@ -8,9 +8,10 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from plausibly import progress
 from plausibly.flows.reporting import leave_summary, logs_to_prefect
-from plausibly.settings import Device, Omitted, Settings, Unlisted, read_settings
+from plausibly.settings import Device, Half, Omitted, Settings, Unlisted, read_settings
 from plausibly.steps.attempt import attempt_run
 from plausibly.steps.check import check
+from plausibly.steps.label import label
 from plausibly.steps.publish import publish
 from plausibly.steps.pull import pull
 from plausibly.steps.sample import sample
@@ -19,7 +20,8 @@ from plausibly.warehouse.runs import Run
 
 # A step's result describes this run's work folder, so it must never serve another run.
 step = task(cache_policy=NO_CACHE, persist_result=False)
-pull_task, check_task, publish_task = step(pull), step(check), step(publish)
+pull_task, check_task = step(pull), step(check)
+label_task, publish_task = step(label), step(publish)
 sample_task = step(sample).with_options(task_run_name="sample-{batch.number}")
 
 
@@ -38,15 +40,23 @@ def refresh(
     warmup: int | None = None,
     draws: int | None = None,
     keep_draws: int | None = None,
+    classes: int | None = None,
+    textbook: bool | None = None,
+    word_prior: float | None = None,
+    class_prior: float | None = None,
+    sweeps: int | None = None,
+    only: Half | None = None,
     rankings: str | None = None,
     labels: str | None = None,
+    documents: str | None = None,
+    word_counts: str | None = None,
     device: Device | None = None,
     full: bool | None = None,
     max_loss: float | None = None,
     strict: bool | None = None,
     lock_timeout: float = LOCK_TIMEOUT,
 ) -> Run:
-    """Fit the new and changed cases in the warehouse `db`, and publish the result views.
+    """Fit the changed cases and documents in the warehouse `db`, and publish the result views.
 
     The options are those of `plausibly run`. One left as None comes from plausibly.toml beside
     the warehouse, or else has its default. Returns the run's row of `runs`.
@@ -59,6 +69,8 @@ def refresh(
         check_task(plan, settings)
         with progress.sampling(plan.tally.cases_to_fit):
             sampled = sample_task.map(plan.batches, unmapped(settings)).result()
+        if plan.corpus:
+            label_task(plan.corpus, sampled, settings)
         run, published = publish_task(attempt, plan, sampled)
     leave_summary(run, published, settings.analysis)
     return run

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from prefect.artifacts import create_markdown_artifact
 from prefect.logging.handlers import APILogHandler
 
-from plausibly.summary import describe_cases, describe_run
+from plausibly.summary import describe_results, describe_run
 from plausibly.warehouse.history import Overview
 from plausibly.warehouse.runs import Run
 
@@ -32,9 +32,9 @@ def leave_summary(run: Run, published: Overview, analysis: str) -> None:
     lines = [
         f"Run {run.run_id} of `{analysis}` {describe_run(run)}.",
         "",
-        "| Cases | |",
+        "| Published | |",
         "|--:|---|",
-        *(f"| {n:,} | {what} |" for n, what in describe_cases(published)),
+        *(f"| {n:,} | {what} |" for n, what in describe_results(published)),
     ]
     key = f"plausibly-{analysis.replace('_', '-')}"
     create_markdown_artifact("\n".join(lines), key=key, description="Summary of the run")

@@ -1,1 +1,1 @@
-"""Files to checked rows. Each format has one reader, and all share the checks in `rows`."""
+"""Files to checked rows. Each format has one reader, and all share the same `checks`."""

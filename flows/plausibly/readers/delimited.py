@@ -15,10 +15,12 @@ from plausibly.wording import quoted
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
 _ROWS_AT_ONCE = 65_536
+_LONGEST_CELL = 2**26
 
 
 def read_delimited(path: Path, table: InputTable, encoding: str) -> Cells:
     """Read the rows under the header, which is the first line with the table's columns."""
+    csv.field_size_limit(_LONGEST_CELL)
     try:
         with path.open(encoding=encoding, newline="") as file:
             top = list(islice(file, _TITLE_LINES))
@@ -44,12 +46,16 @@ def read_delimited(path: Path, table: InputTable, encoding: str) -> Cells:
 
 
 def _find_header(top: list[str], table: InputTable) -> tuple[int, str]:
-    """Return the line and delimiter that give the most required columns, the earliest first."""
+    """Return the line and delimiter that give the most of the table's columns, earliest first."""
 
-    def fit(candidate: tuple[int, str]) -> tuple[int, bool]:
+    def fit(candidate: tuple[int, str]) -> tuple[int, int, bool]:
         line, delimiter = candidate
         names = {column_name(cell.strip().strip('"')) for cell in top[line].split(delimiter)}
-        return len(names.intersection(table.required)), bool(top[line].strip())
+        return (
+            len(names & {*table.required}),
+            len(names & {*table.columns}),
+            bool(top[line].strip()),
+        )
 
     candidates = [(line, delimiter) for line in range(len(top)) for delimiter in _DELIMITERS]
     return max(candidates, key=fit, default=(0, ","))

@@ -1,1 +1,1 @@
-"""The steps of a run, as plain functions: attempt, pull, check, sample, publish."""
+"""The steps of a run, as plain functions: attempt, pull, check, sample, label, publish."""

@@ -4,9 +4,10 @@ import json
 import logging
 
 from plausibly.errors import InputError
-from plausibly.settings import MODEL, Settings
+from plausibly.settings import DOCUMENT_MODEL, MODEL, Settings
 from plausibly.steps.pull import Plan
-from plausibly.summary import describe_rejects, nothing_to_fit
+from plausibly.summary import describe_document_rejects, describe_rejects, nothing_to_fit
+from plausibly.warehouse.documents import DocumentTally
 from plausibly.warehouse.staging import Tally
 from plausibly.wording import counted, quoted, some
 
@@ -15,40 +16,95 @@ log = logging.getLogger(__name__)
 
 def check(plan: Plan, settings: Settings) -> None:
     """Raise `InputError` if the run must not go on. Otherwise warn of what it leaves out."""
-    _refuse_losses(plan.tally, settings)
-    _warn(plan.tally)
+    tally, documents = plan.tally, plan.documents
+    if not tally.rankings_used + tally.rankings_rejected + documents.documents + documents.rejected:
+        raise InputError(nothing_to_fit(settings))
+    _refuse_rejects(
+        "ranking", tally.rankings_used, tally.rankings_rejected, describe_rejects(tally), settings
+    )
+    _refuse_rejects(
+        "document",
+        documents.documents,
+        documents.rejected,
+        describe_document_rejects(documents),
+        settings,
+    )
+    _refuse_losses("case", tally.cases_removed, tally.cases_published, settings)
+    _refuse_losses("document", documents.removed, documents.published, settings)
+    _check_classes(plan, settings)
+    _warn_of_rankings(tally)
+    _warn_of_documents(documents)
     _announce(plan, settings)
 
 
-def _refuse_losses(tally: Tally, settings: Settings) -> None:
-    rankings = tally.rankings_used + tally.rankings_rejected
-    if not rankings:
-        raise InputError(nothing_to_fit(settings))
-    rejected = f"{tally.rankings_rejected:,} of {counted(rankings, 'ranking')} can't be used"
-    examples = describe_rejects(tally)
-    if not tally.rankings_used:
-        raise InputError(f"{rejected}. Mend them, or the catalogue.\n{examples}")
-    if settings.strict and tally.rankings_rejected:
-        raise InputError(f"{rejected}. Mend them, or run without --strict.\n{examples}")
-    limit = f"which is more than --max-loss {settings.max_loss:g} allows. Nothing was published."
-    if tally.rankings_rejected / rankings > settings.max_loss:
-        raise InputError(f"{rejected}, {limit} Mend them, or run with --max-loss 1.\n{examples}")
-    if tally.cases_removed / max(tally.cases_published, 1) > settings.max_loss:
+def _refuse_rejects(noun: str, used: int, rejected: int, examples: str, settings: Settings) -> None:
+    if not rejected:
+        return
+    cause = f"{rejected:,} of {counted(used + rejected, noun)} can't be used"
+    if not used:
+        raise InputError(f"{cause}. Mend them.\n{examples}")
+    if settings.strict:
+        raise InputError(f"{cause}. Mend them, or run without --strict.\n{examples}")
+    if noun == "ranking" and rejected / (used + rejected) > settings.max_loss:
+        raise InputError(f"{cause}, {_too_much(settings)}\n{examples}")
+
+
+def _refuse_losses(noun: str, removed: int, published: int, settings: Settings) -> None:
+    if removed / max(published, 1) > settings.max_loss:
+        cause = f"{removed:,} of {counted(published, f'published {noun}')} would vanish"
+        raise InputError(f"{cause}, {_too_much(settings)}")
+
+
+def _too_much(settings: Settings) -> str:
+    return (
+        f"which is more than --max-loss {settings.max_loss:g} allows. Nothing was published. Mend "
+        "the input, or run with --max-loss 1."
+    )
+
+
+def _check_classes(plan: Plan, settings: Settings) -> None:
+    documents = plan.documents
+    if settings.classes and settings.classes < documents.classes:
         raise InputError(
-            f"{tally.cases_removed:,} of {counted(tally.cases_published, 'published case')} would "
-            f"vanish, {limit} Check what fills the rankings, or run with --max-loss 1."
+            f"--classes is {settings.classes}, but the known labels and linked cases already name "
+            f"{documents.classes}. Give at least that many, or leave it out."
         )
+    if documents.documents and not documents.can_learn(settings):
+        message = (
+            f"There is nothing to learn from in {counted(documents.documents, 'document')}: none "
+            "has a known_label, or a case_id with rankings. Add some, or discover classes with "
+            "--classes K."
+        )
+        if not plan.tally.rankings_used:
+            raise InputError(message)
+        log.warning("%s", message)
 
 
-def _warn(tally: Tally) -> None:
+def _warn_of_documents(documents: DocumentTally) -> None:
+    if documents.rejected:
+        examples = describe_document_rejects(documents, 3)
+        log.warning(
+            "Left out %s, listed in rejects:\n%s", counted(documents.rejected, "document"), examples
+        )
+    _warn_of_spellings(documents.respelt)
+    if documents.dangling:
+        dangling = counted(documents.dangling, "document")
+        log.warning("Ignored the case_id of %s: that case has no rankings.", dangling)
+
+
+def _warn_of_spellings(respelt: list[list[str]]) -> None:
+    if respelt:
+        readings = [f"{quoted(spelling)} as {quoted(label)}" for spelling, label in respelt]
+        log.warning("Merged spellings of one label, reading %s.", some(readings, len(readings)))
+
+
+def _warn_of_rankings(tally: Tally) -> None:
     if tally.rankings_rejected:
         rejected = counted(tally.rankings_rejected, "ranking")
         log.warning("Left out %s, listed in rejects:\n%s", rejected, describe_rejects(tally, 3))
     if tally.abstentions:
         log.warning("Skipped %s with no label or no rank.", counted(tally.abstentions, "row"))
-    if tally.respelt:
-        readings = [f"{quoted(spelling)} as {quoted(label)}" for spelling, label in tally.respelt]
-        log.warning("Merged spellings of one label, reading %s.", some(readings, len(readings)))
+    _warn_of_spellings(tally.respelt)
     if tally.rankings_silent:
         log.warning(
             "Learnt nothing from %s in which all labels are tied: a tie means that the order is "
@@ -60,13 +116,16 @@ def _warn(tally: Tally) -> None:
 def _announce(plan: Plan, settings: Settings) -> None:
     now = settings.model_dump()
     before = now | json.loads(plan.previous.settings) if plan.previous else now
-    changes = [
-        f"{name.replace('_', '-')} {before[name]} → {now[name]}"
-        for name in MODEL
-        if before[name] != now[name]
-    ]
-    cases = counted(plan.tally.cases_to_fit, "case")
-    if changes:
-        log.info("%s: refitting %s.", ", ".join(changes), cases)
-    elif plan.batches:
-        log.info("Fitting %s on the %s.", cases, plan.device.upper())
+    for options, n, noun, doing in (
+        (MODEL, plan.tally.cases_to_fit, "case", "Fitting"),
+        (DOCUMENT_MODEL, plan.documents.to_label(settings), "document", "Labelling"),
+    ):
+        changes = ", ".join(
+            f"{name.replace('_', '-')} {before[name]} → {now[name]}".replace("None", "default")
+            for name in options
+            if before[name] != now[name]
+        )
+        if n and changes:
+            log.info("%s: refitting %s.", changes, counted(n, noun))
+        elif n:
+            log.info("%s %s on the %s.", doing, counted(n, noun), plan.device.upper())

@@ -3,9 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 
 from plausibly.steps.attempt import Attempt
-from plausibly.steps.sample import Batch, choose_device
+from plausibly.steps.device import choose_device
+from plausibly.steps.label import StagedCorpus
+from plausibly.steps.sample import Batch
+from plausibly.warehouse.documents import DocumentTally, check_documents, stage_documents
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import Run, last_runs
 from plausibly.warehouse.staging import Tally, check_inputs, stage, staged_file
@@ -23,6 +27,8 @@ class Plan:
 
     tally: Tally
     batches: list[Batch]
+    documents: DocumentTally
+    corpus: StagedCorpus | None  # None if the documents need no labelling
     device: str
     previous: Run | None
 
@@ -37,18 +43,30 @@ def pull(attempt: Attempt) -> Plan:
         check_names(connection, settings.analysis)
         previous = last_runs(connection, settings.analysis, 1, "published")
         tally = check_inputs(connection, settings)
+        documents = check_documents(connection, settings)
         keys = stage(connection, attempt.staged, batch_rows)
+        if documents.to_label(settings):
+            stage_documents(connection, attempt.staged)
 
-    # A batch left by an earlier attempt is only as good as new if the same code sampled it.
+    # Work left by an earlier attempt is only as good as new if the same code sampled it.
     code = repr([device, *map(version, ("plausibly", "jax", "jaxlib", "numpy"))])
+
+    def target(key: str) -> Path:
+        return attempt.sampled / hashlib.sha256((key + code).encode()).hexdigest()
+
     batches = [
         Batch(
             number=number,
             n_cases=n_cases,
             n_labels=tally.labels,
             source=staged_file(attempt.staged, "batch_rows"),
-            target=attempt.sampled / f"{hashlib.sha256((key + code).encode()).hexdigest()}.parquet",
+            target=target(key).with_suffix(".parquet"),
         )
         for number, key, n_cases in keys
     ]
-    return Plan(tally, batches, device, previous[0] if previous else None)
+    corpus = None
+    if documents.to_label(settings):
+        corpus = StagedCorpus(
+            documents.content_hash, attempt.staged, target(documents.content_hash)
+        )
+    return Plan(tally, batches, documents, corpus, device, previous[0] if previous else None)

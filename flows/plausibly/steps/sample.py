@@ -5,17 +5,15 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-import jax
 import numpy as np
 import polars as pl
-from platformdirs import user_cache_path
 
 from plausibly import progress
 from plausibly.errors import InputError
-from plausibly.settings import Device, Settings
+from plausibly.settings import Settings
+from plausibly.steps.device import keep_compiled_programs
 from plausibly.wording import quoted
 from sampler_core import CaseTooLargeError, Posterior, Ranking, fit_rankings, inverse_rank
-from sampler_core.chains import find_device
 
 _OF_A_LABEL = ("plausibility", "sd", "q05", "q95", "p_top1", "p_top3", "mcse")
 _OF_A_CASE = ("n_unlisted", "unlisted_plausibility", "unlisted_p_top1", "rhat", "ess", "converged")
@@ -32,23 +30,12 @@ class Batch:
     target: Path
 
 
-def choose_device(choice: Device) -> str:
-    """Return "cpu" or "gpu"."""
-    try:
-        return "gpu" if find_device(choice).platform == "gpu" else "cpu"
-    except ValueError as error:
-        raise InputError(
-            f"--device is {choice}, but {error}. Install jax[cuda13] on a machine with an NVIDIA "
-            "GPU, or use --device cpu."
-        ) from error
-
-
 def sample(batch: Batch, settings: Settings) -> Path:
     """Fit a batch, unless an earlier attempt has. Its file appears whole or not at all."""
     if batch.target.exists():
         progress.advance(batch.n_cases)
         return batch.target
-    _keep_compiled_programs()
+    keep_compiled_programs()
     cases, labels = _read(batch)
     try:
         posteriors = fit_rankings(
@@ -73,13 +60,6 @@ def sample(batch: Batch, settings: Settings) -> Path:
     unfinished = batch.target.with_suffix(".part")
     _tabulate(cases, labels, posteriors).write_parquet(unfinished)
     return unfinished.replace(batch.target)
-
-
-def _keep_compiled_programs() -> None:
-    """Spare later runs the seconds of compiling. The cache holds programs, and no data."""
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        jax.config.update("jax_compilation_cache_dir", str(user_cache_path("plausibly") / "jax"))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 def _read(batch: Batch) -> tuple[dict[str, list[Ranking]], pl.Series]:

@@ -82,6 +82,14 @@ class Warehouse:
                 yield connection
                 connection.commit()
 
+    @contextmanager
+    def try_out(self) -> Iterator[Connection]:
+        """Connect, and undo whatever is written."""
+        with self.open() as connection:
+            yield connection
+            connection.rollback()
+            connection.begin()
+
     def _connect(self, read_only: bool, config: dict[str, str]) -> Connection:
         deadline = time.monotonic() + self.lock_timeout
         holder = None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.inputs import InputTable
+from plausibly.inputs import DOCUMENTS, InputTable
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.migrations import level
 from plausibly.warehouse.relations import Relation, column_types, find
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Stored(NamedTuple):
-    """Units (rankings or labels) that were new, that replaced stored ones, and that went."""
+    """Rankings, labels or documents that were new, that replaced stored ones, and that went."""
 
     added: int
     replaced: int
@@ -35,6 +35,7 @@ def store(
     if not target or target.is_view:
         raise InputError(f"{table.name} is a view. Load its own tables, or use another --db.")
     connection.register("incoming", rows)
+    connection.register("incoming_values", _without_blanks(rows))
     columns = _make_room(connection, target, table)
 
     stored_unit = [f"tidy(stored.{name})" if name in columns else "null" for name in table.unit]
@@ -48,9 +49,15 @@ def store(
     removed = value(connection, count) - replaced if replace else 0
     given = [name for name in columns if name in rows.columns]
     try:
-        connection.execute(f"delete from {target.sql} as stored where {replace} or {is_replaced}")
+        if table is DOCUMENTS and not replace:
+            _merge(connection, target, given, same_unit)
+        else:
+            connection.execute(
+                f"delete from {target.sql} as stored where {replace} or {is_replaced}"
+            )
         connection.execute(
-            f"insert into {target.sql} by name select {', '.join(given)} from incoming"
+            f"insert into {target.sql} by name select {', '.join(given)} from incoming_values "
+            f"as incoming where not exists (from {target.sql} as stored where {same_unit})"
         )
     except duckdb.ConstraintException as error:
         raise InputError(
@@ -59,18 +66,36 @@ def store(
     return Stored(rows.n_unique(list(table.unit)) - replaced, replaced, removed)
 
 
+def _without_blanks(rows: "pl.DataFrame") -> "pl.DataFrame":
+    return rows.with_columns(
+        column.replace("", None) for column in rows if not column.dtype.is_numeric()
+    )
+
+
+def _merge(connection: Connection, target: Relation, columns: list[str], same_unit: str) -> None:
+    """Update stored rows in place. NULL keeps a value, and the empty text clears it."""
+    for name in columns:
+        if name not in DOCUMENTS.unit:
+            connection.execute(
+                f"update {target.sql} as stored set {name} = nullif(incoming.{name}, '') "
+                f"from incoming where {same_unit} and incoming.{name} is not null"
+            )
+
+
 def _make_room(connection: Connection, target: Relation, table: InputTable) -> list[str]:
     """Add the optional columns that the rows need, and refuse values that a column would alter."""
     types = column_types(connection, target, table, "Rename it, or use another --db.")
-    for name, kind, *_ in connection.execute("describe incoming").fetchall():
+    for name, kind, *_ in connection.execute("describe incoming_values").fetchall():
         column = identifier(name)
         if name not in types:
-            if value(connection, f"select count({column}) from incoming"):
+            if value(connection, f"select count({column}) from incoming_values"):
                 connection.execute(f"alter table {target.sql} add column {column} {kind}")
                 types[name] = kind
         elif types[name] != kind:
             changes = f"try_cast({column} as {types[name]})::{kind} is distinct from {column}"
-            altered = value(connection, f"select min({column}) from incoming where {changes}")
+            altered = value(
+                connection, f"select min({column}) from incoming_values where {changes}"
+            )
             if altered is not None:
                 raise InputError(
                     f"{table.name}.{name} is of type {types[name]}, which can't hold "
@@ -80,11 +105,17 @@ def _make_room(connection: Connection, target: Relation, table: InputTable) -> l
     return list(types)
 
 
-def holds_other_rows(connection: Connection, case_prefix: str, labels: list[str]) -> bool:
-    """Return whether any case's id lacks the prefix, or any label is outside the list."""
-    other_case = "starts_with(case_id::varchar, ?) is not true", case_prefix
-    other_label = "list_contains(?, label::varchar) is not true", labels
-    checks = {"rankings": other_case, "_plausibly.fits": other_case, "labels": other_label}
+def holds_other_rows(connection: Connection, prefix: str, labels: list[str]) -> bool:
+    """Return whether any id lacks the prefix, or any label is outside the list."""
+    case, document = (
+        (f"starts_with({name}::varchar, ?) is not true", prefix)
+        for name in ("case_id", "document_id")
+    )
+    checks: dict[str, tuple[str, object]] = {
+        "labels": ("list_contains(?, label::varchar) is not true", labels),
+        **dict.fromkeys(["rankings", "_plausibly.fits"], case),
+        **dict.fromkeys(["documents", "word_counts", "_plausibly.documents"], document),
+    }
     try:
         return any(
             value(connection, f"select count(*) from {found.sql} where {is_other}", ours)

@@ -21,6 +21,11 @@ def level(connection: Connection) -> int:
     return applied
 
 
+def is_current(connection: Connection) -> bool:
+    """Return whether the warehouse has had every migration."""
+    return level(connection) == len(MIGRATIONS)
+
+
 def migrate(connection: Connection) -> None:
     """Apply the migrations that the warehouse lacks."""
     applied = level(connection)

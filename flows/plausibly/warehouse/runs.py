@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Literal
 
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.migrations import level
 from plausibly.warehouse.scripts import records, value
 
 
@@ -44,15 +43,13 @@ def enter_run(connection: Connection, run: Run, analysis: str, attempt: str) -> 
 def is_entered(connection: Connection, attempt: str) -> bool:
     """Return whether the record has this attempt."""
     query = "select count(*) from _plausibly.runs where attempt = ?"
-    return bool(level(connection) and value(connection, query, attempt))
+    return bool(value(connection, query, attempt))
 
 
 def last_runs(
     connection: Connection, analysis: str, n: int, status: str | None = None
 ) -> list[Run]:
     """Return the analysis's last runs, newest first."""
-    if not level(connection):
-        return []
     query = f"""
         select {", ".join(field.name for field in fields(Run))} from _plausibly.runs
         where analysis = ? and status = coalesce(?, status) order by run_id desc limit ?

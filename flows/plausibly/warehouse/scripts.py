@@ -1,6 +1,8 @@
 """Running the files in sql/. Values go in as variables or quoted, never as bare text."""
 
+import glob
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +46,9 @@ def identifier(*parts: str) -> str:
 def literal(text: object) -> str:
     """Quote text, for statements that take no parameters."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def read_parquet(paths: Sequence[Path]) -> str:
+    """Return SQL that reads these very files, whatever characters their paths hold."""
+    files = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    return f"read_parquet([{files}], hive_partitioning = false)"

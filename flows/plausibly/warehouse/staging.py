@@ -10,11 +10,8 @@ from plausibly.errors import InputError
 from plausibly.inputs import LABELS, MAX_WEIGHT, RANKINGS, InputTable
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.migrations import level
 from plausibly.warehouse.relations import column_types, find
 from plausibly.warehouse.scripts import identifier, literal, records, script, set_variables
-
-STAGED = ("catalogue", "rankings", "rejects", "cases", "batch_rows")
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class BatchKey(NamedTuple):
 
 
 def check_inputs(connection: Connection, settings: Settings) -> Tally:
-    """Clean the input into temporary tables, and count. This writes nothing to the warehouse."""
+    """Clean the rankings into temporary tables, and count. This writes nothing to the warehouse."""
     set_variables(
         connection,
         analysis=settings.analysis,
@@ -51,44 +48,47 @@ def check_inputs(connection: Connection, settings: Settings) -> Tally:
         unlisted=settings.unlisted,
         model=settings.model,
         full=settings.full,
+        only=settings.only or "both",
         max_weight=MAX_WEIGHT,
     )
     connection.execute(script("inputs/text"))
-    _copy_input(connection, RANKINGS, settings.rankings)
-    _copy_input(connection, LABELS, settings.labels)
-    published = (
-        "select case_id, content_hash from _plausibly.fits "
-        "where analysis = getvariable('analysis') and until_run is null"
-        if level(connection)
-        else "select '' as case_id, '' as content_hash limit 0"
-    )
-    connection.execute(f"create temp view published_cases as {published}")
+    wanted = settings.only != "documents"
+    copy_input(connection, RANKINGS, settings.rankings if wanted else "none")
+    copy_input(connection, LABELS, settings.labels if wanted else "none")
+    connection.execute(script("steps/published"))
     connection.execute(script("steps/check"))
     connection.execute(script("steps/compare"))
-    return Tally(**records(connection, script("steps/tally"))[0])
+    tally = records(connection, script("steps/tally"))[0]
+    carried = {} if wanted else {"cases_reused": tally["cases_published"], "cases_removed": 0}
+    return Tally(**tally | carried)
 
 
 def stage(connection: Connection, folder: Path, batch_rows: int) -> list[BatchKey]:
     """Batch what `check_inputs` found, and write all that the rest of a run needs to `folder`."""
     set_variables(connection, batch_rows=batch_rows)
     connection.execute(script("steps/batch"))
-    for name in STAGED:
-        connection.execute(f"copy (from staged_{name}) to {literal(staged_file(folder, name))}")
+    write_staged(connection, folder, "catalogue", "rankings", "rejects", "cases", "batch_rows")
     return [BatchKey(**row) for row in records(connection, "from staged_batch_keys")]
 
 
+def write_staged(connection: Connection, folder: Path, *names: str) -> None:
+    """Write each temporary table `staged_<name>` to its file."""
+    for name in names:
+        connection.execute(f"copy (from staged_{name}) to {literal(staged_file(folder, name))}")
+
+
 def staged_file(folder: Path, name: str) -> Path:
-    """Return the file for one of `STAGED`."""
+    """Return the file for a staged table."""
     return folder / f"{name}.parquet"
 
 
-def _copy_input(connection: Connection, table: InputTable, name: str) -> None:
+def copy_input(connection: Connection, table: InputTable, name: str) -> None:
     """Copy an input table as tidy text, with NULL for the columns that it lacks."""
-    option = f"--{table.name}"
+    option = "--" + table.name.replace("_", "-")
     relation = None if name.lower() == "none" else find(connection, name)
     if not relation and name.lower() not in ("none", table.name):
         raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
-    remedy = f"Name the right table with {option}{', or none' if table is LABELS else ''}."
+    remedy = f"Name the right table with {option}, or give it none."
     try:
         present = column_types(connection, relation, table, remedy) if relation else {}
         columns = ", ".join(

@@ -51,7 +51,7 @@ def paused(*code):
 
 
 @pytest.mark.parametrize(
-    "function", ["direct.pull", "steps.publish.write_changes", "steps.publish.enter_run"]
+    "function", ["direct.pull", "steps.publish.write_cases", "steps.publish.enter_run"]
 )
 def test_a_kill_leaves_the_last_results_whole(study, function):
     study.run()

@@ -1,0 +1,26 @@
+"""Getting JAX ready to sample."""
+
+import jax
+from platformdirs import user_cache_path
+
+from plausibly.errors import InputError
+from plausibly.settings import Device
+from sampler_core.chains import find_device
+
+
+def choose_device(choice: Device) -> str:
+    """Return "cpu" or "gpu"."""
+    try:
+        return "gpu" if find_device(choice).platform == "gpu" else "cpu"
+    except ValueError as error:
+        raise InputError(
+            f"--device is {choice}, but {error}. Install jax[cuda13] on a machine with an NVIDIA "
+            "GPU, or use --device cpu."
+        ) from error
+
+
+def keep_compiled_programs() -> None:
+    """Spare later runs the seconds of compiling. The cache holds programs, and no data."""
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        jax.config.update("jax_compilation_cache_dir", str(user_cache_path("plausibly") / "jax"))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

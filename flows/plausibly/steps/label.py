@@ -1,0 +1,139 @@
+"""Label: the staged documents in, a folder of results out. The warehouse is never opened here."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from plausibly import progress
+from plausibly.errors import InputError
+from plausibly.settings import Settings
+from plausibly.steps.device import keep_compiled_programs
+from plausibly.steps.document_tables import document_tables
+from plausibly.warehouse.staging import staged_file
+from sampler_core import Corpus, CorpusTooLargeError, fit_documents
+from sampler_core.naive_bayes.model import match
+
+_LINK = ("case_id", "label", "plausibility", "n_unlisted", "unlisted_plausibility")
+
+
+@dataclass(frozen=True)
+class StagedCorpus:
+    """The folder that has the documents, and the one for their results."""
+
+    content_hash: str
+    source: Path
+    target: Path
+
+    def read(self, name: str) -> pl.DataFrame:
+        """Return one of the staged tables."""
+        return _scan(staged_file(self.source, name)).collect()
+
+
+def label(staged: StagedCorpus, sampled: Sequence[Path], settings: Settings) -> None:
+    """Label the documents, unless an earlier attempt has. Results appear whole or not at all."""
+    if staged.target.exists():
+        return
+    keep_compiled_programs()
+    documents, classes = (
+        staged.read("documents").sort("document_id"),
+        staged.read("classes").sort("label"),
+    )
+    corpus, vocabulary = _count_words(staged.read("words"), documents["document_id"])
+    n_classes = settings.classes or len(classes)
+    try:
+        with progress.sampling(len(documents)):
+            fitted = fit_documents(
+                corpus,
+                n_classes,
+                known=_numbers(documents["known_label"], classes["label"]),
+                priors=_readers_priors(staged, sampled, documents["case_id"], classes, n_classes),
+                textbook=settings.textbook,
+                word_prior=settings.word_prior,
+                class_prior=settings.class_prior,
+                sweeps=settings.sweeps,
+                seed=settings.seed,
+                device=settings.device,
+                progress=lambda share: progress.advance(share * len(documents)),
+            )
+    except CorpusTooLargeError as error:
+        raise InputError(
+            f"The documents are too many: {error}. Split them, or use fewer classes."
+        ) from error
+
+    best = pl.Series("best", fitted.probabilities.argmax(axis=1))
+    before = documents.select("document_id", best).join(staged.read("old_names"), on="document_id")
+    names = _name_classes(classes["label"].to_list(), n_classes, best.to_numpy(), before)
+    tables = document_tables(documents, pl.Series(names), corpus, vocabulary, fitted)
+    tables["classes"] = pl.DataFrame(
+        {"label": names, "discovered": np.arange(n_classes) >= len(classes)}
+    )
+    tables["corpora"] = pl.DataFrame(
+        {"content_hash": [staged.content_hash]}
+        | {n: [getattr(fitted, n)] for n in ("estimated_accuracy", "word_prior", "class_prior")},
+        schema_overrides={"estimated_accuracy": pl.Float64},
+    )
+
+    unfinished = staged.target.with_suffix(".part")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.mkdir()
+    for name, table in tables.items():
+        table.write_parquet(staged_file(unfinished, name))
+    unfinished.rename(staged.target)
+
+
+def _scan(path: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
+def _numbers(values: pl.Series, names: pl.Series) -> NDArray[np.int64]:
+    """Return each value's place among `names`, or -1 for NULL."""
+    return values.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _count_words(words: pl.DataFrame, ids: pl.Series) -> tuple[Corpus, pl.Series]:
+    vocabulary = words["word"].unique().sort()
+    numbered = _numbers(words["document_id"], ids), _numbers(words["word"], vocabulary)
+    return Corpus.of(*numbered, words["count"].to_numpy(), len(ids)), vocabulary
+
+
+def _readers_priors(
+    staged: StagedCorpus, sampled: Sequence[Path], cases: pl.Series, classes: pl.DataFrame, n: int
+) -> dict[int, NDArray[np.float64]]:
+    """Return, for each linked document, its case's plausibility of each of the n classes."""
+    linked = cases.drop_nulls().unique().to_frame().lazy()
+    fresh = (_scan(path).join(linked, on="case_id", how="semi") for path in sampled)
+    parts = [staged.read("reused_links"), *(part.select(_LINK).collect() for part in fresh)]
+    links = pl.concat(parts, how="vertical_relaxed")
+    names = links["case_id"].unique()
+    case, listed = _numbers(links["case_id"], names), _numbers(links["label"], classes["label"])
+
+    rows = np.zeros((len(names), n))
+    unlisted = (links["unlisted_plausibility"] / links["n_unlisted"].clip(1)).to_numpy()
+    rows[case[:, None], np.flatnonzero(classes["in_catalogue"])] = unlisted[:, None]
+    rows[case, listed] = links["plausibility"].to_numpy()
+    return {at: rows[row] for at, row in enumerate(_numbers(cases, names).tolist()) if row >= 0}
+
+
+def _name_classes(
+    known: list[str], n_classes: int, best: NDArray[np.intp], before: pl.DataFrame
+) -> list[str]:
+    """Name each discovered class after the last run's that it shares most documents with."""
+    before = before.filter(~pl.col("label").is_in(known))
+    old = before["label"].unique().sort()
+    overlaps = np.zeros((n_classes, len(old)), int)
+    np.add.at(overlaps, (before["best"].to_numpy(), _numbers(before["label"], old)), 1)
+    overlaps = overlaps[len(known) :]
+    names = {row: old[column] for row, column in match(overlaps).items()}
+
+    taken = {*known, *old}
+    unused = (name for n in count(1) if (name := f"class_{n}") not in taken)
+    sizes = np.bincount(best, minlength=n_classes)[len(known) :]
+    for row in np.argsort(-sizes, kind="stable").tolist():
+        names[row] = names.get(row) or next(unused)
+    return known + [names[row] for row in range(len(sizes))]

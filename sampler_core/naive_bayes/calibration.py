@@ -1,0 +1,65 @@
+"""Naive Bayes is overconfident. This makes a label's probability the rate at which it is right."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampler_core.naive_bayes.model import Chances
+
+Floats = NDArray[np.float64]
+
+# Beyond these odds, an average of a few chains tells nothing more.
+_NEAR_ZERO = 1e-4
+# What to believe with little evidence: the intercept and slope, and their precisions.
+_GUESS, _PRECISION = np.array([0.0, 0.4]), np.diag([0.25, 4.0])
+_ROWS_AT_ONCE = 4096
+
+
+class Curve(NamedTuple):
+    """A logistic curve from the logit of the top probability to the chance of being right."""
+
+    intercept: float
+    slope: float
+
+    def __call__(self, top: NDArray[np.floating]) -> Floats:
+        return np.asarray(1 / (1 + np.exp(-self.intercept - self.slope * _logit(top))))
+
+
+def fit_curve(top: NDArray[np.floating], right: NDArray[np.bool_], weights: Floats) -> Curve:
+    """Fit by Newton's method. Unequal weights count as the fewer labels that they amount to."""
+    weights = weights * weights.sum() / np.sum(weights**2)
+    features = np.stack([np.ones(len(top)), _logit(top)])
+    point = np.zeros(2)
+    for _ in range(50):
+        chance = Curve(*point)(top)
+        gradient = features @ (weights * (right - chance)) - _PRECISION @ (point - _GUESS)
+        curvature = (features * weights * chance * (1 - chance)) @ features.T + _PRECISION
+        point += np.linalg.solve(curvature, gradient) / 2
+    return Curve(*point)
+
+
+def calibrate(chances: Chances, curve: Curve) -> Chances:
+    """Raise each document's probabilities to the power that gives its top one the curve's value.
+
+    The order of its classes stays as it is, and a class with no chance at all keeps none.
+    """
+    calibrated = np.empty_like(chances)
+    for first in range(0, len(chances), _ROWS_AT_ONCE):
+        rows = chances[first : first + _ROWS_AT_ONCE]
+        top = rows.max(axis=1, keepdims=True)
+        wanted = 1 / curve(top)
+        with np.errstate(divide="ignore"):
+            logs = np.log(rows / top)
+        power = np.ones_like(top)
+        for step in 6 / 2.0 ** np.arange(14):  # bisection, on the log of the power
+            too_flat = np.exp(logs * power).sum(axis=1, keepdims=True) > wanted
+            power *= np.exp(np.where(too_flat, step, -step), dtype=np.float32)
+        odds = np.exp(logs * power)
+        calibrated[first : first + _ROWS_AT_ONCE] = odds / odds.sum(axis=1, keepdims=True)
+    return calibrated
+
+
+def _logit(chance: NDArray[np.floating]) -> Floats:
+    bounded = np.clip(chance.astype(np.float64), _NEAR_ZERO, 1 - _NEAR_ZERO)
+    return np.asarray(np.log(bounded / (1 - bounded)))

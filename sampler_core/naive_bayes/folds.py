@@ -1,0 +1,45 @@
+"""Hiding known labels, a fold at a time, to get predictions that can be judged honestly."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampler_core.naive_bayes.corpus import Ints
+from sampler_core.naive_bayes.kernel import NO_LABEL
+
+FOLDS = 5
+# Fewer known labels than this are too noisy a judge.
+LEAST_KNOWN = 20
+# A rival must win by this many standard errors: among few labels, luck often picks a bad one.
+CLEAR_LEAD = 2.0
+
+Floats = NDArray[np.float64]
+
+
+def deal(known: Ints, random: np.random.Generator) -> list[Ints]:
+    """Deal the documents with a known label into folds, class by class. Empty if too few."""
+    documents = random.permutation(np.flatnonzero(known != NO_LABEL))
+    sizes = np.bincount(known[documents])
+    # A class's only document can't be got right while hidden, so those must not be most.
+    if len(documents) < LEAST_KNOWN or np.sum(sizes == 1) > len(documents) / 2:
+        return []
+    documents = documents[np.argsort(known[documents], kind="stable")]
+    return [documents[fold::FOLDS] for fold in range(FOLDS)]
+
+
+def stand_in_weights(truth: Ints, shares: Floats) -> Floats:
+    """Weigh hidden labels so that they stand in for the other documents. The weights sum to 1.
+
+    A class counts by its predicted share, however many of its documents are known. The lone
+    documents of a class count 1/n each: they stand for the classes that no label names (the
+    Good-Turing estimate).
+    """
+    sizes = np.bincount(truth)[truth]
+    weights = np.where(sizes > 1, (shares[truth] + 1e-9) / sizes, 0)
+    return np.where(sizes > 1, weights / weights.sum() * np.mean(sizes > 1), 1 / len(truth))
+
+
+def clear_winner(right: NDArray[np.bool_], weights: Floats) -> int:
+    """Given what each recipe got right [recipe, label], return 0 or a clearly better recipe."""
+    gains = (right.astype(int) - right[0]) * weights
+    clear = gains.sum(axis=1) > CLEAR_LEAD * np.sqrt(np.sum(gains**2, axis=1))
+    return int(np.argmax(np.where(clear, gains.sum(axis=1), 0)))

@@ -1,0 +1,184 @@
+"""The collapsed Gibbs sweep for Naive Bayes (Resnik and Hardisty 2010), a block at a time.
+
+The classes' shares and word distributions are integrated out, so the state is only counts. Each
+document is drawn given all the others. Those in one block don't see each other's new labels, so
+the sweep is exact with blocks of one, and otherwise an approximation. See docs/method.md.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from sampler_core.chains import Kernel
+from sampler_core.naive_bayes.blocks import Tiles
+from sampler_core.positives import take
+from sampler_core.variates import uniform
+
+NO_LABEL = -1
+
+
+class Evidence(NamedTuple):
+    """The corpus, what is known of its labels, and the priors."""
+
+    tiles: Tiles
+    known: Array  # [block, seat]: a label that stays, or NO_LABEL
+    weights: Array  # [block, seat]: how many times the document counts; 0 for padding
+    prior_rows: (
+        Array  # [block, seat]: its row of `own_priors`, or 0 if it follows the classes' shares
+    )
+    own_priors: Array  # [row, class]
+    class_prior: Array  # [class]
+    word_prior: Array  # [word, class], or [word, 1] if the classes share it
+    word_prior_total: Array  # [class], or [1]
+    warmup: Array
+
+
+class State(NamedTuple):
+    """Where a chain is. The counts are whole numbers, so they add up alike in any order."""
+
+    labels: Array  # [block, seat]
+    word_counts: Array  # [word, class]
+    class_lengths: Array  # [class]
+    class_sizes: Array  # [class]
+    chances: Array  # [block, seat, class]: conditional probabilities, summed after the warm-up
+
+
+def start(once: bool, key: Array, evidence: Evidence) -> State:
+    """Draw every label given only the documents that have a known label or a prior."""
+    prior_key, label_key = jax.random.split(key)
+    drawn = choose(uniform(prior_key, len(evidence.own_priors)), evidence.own_priors)
+    seeds = jnp.where(evidence.prior_rows > 0, take(drawn, evidence.prior_rows), NO_LABEL)
+    seeds = jnp.where(evidence.known == NO_LABEL, seeds, evidence.known)
+    seeded, noise = count(seeds, evidence), draw_noise(label_key, evidence, jnp.int32(0))
+    labels = jax.lax.map(
+        lambda block: choose(noise[block], conditionals(once, block, seeded, evidence)),
+        jnp.arange(len(seeds)),
+    )
+    return count(jnp.where(seeds == NO_LABEL, labels, seeds), evidence)
+
+
+def count(labels: Array, evidence: Evidence) -> State:
+    """Return the state with these labels. A document with `NO_LABEL` is in no count."""
+    tiles, n_classes = evidence.tiles, len(evidence.class_prior)
+    weights = jnp.where(labels == NO_LABEL, 0, evidence.weights)
+    tile_labels, tile_weights = (take(a, tiles.tile_block)[:, None] for a in (labels, weights))
+    per_class = jnp.zeros(n_classes, jnp.int32)
+    return State(
+        labels=labels,
+        word_counts=jnp.zeros((len(evidence.word_prior), n_classes), jnp.int32)
+        .at[tiles.words, jnp.broadcast_to(tile_labels, tiles.words.shape)]
+        .add(tiles.counts * tile_weights),
+        class_lengths=per_class.at[labels].add(weights * tiles.lengths),
+        class_sizes=per_class.at[labels].add((labels != NO_LABEL) * follows_shares(evidence)),
+        chances=jnp.zeros((*labels.shape, n_classes), jnp.float32),
+    )
+
+
+def draw_noise(key: Array, evidence: Evidence, turn: Array) -> Array:
+    """Draw a uniform for each document: [block, seat]."""
+    return uniform(key, evidence.known.size).reshape(evidence.known.shape)
+
+
+def sweep(once: bool, noise: Array, state: State, evidence: Evidence, turn: Array) -> State:
+    """Draw each block's labels in turn. `once` promises that no count is above 1."""
+
+    def draw_block(block: Array, state: State) -> State:
+        chances = conditionals(once, block, state, evidence)
+        known = evidence.known[block]
+        labels = jnp.where(known == NO_LABEL, choose(noise[block], chances), known)
+        kept = state.chances.at[block].add(jnp.where(turn >= evidence.warmup, chances, 0.0))
+        return move(block, labels, state._replace(chances=kept), evidence)
+
+    swept: State = jax.lax.fori_loop(0, evidence.tiles.n_blocks, draw_block, state)
+    return swept
+
+
+def conditionals(once: bool, block: Array, state: State, evidence: Evidence) -> Array:
+    """Return each document's class probabilities, given all other documents: [seat, class]."""
+    tiles = evidence.tiles
+    is_own = jax.nn.one_hot(state.labels[block], len(state.class_sizes), dtype=jnp.int32)
+    own = is_own * evidence.weights[block][:, None]
+
+    def add_tile(tile: Array, total: Array) -> Array:
+        for words, counts in zip(tiles.words[tile], tiles.counts[tile][..., None], strict=True):
+            others = (
+                take(state.word_counts, words) - own * counts + take(evidence.word_prior, words)
+            )
+            total += counts * jnp.log(others) if once else log_rising(others, counts)
+        return total
+
+    first, end = tiles.first_tile[block], tiles.first_tile[block + 1]
+    words = jax.lax.fori_loop(first, end, add_tile, jnp.zeros(own.shape, jnp.float32))
+    lengths = tiles.lengths[block][:, None]
+    totals = state.class_lengths[None] - own * lengths + evidence.word_prior_total[None]
+
+    rows = evidence.prior_rows[block]
+    shares = state.class_sizes[None] - is_own * follows_shares(evidence, block)[:, None]
+    priors = jnp.where(
+        rows[:, None] > 0, take(evidence.own_priors, rows), shares + evidence.class_prior[None]
+    )
+    return jax.nn.softmax(jnp.log(priors) + words - log_rising(totals, lengths))
+
+
+def move(block: Array, labels: Array, state: State, evidence: Evidence) -> State:
+    """Take a block's documents out of their old classes, and put them in their new ones."""
+    tiles, old = evidence.tiles, state.labels[block]
+    classes = jnp.stack([old, labels])  # [out or in, seat]
+    signs = jnp.array([[-1], [1]], jnp.int32)
+    weights = signs * evidence.weights[block][None]
+
+    def move_tile(tile: Array, word_counts: Array) -> Array:
+        cells = jnp.broadcast_arrays(tiles.words[tile][:, None], classes[None])
+        changes = tiles.counts[tile][:, None] * weights[None]
+        return word_counts.at[tuple(cells)].add(changes, mode="promise_in_bounds")
+
+    first, end = tiles.first_tile[block], tiles.first_tile[block + 1]
+    return state._replace(
+        labels=state.labels.at[block].set(labels),
+        word_counts=jax.lax.fori_loop(first, end, move_tile, state.word_counts),
+        class_lengths=state.class_lengths.at[classes].add(weights * tiles.lengths[block][None]),
+        class_sizes=state.class_sizes.at[classes].add(
+            signs * follows_shares(evidence, block)[None]
+        ),
+    )
+
+
+def follows_shares(evidence: Evidence, block: Array | slice = slice(None)) -> Array:
+    """Return 1 for each document whose label is drawn from the classes' shares, else 0."""
+    return ((evidence.weights[block] > 0) & (evidence.prior_rows[block] == 0)).astype(jnp.int32)
+
+
+def choose(uniforms: Array, chances: Array) -> Array:
+    """Draw a class for each row of [row, class]. One with no chance is never drawn."""
+    running = jnp.cumsum(chances, axis=1)
+    passed = (running >= uniforms[:, None] * running[:, -1:]) & (chances > 0)
+    return jnp.where(passed.any(axis=1), passed.argmax(axis=1), chances.argmax(axis=1)).astype(
+        jnp.int32
+    )
+
+
+def log_rising(x: Array, n: Array) -> Array:
+    """Return log x(x + 1)...(x + n - 1). A difference of log-gammas would cancel in float32."""
+    # The first factors are taken as they are, until Stirling's series is good to 1e-6.
+    first = jnp.where(n > 0, x, 1.0) * jnp.where(n > 1, x + 1, 1.0) * jnp.where(n > 2, x + 2, 1.0)
+    x, n = x + 3, jnp.maximum(n - 3, 0)
+
+    def series(x: Array) -> Array:
+        return (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
+
+    rest = (x - 0.5) * jnp.log1p(n / x) + n * (jnp.log(x + n) - 1) + series(x + n) - series(x)
+    return jnp.log(first) + rest
+
+
+def observe(state: State) -> Array:
+    """Return every seat's label."""
+    return state.labels.ravel()
+
+
+GIBBS = {
+    once: Kernel(partial(start, once), draw_noise, partial(sweep, once), observe, sweeps_per_call=5)
+    for once in (False, True)
+}

@@ -1,0 +1,107 @@
+"""One model of one corpus: chains under given priors, aligned and averaged."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from numpy.typing import NDArray
+
+from sampler_core.chains import run_to_end
+from sampler_core.naive_bayes.blocks import Tiles, lay_out, round_up
+from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError, Ints
+from sampler_core.naive_bayes.kernel import GIBBS, NO_LABEL, Evidence
+
+Chances = NDArray[np.float32]  # [document, class]
+
+
+class Priors(NamedTuple):
+    """Dirichlet pseudo-counts, and how many times a document with a known label counts."""
+
+    words: NDArray[np.floating]  # [word, class], or [word, 1]
+    classes: NDArray[np.floating]  # [class]
+    known_weight: int
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What is known before the words are read."""
+
+    known: Ints  # [document]: a class, or NO_LABEL
+    linked: Ints  # the documents that have a prior of their own
+    own_priors: Chances  # [linked, class]
+
+    @property
+    def seeded(self) -> NDArray[np.bool_]:
+        """Which classes some document speaks for. The others have no identity of their own."""
+        seeded = np.asarray(self.own_priors.any(axis=0))
+        seeded[self.known[self.known != NO_LABEL]] = True
+        return seeded
+
+
+class Model:
+    """A corpus, laid out once on the device for any number of chains."""
+
+    def __init__(self, corpus: Corpus, block_size: int, device: jax.Device | None = None) -> None:
+        arrays, self.seating = lay_out(corpus, block_size)
+        self.tiles = Tiles(**jax.device_put(arrays, device))
+        self.kernel = GIBBS[bool(corpus.counts.max(initial=1) == 1)]
+        self.corpus, self.device = corpus, device
+
+    def evidence(self, labels: Labels, priors: Priors, warmup: int) -> Evidence:
+        """Return the kernel's data."""
+        if float(self.corpus.counts.sum()) * priors.known_weight > MAX_WORDS:
+            raise CorpusTooLargeError(f"they count more than {MAX_WORDS:,} words")
+        # A document with a prior weighs up to as much as a known one, as that prior nears 1.
+        weights = np.ones(self.corpus.n_documents, int)
+        weights[labels.linked] = np.ceil(priors.known_weight * labels.own_priors.max(axis=1) - 1e-3)
+        weights[labels.known != NO_LABEL] = priors.known_weight
+        rows = np.zeros(self.corpus.n_documents, int)
+        rows[labels.linked] = np.arange(len(labels.linked)) + 1
+        evidence = {
+            "known": self.seating.spread(labels.known, NO_LABEL),
+            "weights": self.seating.spread(np.maximum(weights, 1), 0),
+            "prior_rows": self.seating.spread(rows, 0),
+            "own_priors": _padded(labels.own_priors, before=1),
+            "class_prior": priors.classes.astype(np.float32),
+            "word_prior": _padded(priors.words, before=0),
+            "word_prior_total": priors.words.sum(axis=0).astype(np.float32),
+            "warmup": np.int32(warmup),
+        }
+        return Evidence(self.tiles, **jax.device_put(evidence, self.device))
+
+    def run(self, evidence: Evidence, sweeps: int, seed: list[int]) -> Chances:
+        """Return one chain's average conditional probabilities after its warm-up."""
+        state = run_to_end(self.kernel, evidence, np.random.default_rng(seed), sweeps)
+        summed: Chances = state.chances[self.seating.blocks, self.seating.seats]
+        return np.asarray(summed / summed.sum(axis=1, keepdims=True))
+
+
+def average(chains: Iterable[Chances], seeded: NDArray[np.bool_]) -> Chances:
+    """Average chains, first giving their discovered classes the same order."""
+    free = np.flatnonzero(~seeded)
+    others = iter(chains)
+    total = next(others)
+    for chain in others:
+        pairs = match(total[:, free].T @ chain[:, free])
+        chain[:, free] = chain[:, free[[pairs[row] for row in range(len(free))]]]
+        total += chain
+    return np.asarray(total / total.sum(axis=1, keepdims=True))
+
+
+def match(overlaps: NDArray[np.number]) -> dict[int, int]:
+    """Pair rows with columns, the largest overlap first, until either runs out."""
+    pairs: dict[int, int] = {}
+    taken = set()
+    for cell in np.argsort(-overlaps, axis=None, kind="stable").tolist():
+        row, column = divmod(cell, overlaps.shape[1])
+        if row not in pairs and column not in taken:
+            pairs[row] = column
+            taken.add(column)
+    return pairs
+
+
+def _padded(rows: NDArray[np.floating], before: int) -> Chances:
+    after = round_up(before + len(rows)) - before - len(rows)
+    return np.pad(rows, ((before, after), (0, 0)), constant_values=1).astype(np.float32)
