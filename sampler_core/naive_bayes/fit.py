@@ -19,11 +19,9 @@ from sampler_core.naive_bayes.recipe import Recipe, rivals, shared_words, usual_
 
 # Many short chains beat a few long ones: with more sweeps, classes drift from their known labels.
 CHAINS, TUNING_CHAINS = 8, 2
-SWEEPS, DISCOVERY_SWEEPS, TEXTBOOK_SWEEPS = 10, 60, 200
+SWEEPS, DISCOVERY_SWEEPS, TEXTBOOK_SWEEPS = 5, 60, 200
 # A block is at most this many documents, and at most this share of them.
 BLOCK_SIZE, BLOCK_SHARE = 32, 1 / 256
-# No class that is possible is given less, so that calibration can widen any doubt.
-_LEAST_CHANCE = 1e-30
 
 
 @dataclass(frozen=True)
@@ -86,9 +84,8 @@ def fit_documents(
         TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
     )
     block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, BLOCK_SIZE))
-    n_chains = CHAINS + bool(dealt) * (
-        CHAINS + len(dealt) * (CHAINS + TUNING_CHAINS * len(recipes))
-    )
+    tuning = folds.enough_to_choose(dealt)
+    n_chains = CHAINS * (1 + len(dealt)) + TUNING_CHAINS * len(tuning) * len(recipes)
     sampler = _Sampler(
         Model(corpus, 1 if exact or textbook else block_size, find_device(device)),
         labels,
@@ -104,16 +101,17 @@ def fit_documents(
         hidden = np.concatenate(dealt)
         truth, unknown = labels.known[hidden], labels.known == NO_LABEL
         weights = folds.stand_in_weights(truth, chances[unknown].sum(axis=0, dtype=np.float64))
-        tried = (sampler.predict_hidden(recipe, dealt, TUNING_CHAINS) for recipe in recipes)
-        right = np.array([predicted.argmax(axis=1) == truth for predicted in tried])
-        recipe = recipes[folds.clear_winner(right, weights)]
+        tried = (sampler.predict_hidden(recipe, tuning, TUNING_CHAINS) for recipe in recipes)
+        n = sum(map(len, tuning))
+        right = np.array([predicted.argmax(axis=1) == truth[:n] for predicted in tried])
+        if winner := folds.clear_winner(right, weights[:n]):
+            recipe, chances = recipes[winner], sampler.predict(recipes[winner])
 
         # Fresh chains, so that the luck that won the choice doesn't flatter the estimate.
-        chances, predicted = sampler.predict(recipe), sampler.predict_hidden(recipe, dealt, CHAINS)
+        predicted = sampler.predict_hidden(recipe, dealt, CHAINS)
         guesses[hidden] = predicted.argmax(axis=1)
         accuracy = float(weights @ (guesses[hidden] == truth))
         curve = fit_curve(predicted.max(axis=1), guesses[hidden] == truth, weights)
-        _make_room_for_doubt(chances, labels)
         worded = corpus.distinct_words > 0  # the others keep their prior
         chances[worded] = calibrate(chances[worded], curve)
 
@@ -162,11 +160,6 @@ class _Sampler:
     def predict_hidden(self, recipe: Recipe, dealt: list[Ints], chains: int) -> Chances:
         """Predict each fold's documents in turn."""
         return np.concatenate([self.predict(recipe, fold, chains) for fold in dealt])
-
-
-def _make_room_for_doubt(chances: Chances, labels: Labels) -> None:
-    np.maximum(chances, _LEAST_CHANCE, out=chances)
-    chances[labels.linked] *= labels.own_priors > 0
 
 
 def _read_labels(

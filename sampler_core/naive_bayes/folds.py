@@ -9,6 +9,8 @@ from sampler_core.naive_bayes.kernel import NO_LABEL
 FOLDS = 5
 # Fewer known labels than this are too noisy a judge.
 LEAST_KNOWN = 20
+# This many are plenty for choosing among recipes.
+PLENTY = 300
 # A rival must win by this many standard errors: among few labels, luck often picks a bad one.
 CLEAR_LEAD = 2.0
 
@@ -24,6 +26,11 @@ def deal(known: Ints, random: np.random.Generator) -> list[Ints]:
         return []
     documents = documents[np.argsort(known[documents], kind="stable")]
     return [documents[fold::FOLDS] for fold in range(FOLDS)]
+
+
+def enough_to_choose(dealt: list[Ints]) -> list[Ints]:
+    """Return the first folds, until they hold plenty of labels."""
+    return dealt[: int(np.searchsorted(np.cumsum([len(fold) for fold in dealt]), PLENTY)) + 1]
 
 
 def stand_in_weights(truth: Ints, shares: Floats) -> Floats:

@@ -6,6 +6,7 @@ the sweep is exact with blocks of one, and otherwise an approximation. See docs/
 """
 
 from functools import partial
+from math import prod
 from typing import NamedTuple
 
 import jax
@@ -18,6 +19,8 @@ from sampler_core.positives import take
 from sampler_core.variates import uniform
 
 NO_LABEL = -1
+# A possible class never underflows to no chance at all, so that calibration can widen any doubt.
+_LOG_LEAST_ODDS = -70.0
 
 
 class Evidence(NamedTuple):
@@ -49,7 +52,7 @@ class State(NamedTuple):
 def start(once: bool, key: Array, evidence: Evidence) -> State:
     """Draw every label given only the documents that have a known label or a prior."""
     prior_key, label_key = jax.random.split(key)
-    drawn = choose(uniform(prior_key, len(evidence.own_priors)), evidence.own_priors)
+    drawn = choose(exponential(prior_key, evidence.own_priors.shape), evidence.own_priors)
     seeds = jnp.where(evidence.prior_rows > 0, take(drawn, evidence.prior_rows), NO_LABEL)
     seeds = jnp.where(evidence.known == NO_LABEL, seeds, evidence.known)
     seeded, noise = count(seeds, evidence), draw_noise(label_key, evidence, jnp.int32(0))
@@ -78,8 +81,8 @@ def count(labels: Array, evidence: Evidence) -> State:
 
 
 def draw_noise(key: Array, evidence: Evidence, turn: Array) -> Array:
-    """Draw a uniform for each document: [block, seat]."""
-    return uniform(key, evidence.known.size).reshape(evidence.known.shape)
+    """Draw a time for each document and class: [block, seat, class]."""
+    return exponential(key, (*evidence.known.shape, len(evidence.class_prior)))
 
 
 def sweep(once: bool, noise: Array, state: State, evidence: Evidence, turn: Array) -> State:
@@ -120,7 +123,10 @@ def conditionals(once: bool, block: Array, state: State, evidence: Evidence) -> 
     priors = jnp.where(
         rows[:, None] > 0, take(evidence.own_priors, rows), shares + evidence.class_prior[None]
     )
-    return jax.nn.softmax(jnp.log(priors) + words - log_rising(totals, lengths))
+    logs = jnp.log(priors) + words - log_rising(totals, lengths)
+    logs = jnp.maximum(logs - logs.max(axis=1, keepdims=True), _LOG_LEAST_ODDS)
+    odds = jnp.where(priors > 0, jnp.exp(logs), 0.0)
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def move(block: Array, labels: Array, state: State, evidence: Evidence) -> State:
@@ -151,13 +157,14 @@ def follows_shares(evidence: Evidence, block: Array | slice = slice(None)) -> Ar
     return ((evidence.weights[block] > 0) & (evidence.prior_rows[block] == 0)).astype(jnp.int32)
 
 
-def choose(uniforms: Array, chances: Array) -> Array:
-    """Draw a class for each row of [row, class]. One with no chance is never drawn."""
-    running = jnp.cumsum(chances, axis=1)
-    passed = (running >= uniforms[:, None] * running[:, -1:]) & (chances > 0)
-    return jnp.where(passed.any(axis=1), passed.argmax(axis=1), chances.argmax(axis=1)).astype(
-        jnp.int32
-    )
+def choose(times: Array, chances: Array) -> Array:
+    """Draw a class for each row of [row, class]: the winner of a race, given Exp(1) times."""
+    return (chances / times).argmax(axis=1).astype(jnp.int32)
+
+
+def exponential(key: Array, shape: tuple[int, ...]) -> Array:
+    """Draw Exp(1) times."""
+    return -jnp.log(uniform(key, prod(shape))).reshape(shape)
 
 
 def log_rising(x: Array, n: Array) -> Array:

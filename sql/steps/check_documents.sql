@@ -106,7 +106,10 @@ select
     ) as content
 from given_corpus as corpus
 left join staged_known_labels as known on corpus.known_label = known.spelling
-left join linked_cases as cases on corpus.case_id = cases.case_id
+left join linked_cases as as_given on corpus.case_id = as_given.case_id
+-- pandas writes 12 as 12.0 in a column with gaps, as this one usually is.
+left join linked_cases as cases
+    on coalesce(as_given.case_id, regexp_replace(corpus.case_id, '^(\d+)\.0$', '\1')) = cases.case_id
 where corpus.fault is null;
 
 create temp table staged_classes as

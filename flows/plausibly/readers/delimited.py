@@ -87,6 +87,8 @@ def _rows(
     table: InputTable,
 ) -> Iterator[tuple[object, ...]]:
     width = len(headers)
+    # A row that stops before its text is the rest of a text whose line break was not quoted.
+    needed = [name for name in positions if name in table.required or name == "text"]
     for line, cells in records:
         if len(cells) != width:
             if extra := next((cell for cell in cells[width:] if cell.strip()), None):
@@ -95,7 +97,7 @@ def _rows(
                     f"{cells.index(extra, width) + 1}, but the header has {width}. Put quotes "
                     "around a cell that holds the delimiter."
                 )
-            if lacking := [name for name in table.required if positions[name] >= len(cells)]:
+            if lacking := [name for name in needed if positions[name] >= len(cells)]:
                 raise InputError(
                     f"{path}, line {line}: the row ends at {quoted(cells[-1])}, before the column "
                     f"{lacking[0]}. Complete it or remove it."
