@@ -22,6 +22,7 @@ lint: install
 
 benchmark: install
 	.venv/bin/python -m benchmarks.dermatology
+	.venv/bin/python -m benchmarks.documents
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

@@ -1,13 +1,12 @@
 """The whole command on the dermatology study, against the original sampler and the reference."""
 
-import argparse
 import statistics
 import tempfile
 from pathlib import Path
 
 import duckdb
 
-from benchmarks.commands import machine, plausibly
+from benchmarks.commands import machine, plausibly, shared_folder
 
 LEAST_SPEEDUP = 300
 MOST_MEGABYTES = 2000
@@ -15,12 +14,8 @@ MOST_MEGABYTES = 2000
 
 def main() -> None:
     """Print the figures, and exit with 1 if speed or memory misses its target."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    shared = parser.parse_args().shared
+    shared = shared_folder(__doc__)
     data = shared / "data" / "dermatology"
-    if not data.is_dir():
-        parser.error(f"{data} is missing; name the folder of data and originals with --shared")
 
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "warehouse.duckdb"

@@ -15,8 +15,13 @@ os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 
 @pytest.fixture(scope="session")
-def dermatology():
-    folder = ROOT.parent / "shared" / "data" / "dermatology"
+def public_data():
+    folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip(f"the dermatology study is not in {folder}")
+        pytest.skip(f"the public data sets are not in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def dermatology(public_data):
+    return public_data / "dermatology"

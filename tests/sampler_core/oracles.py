@@ -55,3 +55,24 @@ def top_chances(shares, k):
 def by_label(posterior, name):
     """A posterior's values in the order of the labels' numbers."""
     return getattr(posterior, name)[..., np.argsort(posterior.labels)]
+
+
+def enumerate_labels(counts, class_prior, word_prior, known=None, priors=None):
+    """Naive Bayes by summing over every labelling of a tiny corpus: [document, class]."""
+
+    def log_beta(shapes):
+        return sum(map(math.lgamma, shapes)) - math.lgamma(sum(shapes))
+
+    counts, n_classes, priors = np.asarray(counts), len(class_prior), priors or {}
+    word_prior = np.broadcast_to(word_prior, (n_classes, counts.shape[1]))
+    choices = [range(n_classes) if k < 0 else [k] for k in known or [-1] * len(counts)]
+    marginals = np.zeros((len(counts), n_classes))
+    for labels in map(np.array, itertools.product(*choices)):
+        sizes = np.bincount(np.delete(labels, list(priors)), minlength=n_classes)
+        log = log_beta(class_prior + sizes)
+        log += sum(
+            log_beta(word_prior[k] + counts[labels == k].sum(axis=0)) for k in range(n_classes)
+        )
+        chance = math.prod(row[labels[document]] for document, row in priors.items())
+        marginals[np.arange(len(counts)), labels] += chance * math.exp(log)
+    return marginals / marginals.sum(axis=1, keepdims=True)

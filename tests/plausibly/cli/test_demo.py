@@ -11,8 +11,9 @@ def test_the_demo_needs_no_server_and_its_suggestions_work(project):
     )
     assert result.returncode == 0, result.stderr
     assert "200 cases fitted" in result.stdout
+    assert "600 documents labelled" in result.stdout
     assert "p_top1" in result.stdout
-    assert len(result.stderr.splitlines()) == 3, "Prefect's own log stays off the terminal"
+    assert len(result.stderr.splitlines()) == 4, "Prefect's own log stays off the terminal"
     assert not project.db.exists()
 
     suggestions = [line for line in result.stdout.splitlines() if "--db demo.duckdb" in line]
@@ -28,6 +29,7 @@ def test_the_demo_needs_no_server_and_its_suggestions_work(project):
         "create table rankings as select 'a' as case_id, 1 as reader_id, 'x' as label, 1 as rank",
         "create table labels as select 'x' as label",
         "create table labels as select 'red' as colour",
+        "create table documents as select 1 as document_id",
     ],
 )
 def test_it_never_touches_a_users_rows(project, own):

@@ -68,6 +68,14 @@ def test_the_flow_gives_the_numbers_of_a_direct_run(client, study, monkeypatch):
     assert "4 cases fitted" in artifact.data
 
 
+def test_the_flow_labels_documents_as_a_direct_run_does(client, study):
+    study.load("documents", "document_id,text,case_id\n1,hot,a\n2,itch,b\n3,hot,\n4,itch,")
+    study.run("--analysis", "direct")
+    assert plausibly.refresh().documents_labelled == 4
+    query = "select * exclude run_id from {}.document_labels order by 1"
+    assert study.sql(query.format("main")) == study.sql(query.format("direct"))
+
+
 def test_as_a_subflow_of_etl_that_holds_its_own_connection(client, study):
     from prefect import flow
 

@@ -10,6 +10,18 @@ def test_migrations_are_numbered_and_applied_once(study):
     assert applied == [(int(name[:4]), name) for name in MIGRATIONS]
 
 
+def test_a_warehouse_of_the_first_level_is_upgraded_whole(study):
+    study.run()
+    numbers = study.numbers()
+    later = "corpora", "classes", "class_words", "documents", "document_classes"
+    study.sql("; ".join(f"drop table _plausibly.{table}" for table in later))
+    study.sql("delete from _plausibly.migrations where level > 1")
+    assert "4 unchanged" in study.ok("status").out
+    assert study.sql("select max(level) from _plausibly.migrations") == [(1,)]
+    study.run()
+    assert (study.last_run("cases_reused"), study.numbers()) == ((4,), numbers)
+
+
 def test_old_clients_can_open_the_file(study):
     study.run()
     query = "select tags['storage_version'] from duckdb_databases() where not internal"

@@ -11,6 +11,10 @@ COLUMNS = {
     "rejects": "kind id reader_id reason round",
     "runs": "status started_at seconds device settings version cases_fitted cases_reused "
     "cases_removed rankings_rejected documents_labelled estimated_accuracy error",
+    "document_labels": "document_id label probability runner_up source",
+    "document_label_probabilities": "document_id label probability",
+    "label_words": "label word rank weight",
+    "label_quality": "label n_known n_documents precision recall",
 }
 
 
@@ -88,7 +92,7 @@ def test_the_views_stand_alone(study):
     with duckdb.connect() as client:
         client.execute(f"attach '{study.db}' as attached (read_only)")
         counts = [len(client.sql(f"from attached.other.{view}").fetchall()) for view in COLUMNS]
-    assert counts == [7, 20, 4, 14, 0, 1]
+    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 0]
 
 
 def test_analyses_live_side_by_side(study):

@@ -1,0 +1,65 @@
+"""What a team would otherwise use to label documents. Each returns a label for every text."""
+
+import importlib
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+
+Labels = NDArray[np.str_]  # "" where not known
+WORD = r"(?u)[^\W_]+"
+
+
+def multinomial_nb(texts: list[str], known: Labels) -> list[Labels]:
+    """scikit-learn's defaults, on the known documents."""
+    counts = CountVectorizer(token_pattern=WORD).fit_transform(texts)
+    return [MultinomialNB().fit(counts[known != ""], known[known != ""]).predict(counts)]
+
+
+def em_naive_bayes(texts: list[str], known: Labels) -> list[Labels]:
+    """Ten rounds of EM at each of several smoothings. The best in hindsight is the one scored."""
+    counts = CountVectorizer(token_pattern=WORD).fit_transform(texts)
+    classes = np.unique(known[known != ""])
+    given = (known[:, None] == classes).astype(float)
+    results = []
+    for smoothing in (0.003, 0.01, 0.03, 0.1, 0.3, 1):
+        chances = given
+        for _ in range(10):
+            words = counts.T @ chances + smoothing
+            logs = counts @ np.log(words / words.sum(axis=0)) + np.log(chances.sum(axis=0))
+            odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+            chances = np.where(known[:, None] != "", given, odds / odds.sum(axis=1, keepdims=True))
+        results.append(classes[chances.argmax(axis=1)])
+    return results
+
+
+def logistic_regression(texts: list[str], known: Labels) -> list[Labels]:
+    """TF-IDF, at each of several strengths of regularisation. The best in hindsight is scored."""
+    features = TfidfVectorizer(token_pattern=WORD, sublinear_tf=True).fit_transform(texts)
+    models = (LogisticRegression(C=c, max_iter=300) for c in (1, 10, 100))
+    return [m.fit(features[known != ""], known[known != ""]).predict(features) for m in models]
+
+
+def seconds_a_sweep(originals: Path, texts: list[str], n_classes: int) -> tuple[float, float]:
+    """Return the time of one sweep of the original, and of the exact sweep of the same model."""
+    from sampler_core.compat import GibbsSampler
+
+    sys.path.append(str(originals))
+    original: Any = importlib.import_module("naive_bayes_gibbs")
+    counts = CountVectorizer(token_pattern=WORD).fit_transform(texts).toarray()
+    original.corpus = counts  # it reads this global
+    priors = np.ones(n_classes), np.ones((n_classes, counts.shape[1]))
+
+    def timed(sampler: type[GibbsSampler], sweeps: int) -> float:
+        start = time.perf_counter()
+        next(sampler(*priors, counts).run(1, burn_in=sweeps - 1))
+        return (time.perf_counter() - start) / sweeps
+
+    timed(GibbsSampler, 1)  # compiles
+    return timed(original.GibbsSampler, 3), timed(GibbsSampler, 200)
