@@ -48,10 +48,11 @@ def main() -> None:
         outcomes = {name: _label(Path(folder), task) for name, task in tasks.items()}
         discovered = _label(Path(folder), tweets, "--classes", 89)
         small = _label(Path(folder), tenth).cost
+        large = _label(Path(folder), Task(*(column * 10 for column in tasks["reuters8"]))).cost
 
     from sklearn.metrics import normalized_mutual_info_score
 
-    from benchmarks.peers import seconds_a_sweep
+    from benchmarks import sweeps
 
     print(machine())
     for name, task in tasks.items():
@@ -59,12 +60,13 @@ def main() -> None:
     score = normalized_mutual_info_score(tweets.truth, discovered.labels)
     print(f"tweets, --classes 89: NMI {score:.3f} in {discovered.cost.seconds:.0f} s")
     growth = outcomes["clinc150"].cost.seconds / small.seconds
-    print(f"Ten times the documents of clinc150: {growth:.1f} times the time")
-    theirs, ours = seconds_a_sweep(shared / "originals", tasks["banking77"].texts[:2000], 77)
-    print(
-        f"A sweep of 2,000 of banking77: {theirs:.1f} s, against {ours:.4f}: {theirs / ours:.0f} times"
-    )
-    _measure_blocks(tasks["banking77"])
+    print(f"clinc150 against a tenth of it: {growth:.1f} times the time")
+    growth = large.seconds / outcomes["reuters8"].cost.seconds
+    print(f"reuters8 ten times over: {growth:.1f} times the time, {large.megabytes:.0f} MB")
+    reuters, banking = tasks["reuters8"], tasks["banking77"]
+    sweeps.compare_speed(shared / "originals", "reuters8", reuters.texts, 8)
+    sweeps.compare_speed(shared / "originals", "2,000 of banking77", banking.texts[:2000], 77)
+    sweeps.measure_blocks(*banking)
 
 
 def _read(folder: Path) -> Task:
@@ -101,7 +103,7 @@ def _compare(name: str, task: Task, outcome: Outcome) -> None:
     from benchmarks import peers
 
     known, truth = np.array(task.known), np.array(task.truth)
-    right = (outcome.labels == truth)[known == ""]
+    right = (np.array(outcome.labels) == truth)[known == ""]
     claimed = np.array(outcome.probabilities)[known == ""]
     bins = np.minimum(claimed * 10, 9).astype(int)
     error = np.abs(np.bincount(bins, claimed - right)).sum() / len(right)
@@ -116,28 +118,6 @@ def _compare(name: str, task: Task, outcome: Outcome) -> None:
         seconds = (time.perf_counter() - start) / len(tries)
         best = max((labels == truth)[known == ""].mean() for labels in tries)
         print(f"  {peer.__name__:20}{best:.3f} {seconds:5.1f} s", flush=True)
-
-
-def _measure_blocks(task: Task) -> None:
-    """Set the blocked sweep's distance from the exact one beside that between two seeds."""
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    from benchmarks.peers import WORD
-    from sampler_core import Corpus, fit_documents
-
-    counts = CountVectorizer(token_pattern=WORD).fit_transform(task.texts).tocoo()
-    corpus = Corpus.of(counts.row, counts.col, counts.data, len(task.texts))
-    names, truth = np.unique(task.truth, return_inverse=True)
-    known = np.where(np.array(task.known) != "", truth, -1)
-    reference = fit_documents(corpus, len(names), known=known, exact=True).probabilities[known < 0]
-    for name, exact in ("The exact sweep, another seed", True), ("The blocked sweep", False):
-        fitted = fit_documents(corpus, len(names), known=known, exact=exact, seed=1)
-        chances = fitted.probabilities[known < 0]
-        print(
-            f"{name}, on banking77: accuracy {np.mean(chances.argmax(1) == truth[known < 0]):.3f}, "
-            f"same label {np.mean(chances.argmax(1) == reference.argmax(1)):.3f}, "
-            f"total variation {np.abs(chances - reference).sum(axis=1).mean() / 2:.3f}"
-        )
 
 
 if __name__ == "__main__":

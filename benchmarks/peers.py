@@ -1,11 +1,5 @@
 """What a team would otherwise use to label documents. Each returns a label for every text."""
 
-import importlib
-import sys
-import time
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -44,22 +38,3 @@ def logistic_regression(texts: list[str], known: Labels) -> list[Labels]:
     features = TfidfVectorizer(token_pattern=WORD, sublinear_tf=True).fit_transform(texts)
     models = (LogisticRegression(C=c, max_iter=300) for c in (1, 10, 100))
     return [m.fit(features[known != ""], known[known != ""]).predict(features) for m in models]
-
-
-def seconds_a_sweep(originals: Path, texts: list[str], n_classes: int) -> tuple[float, float]:
-    """Return the time of one sweep of the original, and of the exact sweep of the same model."""
-    from sampler_core.compat import GibbsSampler
-
-    sys.path.append(str(originals))
-    original: Any = importlib.import_module("naive_bayes_gibbs")
-    counts = CountVectorizer(token_pattern=WORD).fit_transform(texts).toarray()
-    original.corpus = counts  # it reads this global
-    priors = np.ones(n_classes), np.ones((n_classes, counts.shape[1]))
-
-    def timed(sampler: type[GibbsSampler], sweeps: int) -> float:
-        start = time.perf_counter()
-        next(sampler(*priors, counts).run(1, burn_in=sweeps - 1))
-        return (time.perf_counter() - start) / sweeps
-
-    timed(GibbsSampler, 1)  # compiles
-    return timed(original.GibbsSampler, 3), timed(GibbsSampler, 200)

@@ -62,7 +62,7 @@ class Settings(BaseModel):
     class_prior: float | None = Field(default=None, ge=1e-6, le=1e9)
     """Pseudo-count of each class. Chosen, or 1 under --textbook."""
     sweeps: int | None = Field(default=None, ge=1, le=100_000)
-    """Sweeps over the documents in each chain: 10, or 60 to discover, or 200 under --textbook."""
+    """Sweeps over the documents in each chain: 5, or 60 to discover, or 200 under --textbook."""
     only: Half | None = None
     """Run one half, and carry the other's results forward."""
     rankings: str = "rankings"

@@ -27,7 +27,7 @@ def example(project):
     return project
 
 
-@pytest.mark.parametrize("page", ["README.md", "model.md", "commands.md"])
+@pytest.mark.parametrize("page", ["README.md", "model.md", "commands.md", "documents.md"])
 def test_commands(example, page):
     lines = "".join(blocks(page, "sh")).splitlines()
     # The dermatology study and the flow have their own tests.
@@ -44,9 +44,9 @@ def test_commands(example, page):
 def test_array_examples(capsys):
     for code in blocks("python.md", "python")[1:]:
         exec(code, {})
-    fitted, shape = capsys.readouterr().out.splitlines()
+    fitted, *shapes = capsys.readouterr().out.splitlines()
     assert fitted.startswith("[2 1 0]")
-    assert shape == "(100, 6)"
+    assert shapes == ["(100, 6)", "(10,)"]
 
 
 def test_the_worked_case(example):
@@ -67,7 +67,9 @@ def test_every_option_is_documented_with_its_default():
             PAGES["commands.md"].partition("## Limits")[0],
             re.M,
         )
-        assert shown.strip("`") == ("off" if default is False else str(default).removesuffix(".0"))
+        assert shown.strip("`") == {"False": "off", "None": "none"}.get(
+            text := str(default), text.removesuffix(".0")
+        )
 
 
 def test_every_column_is_documented_as_in_its_comment(example):
