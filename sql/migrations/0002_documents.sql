@@ -27,7 +27,7 @@ create table _plausibly.class_words (
 create table _plausibly.documents (
     since_run integer not null,
     document_id varchar not null,
-    case_id varchar,
+    case_id varchar,  -- the case that gave its prior
     label varchar not null,
     probability double not null,
     runner_up varchar,

@@ -96,7 +96,7 @@ create temp table staged_documents as
 select
     corpus.document_id,
     known.label as known_label,
-    cases.case_id,
+    case when known.label is null then cases.case_id end as case_id,  -- a known label wins
     corpus.case_id is not null and cases.case_id is null as dangling,
     digest(
         to_json([

@@ -67,9 +67,8 @@ def test_every_option_is_documented_with_its_default():
             PAGES["commands.md"].partition("## Limits")[0],
             re.M,
         )
-        assert shown.strip("`") == {"False": "off", "None": "none"}.get(
-            text := str(default), text.removesuffix(".0")
-        )
+        words = {"False": "off", "None": "none"}
+        assert shown.strip("`") == words.get(str(default), str(default).removesuffix(".0"))
 
 
 def test_every_column_is_documented_as_in_its_comment(example):

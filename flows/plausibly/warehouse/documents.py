@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from plausibly.inputs import DOCUMENTS, MAX_COUNT, WORD_COUNTS
+from plausibly.inputs import MAX_COUNT
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.scripts import read_parquet, records, script, set_variables
-from plausibly.warehouse.staging import copy_input, staged_file, write_staged
+from plausibly.warehouse.staging import staged_file, write_staged
 
 # The tables of `_plausibly` that labelling fills, each from a file of its name.
 LABELLED = ("corpora", "classes", "class_words", "documents", "document_classes")
@@ -40,16 +40,13 @@ class DocumentTally:
 
 def check_documents(connection: Connection, settings: Settings) -> DocumentTally:
     """After `check_inputs`, clean the documents into temporary tables, and count."""
-    wanted = settings.only != "rankings"
     set_variables(connection, document_model=settings.document_model, max_count=MAX_COUNT)
-    copy_input(connection, DOCUMENTS, settings.documents if wanted else "none")
-    copy_input(connection, WORD_COUNTS, settings.word_counts if wanted else "none")
     connection.execute(script("steps/link"))
     connection.execute(script("steps/check_documents"))
     tally = records(connection, script("steps/tally_documents"))[0]
     found = DocumentTally(**tally)
     # Skipped, or with nothing to learn from, the last labelling is carried forward whole.
-    carried = not wanted or (found.documents and not found.can_learn(settings))
+    carried = settings.only == "rankings" or (found.documents and not found.can_learn(settings))
     return replace(found, removed=0) if carried else found
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.inputs import LABELS, MAX_WEIGHT, RANKINGS, InputTable
+from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, RANKINGS, WORD_COUNTS, InputTable
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.relations import column_types, find
@@ -40,7 +40,7 @@ class BatchKey(NamedTuple):
 
 
 def check_inputs(connection: Connection, settings: Settings) -> Tally:
-    """Clean the rankings into temporary tables, and count. This writes nothing to the warehouse."""
+    """Copy the input to temporary tables, clean the rankings, and count. Nothing is stored."""
     set_variables(
         connection,
         analysis=settings.analysis,
@@ -52,15 +52,21 @@ def check_inputs(connection: Connection, settings: Settings) -> Tally:
         max_weight=MAX_WEIGHT,
     )
     connection.execute(script("inputs/text"))
-    wanted = settings.only != "documents"
-    copy_input(connection, RANKINGS, settings.rankings if wanted else "none")
-    copy_input(connection, LABELS, settings.labels if wanted else "none")
+    # All are read first: a temporary table would hide one of that name from a team's own views.
+    for table, name, skipped_by in (
+        (RANKINGS, settings.rankings, "documents"),
+        (LABELS, settings.labels, "documents"),
+        (DOCUMENTS, settings.documents, "rankings"),
+        (WORD_COUNTS, settings.word_counts, "rankings"),
+    ):
+        _copy_input(connection, table, "none" if settings.only == skipped_by else name)
     connection.execute(script("steps/published"))
     connection.execute(script("steps/check"))
     connection.execute(script("steps/compare"))
     tally = records(connection, script("steps/tally"))[0]
-    carried = {} if wanted else {"cases_reused": tally["cases_published"], "cases_removed": 0}
-    return Tally(**tally | carried)
+    if settings.only == "documents":
+        tally |= {"cases_reused": tally["cases_published"], "cases_removed": 0}
+    return Tally(**tally)
 
 
 def stage(connection: Connection, folder: Path, batch_rows: int) -> list[BatchKey]:
@@ -82,7 +88,7 @@ def staged_file(folder: Path, name: str) -> Path:
     return folder / f"{name}.parquet"
 
 
-def copy_input(connection: Connection, table: InputTable, name: str) -> None:
+def _copy_input(connection: Connection, table: InputTable, name: str) -> None:
     """Copy an input table as tidy text, with NULL for the columns that it lacks."""
     option = "--" + table.name.replace("_", "-")
     relation = None if name.lower() == "none" else find(connection, name)

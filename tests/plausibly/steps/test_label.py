@@ -102,6 +102,13 @@ def test_a_case_id_that_pandas_wrote_as_a_float(project):
     ]
 
 
+def test_readers_who_were_overruled_add_no_class(project):
+    project.load("rankings", "case_id,reader_id,label,rank\nc,1,gout,1")
+    project.load("documents", notes(known_label=first(3), case_id=lambda at, _: "c" * (at == 0)))
+    project.run()
+    assert project.sql("select list(label order by label) from label_quality") == [(sorted(WORDS),)]
+
+
 def test_a_known_label_wins_over_readers_and_the_catalogue(linked):
     linked.load("documents", "document_id,known_label\n00-flu,Gout\n01-cold,COLD\n")
     linked.run()
@@ -177,6 +184,14 @@ def test_nothing_to_learn_from(study):
     assert "--classes" in study.refused("run", "--direct", "--only", "documents")
     assert "nothing to learn from in 60 documents" in study.run().err
     assert study.last_run("cases_fitted, documents_labelled") == (4, 0)
+
+
+def test_a_teams_view_over_a_table_with_a_name_that_we_use(project):
+    project.load("documents", notes(known_label=first(3)))
+    project.sql("alter table documents rename to published_documents")
+    project.sql("create view ours as from published_documents")
+    project.run("--documents", "ours")
+    assert len(project.sql(LABELS)) == 60
 
 
 def test_one_class_only(project):
