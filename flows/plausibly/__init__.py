@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from plausibly.errors import BusyError, InputError
     from plausibly.flows.refresh import refresh
+    from plausibly.notebook import Aggregate, aggregate
     from plausibly.warehouse.runs import Run
 
-__all__ = ["BusyError", "InputError", "Run", "refresh"]
+__all__ = ["Aggregate", "BusyError", "InputError", "Run", "aggregate", "refresh"]
 
 _MODULES = {
+    "Aggregate": "plausibly.notebook",
     "BusyError": "plausibly.errors",
     "InputError": "plausibly.errors",
     "Run": "plausibly.warehouse.runs",
+    "aggregate": "plausibly.notebook",
     "refresh": "plausibly.flows.refresh",
 }
 

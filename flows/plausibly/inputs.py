@@ -1,6 +1,9 @@
 """The input tables, as files and the warehouse both know them."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Omitted = Literal["below", "unseen"]
 
 MAX_WEIGHT = 1_000_000_000
 MAX_COUNT = 1_000_000_000
@@ -21,6 +24,11 @@ class InputTable:
     def columns(self) -> tuple[str, ...]:
         """Every column that Plausibly reads."""
         return self.required + self.optional
+
+    @property
+    def option(self) -> str:
+        """The option of a run that names a team's own table in its place."""
+        return "--" + self.name.replace("_", "-")
 
 
 RANKINGS = InputTable(

@@ -10,8 +10,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from plausibly.errors import InputError
+from plausibly.inputs import Omitted
 
-Omitted = Literal["below", "unseen"]
 Unlisted = Literal["pooled", "each", "none"]
 Half = Literal["rankings", "documents"]
 Device = Literal["auto", "cpu", "gpu"]
@@ -118,6 +118,14 @@ def read_settings(db: Path, given: Mapping[str, object]) -> Settings:
     except ValidationError as error:
         in_file = error.errors()[0]["loc"][0] not in given
         raise InputError(explain(error, f"{path}: " if in_file else "--")) from None
+
+
+def checked_settings(given: Mapping[str, object]) -> Settings:
+    """Return the settings for a Python call that has no warehouse."""
+    try:
+        return Settings.model_validate({k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
 
 
 def explain(error: ValidationError, prefix: str = "--") -> str:

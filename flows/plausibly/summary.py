@@ -5,7 +5,7 @@ from plausibly.warehouse.documents import DocumentTally
 from plausibly.warehouse.history import CLEAR, Overview
 from plausibly.warehouse.runs import Run
 from plausibly.warehouse.staging import Tally
-from plausibly.wording import counted, printable, quoted, some
+from plausibly.wording import counted, plural, printable, quoted, some
 
 
 def describe_run(run: Run) -> str:
@@ -28,7 +28,10 @@ def describe_run(run: Run) -> str:
 def describe_results(published: Overview) -> list[tuple[int, str]]:
     """Return the published cases and documents, by what a person should do about them."""
     cases = [
-        (published.clear, f"cases with a clear label (certainty {CLEAR} or more)"),
+        (
+            published.clear,
+            f"{plural(published.clear, 'case')} with a clear label (certainty {CLEAR} or more)",
+        ),
         (published.doubtful, "in doubt, where another reader would help"),
         (published.read_once, "with one ranking only, however certain it looks"),
         (published.cases - published.unconverged, f"of {published.cases:,} converged"),
@@ -36,7 +39,7 @@ def describe_results(published: Overview) -> list[tuple[int, str]]:
     accuracy = published.estimated_accuracy
     trust = "uncalibrated" if accuracy is None else f"about {accuracy:.0%} of them rightly"
     documents = [
-        (published.from_known, "documents with a known label"),
+        (published.from_known, f"{plural(published.from_known, 'document')} with a known label"),
         (published.from_readers, "labelled from their readers and their words"),
         (published.from_model, f"labelled from their words alone, {trust}"),
     ]

@@ -6,13 +6,23 @@ from collections.abc import Sequence
 
 def counted(n: int, noun: str) -> str:
     """Return "1 case" or "1,947 cases"."""
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    return f"{n:,} {plural(n, noun)}"
+
+
+def plural(n: int, noun: str) -> str:
+    """Return "case" or "cases"."""
+    return noun if n == 1 else f"{noun}s"
 
 
 def some(items: Sequence[str], total: int, most: int = 5) -> str:
     """Return "a, b, c", or "a, b, c and 7 more"."""
     rest = total - len(items[:most])
     return ", ".join(items[:most]) + (f" and {rest:,} more" if rest else "")
+
+
+def listed(texts: Sequence[str], most: int = 5) -> str:
+    """Return the first of some users' texts, each in quotes."""
+    return some([quoted(text) for text in texts[:most]], len(texts), most)
 
 
 def quoted(text: str, most: int = 60) -> str:

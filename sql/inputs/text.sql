@@ -7,7 +7,11 @@ end;
 
 -- What spellings have in common that differ only in case, spacing, quote marks or Unicode form.
 create or replace temp macro folded(label) as
-nfc_normalize(lower(translate(regexp_replace(label, '[\s\pZ]+', ' ', 'g'), '‘’“”', $$''""$$)));
+nfc_normalize(lower(translate(
+    regexp_replace(label, '[\s\pZ]+', ' ', 'g'),
+    '‘’“”µ' || array_to_string([chr(n::integer) for n in range(65281, 65375)], ''),  -- full width
+    $$''""μ$$ || array_to_string([chr(n::integer) for n in range(33, 127)], '')
+)));
 
 -- 64 bits that no DuckDB release will change. Sums of them identify sets, in any order.
 create or replace temp macro digest(text) as ('0x' || left(md5(text), 16))::ubigint::hugeint;

@@ -6,6 +6,7 @@ with counted as (
     select
         case_id,
         content_hash,
+        bulk,
         sum(n_rows) over (order by shape, content_hash, case_id) - n_rows as rows_before,
         sum(n_rows) over (partition by shape order by content_hash, case_id) - n_rows as rows_alike
     from staged_cases
@@ -15,6 +16,7 @@ with counted as (
 select
     case_id,
     content_hash,
+    bulk,
     ((rows_before - rows_alike % getvariable('batch_rows')) // getvariable('batch_rows'))::integer
         as batch
 from counted;
@@ -25,11 +27,12 @@ from staged_rankings as rankings
 inner join staged_batches as batches on rankings.case_id = batches.case_id
 order by batches.batch;
 
+-- The bulkiest case goes first: if it is past a limit, the run stops before it has sampled others.
 create temp view staged_batch_keys as
 select batch, md5(sum(digest(content_hash || case_id))::varchar) as key, count(*) as n_cases
 from staged_batches
 group by batch
-order by batch;
+order by max(bulk) desc, batch;
 
 -- The half that this run skips keeps its rejects.
 insert into staged_rejects by name

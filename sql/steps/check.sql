@@ -1,45 +1,24 @@
--- From given_rankings and given_labels, all text, to staged_catalogue, staged_rankings and
--- staged_rejects. A row with no label or no rank is an abstention, and takes no part.
+-- From given_answers and staged_matches to staged_rankings and staged_rejects.
 
-create temp view given_answers as
-select * from given_rankings where label is not null and rank is not null;
+-- Each stray label is compared with the whole catalogue, so only the first of very many are.
+create temp table staged_nearest as
+with strays as (
+    select spelling, left(folded(spelling), 60) as folded
+    from staged_matches
+    where is_stray
+    qualify row_number() over (order by spelling) * (select count(*) from staged_catalogue) <= 1e7
+),
 
-create temp table given_spellings as
-select label as spelling, folded(label) as folded, count(*) as uses
-from given_answers
-group by label;
-
-create temp table staged_catalogue as
-select label, min(description) as description, min(category) as category
-from given_labels
-where label is not null
-group by label;
-
-insert into staged_catalogue (label)
-select first(spelling order by uses desc, spelling)
-from given_spellings
-where not exists (from staged_catalogue)
-group by folded;
-
-create temp table staged_matches as
-with alike as (
-    select folded(label) as folded, min(label) as label, max(label) as other
-    from staged_catalogue
-    group by all
-)
+labels as (select label, left(folded(label), 60) as folded from staged_catalogue)
 
 select
-    given.spelling,
-    coalesce(exact.label, case when alike.label = alike.other then alike.label end) as label,
-    case
-        when exact.label is not null then null
-        when alike.label is null then format('label "{}" is not in the catalogue', given.spelling)
-        when alike.label != alike.other
-            then format('label "{}" could be "{}" or "{}"', given.spelling, alike.label, alike.other)
-    end as fault
-from given_spellings as given
-left join staged_catalogue as exact on given.spelling = exact.label
-left join alike on given.folded = alike.folded;
+    strays.spelling,
+    format(
+        '; the nearest is "{}"',
+        arg_min(labels.label, (-jaro_winkler_similarity(strays.folded, labels.folded), labels.label))
+    ) as advice
+from strays, labels
+group by strays.spelling;
 
 create temp view given_rows as
 with typed as (
@@ -60,7 +39,7 @@ select
     lower(typed.omitted) as omitted,
     case
         when typed.case_id is null then 'case_id is blank'
-        when matches.fault is not null then matches.fault
+        when matches.fault is not null then concat(matches.fault, nearest.advice)
         when isfinite(typed.rank_number) is not true
             then format('rank "{}" is not a finite number', typed.rank)
         when typed.weight is not null and (
@@ -75,7 +54,8 @@ select
             then format('omitted "{}" is neither below nor unseen', typed.omitted)
     end as fault
 from typed
-inner join staged_matches as matches on typed.label = matches.spelling;
+inner join staged_matches as matches on typed.label = matches.spelling
+left join staged_nearest as nearest on typed.label = nearest.spelling;
 
 -- One row a label of a ranking, with what its whole ranking has in common.
 create temp table given_places as
@@ -98,6 +78,7 @@ select
     (dense_rank() over (ranking order by rank))::integer as place,
     coalesce(min(least_weight) over ranking, 1) as weight,
     coalesce(min(first_omitted) over ranking, getvariable('omitted')) as omitted,
+    min(first_omitted) over ranking is null as is_assumed,
     coalesce(
         min(fault) over ranking,
         case

@@ -4,12 +4,13 @@
 create temp table staged_cases as
 with rankings as (
     select
-        case_id, weight, omitted,
+        case_id, weight, omitted, is_assumed,
         count(*) as n_listed,
         max(place) as n_groups,
         digest(omitted || sum(digest(place || ':' || label))) as content
-    from staged_rankings
-    group by case_id, reader_id, round, weight, omitted
+    from given_places
+    where fault is null
+    group by case_id, reader_id, round, weight, omitted, is_assumed
 ),
 
 labels as (
@@ -36,6 +37,19 @@ cases as (
             rankings.n_groups = 1 and rankings.omitted = 'below'
             and rankings.n_listed = shapes.n_listed
         ) as n_ties_of_listed,
+        count(*) filter (rankings.is_assumed) as n_assumed,
+        -- A reader who picks from everything often names just one label. One shown a few never does.
+        count(*) filter (rankings.is_assumed and rankings.n_listed = 1) <= 0.05 * n_assumed
+        and count(*) filter (rankings.is_assumed and 2 * rankings.n_listed <= shapes.n_listed)
+        > 0.5 * n_assumed as has_subsets,
+        bool_or(
+            rankings.omitted = 'below'
+            or (rankings.n_groups > 1 and rankings.n_listed = shapes.n_listed)
+        ) as is_linked_by_one,
+        sum(
+            rankings.n_groups * if(rankings.omitted = 'below', shapes.n_listed, rankings.n_listed)
+            + (rankings.n_listed - rankings.n_groups) * rankings.weight * getvariable('reliability')
+        )::double as bulk,
         case
             when getvariable('unlisted') != 'none' and bool_or(rankings.omitted = 'below')
                 then (select count(*) from staged_catalogue) - shapes.n_listed
@@ -58,6 +72,10 @@ select
     hashed.n_units,
     hashed.n_rows,
     hashed.n_rankings,
+    hashed.n_assumed,  -- rankings that don't say what omitting a label means
+    hashed.has_subsets,
+    hashed.is_linked_by_one,
+    hashed.bulk,  -- roughly, the most terms that it can come to
     hashed.n_ties_of_shown + if(hashed.n_unlisted = 0, hashed.n_ties_of_listed, 0) as n_silent,
     getvariable('full') or hashed.content_hash is distinct from published.content_hash as to_fit
 from hashed

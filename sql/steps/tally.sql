@@ -8,6 +8,13 @@ select
     coalesce(sum(n_silent), 0) as rankings_silent,
     (select count(*) from given_rankings where label is null or rank is null) as abstentions,
     (select count(*) from staged_catalogue) as labels,
+    (select count(*) from staged_matches where is_stray) as strays,
+    -- A case of a few rankings can look so by chance, unless most are like it.
+    case
+        when sum(n_assumed) filter (has_subsets) >= greatest(0.5 * sum(n_assumed), 5)
+            then sum(n_assumed) filter (has_subsets)
+        else coalesce(sum(n_assumed) filter (has_subsets and n_assumed >= 20), 0)
+    end as rankings_of_subsets,
     (
         select coalesce(list([spelling, label] order by spelling), [])
         from staged_matches

@@ -7,7 +7,7 @@ import pytest
 def test_the_study_matches_the_reference(project, dermatology, reliability):
     project.ok("load", "labels", dermatology / "labels.csv")
     project.ok("load", "rankings", dermatology / "rankings.csv")
-    project.run("--reliability", reliability)
+    assert "warning" not in project.run("--reliability", reliability).err
 
     assert project.sql("select count(*), avg(converged::int) >= 0.99 from case_labels") == [
         (1947, True)

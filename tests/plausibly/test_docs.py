@@ -1,11 +1,13 @@
 """The manual's commands work as typed, and its tables are the product's."""
 
+import inspect
 import re
 import shlex
 import shutil
 
 import pytest
 
+from plausibly.cli.load import load
 from plausibly.settings import Settings
 from plausibly.warehouse.views import VIEWS
 from tests.conftest import ROOT
@@ -41,10 +43,34 @@ def test_commands(example, page):
         assert example.ok(name, *arguments, *direct).out
 
 
-def test_array_examples(capsys):
-    for code in blocks("python.md", "python")[1:]:
-        exec(code, {})
-    fitted, *shapes = capsys.readouterr().out.splitlines()
+def test_every_form_of_file(project):
+    examples = re.findall(r"^```\w+\n([^`]*)```\n\n```sh\n([^`]*)```", PAGES["loading.md"], re.M)
+    assert len(examples) == len(blocks("loading.md", "sh"))
+    for content, commands in examples:
+        for command in commands.splitlines():
+            _, _, kind, file, *options = shlex.split(command)
+            assert project.ok("load", kind, project.write(file, content), *options).err == ""
+    project.run("--strict")
+    winners = dict(project.sql("select case_id, label from case_labels"))
+    assert winners == {
+        **dict.fromkeys(["cough", "007", "choices", "grid", "survey", "pairs", "all", "7"], "Flu"),
+        **dict.fromkeys(["poll", "0", "1"], "Cold"),
+        "arena": "Allergy",
+    }
+
+
+def test_every_option_of_load_is_documented():
+    options = list(inspect.signature(load).parameters)[2:-2]
+    documented = re.findall(r"^\| `--([a-z-]+)", PAGES["loading.md"], re.M)
+    assert [name.replace("-", "_") for name in documented] == options
+
+
+def test_python_examples(example, capsys):
+    for code in blocks("python.md", "python"):
+        if "refresh" not in code:  # the flow has its own tests
+            exec(code, {})
+    aggregated, fitted, *shapes = capsys.readouterr().out.splitlines()
+    assert aggregated == "['Flu'] (1, 100, 6)"
     assert fitted.startswith("[2 1 0]")
     assert shapes == ["(100, 6)", "(10,)"]
 

@@ -1,56 +1,124 @@
 """plausibly load"""
 
+import logging
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from plausibly.cli.options import Db, LockTimeout
-from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, WORD_COUNTS
+from plausibly.errors import InputError
+from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, WORD_COUNTS, Omitted
+from plausibly.readers.reading import Layout, Reading
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
-from plausibly.warehouse.loading import store
-from plausibly.wording import counted, quoted, some
+from plausibly.warehouse.loading import outside_catalogue, store
+from plausibly.wording import counted, listed, quoted
+
+log = logging.getLogger(__name__)
+
+_Flag = Annotated[bool, Parameter(negative=())]
 
 
 def load(
-    kind: Annotated[
-        Literal["rankings", "labels", "documents", "word-counts"],
-        Parameter(help="The table to fill."),
-    ],
-    files: Annotated[list[Path], Parameter(help="CSV or Parquet files.")],
+    kind: Literal["rankings", "labels", "documents", "word-counts"],
+    files: Annotated[list[Path], Parameter(allow_leading_hyphen=True)],
     /,
     *,
-    replace: Annotated[bool, Parameter(negative=(), help="Empty the table first.")] = False,
-    encoding: Annotated[str, Parameter(help="The encoding of CSV files.")] = "utf-8-sig",
+    layout: Layout = "long",
+    column: list[str] | None = None,
+    use: list[str] | None = None,
+    skip_rows: int = 0,
+    higher_is_better: _Flag = False,
+    case: str | None = None,
+    omitted: Omitted | None = None,
+    sheet: str | None = None,
+    label_names: Path | None = None,
+    format: str | None = None,
+    encoding: str = "utf-8-sig",
+    replace: _Flag = False,
     db: Db = None,
     lock_timeout: LockTimeout = LOCK_TIMEOUT,
 ) -> None:
     """Load files into an input table, all or nothing.
 
-    Rankings need the columns case_id, reader_id, label and rank; labels need label; documents
-    need document_id; word-counts need document_id, word and count. An incoming ranking, label or
-    document replaces the stored one, so loading twice changes nothing.
+    Rankings have the columns case_id, reader_id, label and rank, of which only label is needed;
+    labels need label; documents need document_id; word-counts need document_id, word and count.
+    An incoming ranking, label or document replaces the stored one, so loading twice changes
+    nothing.
+
+    Args:
+        kind: The table to fill.
+        files: CSV, TSV, xlsx, Parquet, JSON, JSON Lines or PrefLib files, perhaps gzipped, or -
+            for stdin.
+        layout: A row is one label of a ranking (long), the labels from the best down (choices),
+            a rank under each label (grid), or model_a, model_b and winner (pairs).
+        column: Your header for a column, as in case_id=patient. Join several with commas, as in
+            text=subject,body. Repeatable.
+        use: The columns of choices or a grid, as in 'Q3_*' or gold,silver. Repeatable.
+        skip_rows: Drop this many rows from the top, not counting the header.
+        higher_is_better: The rank is a score or a confidence.
+        case: Name the file's one case, or pool all its cases into one.
+        omitted: What leaving a label out means, for rankings that don't say.
+        sheet: The sheet of a workbook, by name or number from 1.
+        label_names: For selectors, a file with one label a line.
+        format: In place of the suffix, as in jsonl or csv.gz. Stdin is csv by default.
+        encoding: The encoding of text files.
+        replace: Empty the table first.
     """
     from plausibly.readers.rows import read_files
 
+    if unknown := [str(file) for file in files if str(file).startswith("--")]:
+        raise InputError(f"Unknown option: {quoted(unknown[0])}. See `plausibly load --help`.")
     tables = RANKINGS, LABELS, DOCUMENTS, WORD_COUNTS
     (table,) = (table for table in tables if table.name == kind.replace("-", "_"))
     warehouse = Warehouse.at(db, lock_timeout)
-    rows = read_files(files, table, encoding)
+    reading = Reading(
+        table,
+        layout=layout,
+        column=_headers(column or []),
+        use=use or (),
+        skip_rows=skip_rows,
+        higher_is_better=higher_is_better,
+        case=case,
+        omitted=omitted,
+        sheet=sheet,
+        label_names=label_names,
+        encoding=encoding,
+    )
+    rows = read_files(files, reading, warehouse.path.parent, format)
     warehouse.create()
     with warehouse.open() as connection:
-        stored = store(connection, table, rows.frame, replace=replace)
-
-    removed = f", removed {stored.removed:,}" if replace else ""
+        stored = store(connection, table, rows.frame, rows.origins, replace=replace)
+    removed = f", removed {stored.removed:,}" if replace or stored.removed else ""
     print(
         f"Loaded {counted(len(rows.frame), 'row')} into {warehouse.path}: added "
-        f"{counted(stored.added, table.noun)}, replaced {stored.replaced:,}{removed}."
+        f"{counted(stored.added, table.noun)}, replaced {stored.replaced:,}{removed}.",
+        *rows.describe(),
+        sep="\n",
     )
-    if rows.blank:
-        lacking = " or ".join(f"no {name}" for name in table.answer)
-        print(f"Skipped {counted(rows.blank, 'row')} with {lacking}.")
-    if rows.duplicates:
-        print(f"Skipped {counted(rows.duplicates, 'duplicate row')}.")
-    if rows.ignored:
-        headers = some([quoted(header) for header in rows.ignored], len(rows.ignored))
-        print(f"Ignored {counted(len(rows.ignored), 'column')}: {headers}.")
+    if table is LABELS:
+        _warn_of_outsiders(warehouse)
+
+
+def _warn_of_outsiders(warehouse: Warehouse) -> None:
+    with warehouse.open() as connection:
+        outside, examples = outside_catalogue(connection)
+    if outside:
+        log.warning(
+            "The catalogue now leaves %s outside it, for listing %s. A run rejects them until you "
+            "load those labels too.",
+            counted(outside, "stored ranking"),
+            listed(examples),
+        )
+
+
+def _headers(options: list[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for option in options:
+        name, equals, header = (part.strip() for part in option.partition("="))
+        if not equals or headers.setdefault(name.lower(), header) != header:
+            raise InputError(
+                f"--column is {quoted(option)}. Give each column once, as in --column "
+                "case_id=patient."
+            )
+    return headers

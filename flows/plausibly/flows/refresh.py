@@ -8,7 +8,8 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from plausibly import progress
 from plausibly.flows.reporting import leave_summary, logs_to_prefect
-from plausibly.settings import Device, Half, Omitted, Settings, Unlisted, read_settings
+from plausibly.inputs import Omitted
+from plausibly.settings import Device, Half, Settings, Unlisted, read_settings
 from plausibly.steps.attempt import attempt_run
 from plausibly.steps.check import check
 from plausibly.steps.label import label

@@ -25,5 +25,6 @@ def run_as_flow(warehouse: Warehouse, settings: Settings) -> Run:
                 )
     else:
         log.info("Starting a temporary Prefect server, which takes a while. --direct skips it.")
-    run: Run = refresh(warehouse.path, lock_timeout=warehouse.lock_timeout, **settings.model_dump())
+    options = settings.model_dump(exclude_unset=True)
+    run: Run = refresh(warehouse.path, lock_timeout=warehouse.lock_timeout, **options)
     return run

@@ -1,1 +1,5 @@
-"""Files to checked rows. Each format has one reader, and all share the same `checks`."""
+"""Files to checked rows.
+
+A `Source` is opened by its format's reader, which gives `Cells`: the columns that `headers` picks,
+as text. From there all formats share one path: a layout, `checks`, `rankings`, `rows`.
+"""

@@ -1,58 +1,88 @@
 """What every format's reader returns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, InputTable
-from plausibly.wording import quoted, some
+from plausibly.readers.headers import Columns
+
+# The most cells in a sheet, or in the columns of a wide layout. Blank ones count.
+MAX_CELLS = 50_000_000
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A file's input columns, unchecked. The column `at` holds each row's line or row number."""
+    """A table's wanted columns as trimmed text, NULL where blank, and otherwise unchecked.
 
-    path: Path
+    `frame` has the named columns, and `at`: each row's line or row number. Where the table's
+    shape says which rows make a ranking, `ranking` numbers those. `wide` has the choices or a
+    grid's labels, each with its header.
+    """
+
+    name: str
+    counted_in: str  # what `at` counts
     frame: pl.DataFrame
-    counted_in: str  # "line" or "row"
-    ignored: list[str]  # the headers of its other columns
+    wide: Sequence[tuple[str, pl.Series]] = ()
+    headers: Mapping[str, str] = field(default_factory=dict)  # of the named columns
+    ignored: Sequence[str] = ()  # the other headers
+    notes: Sequence[str] = ()  # what the user should know of how it was read
+    skipped: int = 0  # what --skip-rows would count before the first row
+    sheet: str | None = None  # if the file has several
+    knows_numbers: bool = False  # so 2.000 is two, and never two thousand
+
+    @classmethod
+    def gather(
+        cls,
+        name: str,
+        counted_in: str,
+        columns: Columns,
+        at: pl.Series,
+        read: Callable[[int], pl.Series],
+    ) -> "Cells":
+        """Take the wanted columns from `read`, which returns the text at a position."""
+        refuse_too_many(name, len(at), len(columns.wide))
+
+        def column(position: int) -> pl.Series:
+            return read(position).str.strip_chars().replace("", None)
+
+        frame = pl.DataFrame(
+            {"at": at.cast(pl.Int64)}
+            | {
+                named: _join(named, [*map(column, places)])
+                for named, places in columns.named.items()
+            }
+        )
+        wide = [(columns.headers[position], column(position)) for position in columns.wide]
+        headers = {named: columns.headers[places[0]] for named, places in columns.named.items()}
+        return cls(name, counted_in, frame, wide, headers, columns.ignored)
 
     def place(self, at: int) -> str:
         """Name a row, for a message."""
-        return f"{self.path}, {self.counted_in} {at}"
+        return f"{self.name}, {self.counted_in} {at}"
 
 
-def column_name(header: str) -> str:
-    """Return the column that a header stands for: " Case ID" is case_id."""
-    return "_".join(header.lower().replace("-", " ").split())
-
-
-def match_headers(
-    path: Path, headers: Sequence[str], table: InputTable
-) -> tuple[dict[str, int], list[str]]:
-    """Return the position of each input column, and the headers that are none."""
-    names = [column_name(header) for header in headers]
-    if table is LABELS and "document_id" in names:
+def refuse_too_many(name: str, rows: int, columns: int) -> None:
+    """Fail on a table that would fill the memory."""
+    if rows * columns > MAX_CELLS:
         raise InputError(
-            f"{path} has a document_id, so it labels documents and is no catalogue. Use "
-            "`plausibly load documents`."
+            f"{name} spans {rows:,} rows and {columns:,} columns, and the limit is {MAX_CELLS:,} "
+            "cells. Remove any stray cells, split it, or save it as CSV in the long layout."
         )
-    if table is DOCUMENTS and "known_label" not in names:
-        names = ["known_label" if name == "label" else name for name in names]
-    if missing := [column for column in table.required if column not in names]:
-        raise InputError(
-            f"{path} has no column {', '.join(missing)}. A file of {table.name} needs the "
-            f"headers {', '.join(table.required)}; this one has "
-            f"{some([quoted(header) for header in headers], len(headers), 10) or 'none'}."
-        )
-    if twice := [column for column in table.columns if names.count(column) > 1]:
-        raise InputError(f"{path} has two columns called {twice[0]}. Remove or rename one.")
-    others = [
-        h.strip()
-        for h, name in zip(headers, names, strict=True)
-        if name and name not in table.columns
-    ]
-    return {column: names.index(column) for column in table.columns if column in names}, others
+
+
+def part_of_id(text: pl.Expr) -> pl.Expr:
+    """Escape slashes, so that different parts never join into the same id."""
+    return text.str.replace_many({"%": "%25", "/": "%2F"})
+
+
+def _join(name: str, parts: list[pl.Series]) -> pl.Series:
+    if len(parts) == 1:
+        return parts[0]
+    frame = pl.DataFrame({str(n): part for n, part in enumerate(parts)})
+    if name.endswith("_id") or name == "round":
+        joined = pl.concat_str(part_of_id(pl.all().fill_null("")), separator="/")
+    else:
+        joined = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
+    return frame.select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(joined)).to_series()

@@ -10,27 +10,27 @@ from plausibly.wording import counted, quoted
 # A column, which of its cells are at fault, and the cause and remedy.
 Fault = tuple[str, pl.Expr, str]
 
+_IDS = ("case_id", "reader_id", "round", "document_id")
+_MISSING = ["na", "n/a", "#n/a", "null", "none", "\\n", "-", "\u2013", "\u2014"]
+
 
 def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
-    """Return `at` and all the table's columns: trimmed, typed, and NULL where blank or absent."""
-    frame = cells.frame.select(
+    """Return the frame with all the table's columns: typed, and NULL where blank or absent."""
+    frame = cells.frame.with_columns(
         pl.col("at").cast(pl.Int64),
-        *(
-            pl.col(name).str.strip_chars().replace("", None)
-            if name in cells.frame
-            else pl.lit(None, pl.String).alias(name)
-            for name in table.columns
-        ),
+        *(pl.lit(None, pl.String).alias(name) for name in table.columns if name not in cells.frame),
     )
+    refuse(cells, frame, *(_rounded(name) for name in _IDS if name in table.columns))
     if table is RANKINGS:
+        frame = frame.with_columns(unless_missing(pl.col("rank", "weight")))
         omitted = pl.col("omitted").str.to_lowercase()
-        _refuse(
+        refuse(
             cells,
             frame,
             _needed("case_id", pl.col("label").is_not_null(), "ranking needs a case"),
-            _grouped(cells, "rank", ","),
+            _grouped("rank", ","),
             _unless(
-                "rank", _number("rank").is_finite(), "is not a number. Use 1 for the best label"
+                "rank", number("rank").is_finite(), "is not a number. Use 1 for the best label"
             ),
             *_whole(cells, "weight", 1, MAX_WEIGHT, "Give the number of readers"),
             _unless(
@@ -39,19 +39,19 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
         )
         whole_round = pl.col("round").str.replace(r"^(\d+)[.,]0$", "$1")
         return frame.with_columns(
-            _number("rank"), _number("weight").cast(pl.Int64), omitted, whole_round
+            number("rank"), number("weight").cast(pl.Int64), omitted, whole_round
         )
     if table is WORD_COUNTS:
-        _refuse(
+        refuse(
             cells,
             frame,
             _needed("document_id", pl.col("word").is_not_null(), "word needs a document"),
             *_whole(cells, "count", 0, MAX_COUNT, "Give the times that the word occurs"),
         )
-        return frame.with_columns(_number("count").cast(pl.Int64))
+        return frame.with_columns(number("count").cast(pl.Int64))
     if table is DOCUMENTS:
         has_content = pl.any_horizontal(pl.col(DOCUMENTS.optional).is_not_null())
-        _refuse(cells, frame, _needed("document_id", has_content, "document needs one"))
+        refuse(cells, frame, _needed("document_id", has_content, "document needs one"))
         # NULL keeps a stored value. A blank text or case_id clears it, and goes on as "".
         return frame.with_columns(
             pl.col(c).fill_null("") for c in ("text", "case_id") if c in cells.frame
@@ -59,8 +59,21 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
     return frame
 
 
-def _number(name: str) -> pl.Expr:
-    return pl.col(name).str.normalize("NFKC").str.replace(",", ".").cast(pl.Float64, strict=False)
+def number(name: str) -> pl.Expr:
+    """Read a column's text as numbers, with a point or a comma, or as percentages. Else NULL."""
+    text = pl.col(name).str.normalize("NFKC").str.replace_many({",": ".", "\u2212": "-"})
+    value = text.str.strip_suffix("%").str.strip_chars_end().cast(pl.Float64, strict=False)
+    return pl.when(text.str.ends_with("%")).then(value / 100).otherwise(value).alias(name)
+
+
+def unless_missing(numbers: pl.Expr) -> pl.Expr:
+    """Blank the words that programs and people write for a missing number."""
+    return pl.when(~numbers.str.to_lowercase().is_in(_MISSING)).then(numbers)
+
+
+def _rounded(name: str) -> Fault:
+    cause = "which is a long id that has lost digits as a number. Export the column again, as text"
+    return name, pl.col(name).str.contains(r"^\d[.,]\d+[eE]\+?[1-9]\d$"), cause
 
 
 def _needed(name: str, where: pl.Expr, why: str) -> Fault:
@@ -71,19 +84,21 @@ def _unless(name: str, test: pl.Expr, cause: str) -> Fault:
     return name, pl.col(name).is_not_null() & ~test.fill_null(False), f"which {cause}"
 
 
-def _grouped(cells: Cells, name: str, marks: str) -> Fault:
-    is_typed = cells.counted_in == "line"  # Parquet knows its numbers
-    grouped = pl.col(name).str.contains(rf"^-?[1-9]\d{{0,2}}[{marks}]\d{{3}}$") & is_typed
+def _grouped(name: str, marks: str) -> Fault:
+    grouped = pl.col(name).str.contains(rf"^-?[1-9]\d{{0,2}}[{marks}]\d{{3}}$")
     return name, grouped, "which could be thousands or a decimal. Write it without the separator"
 
 
 def _whole(cells: Cells, name: str, least: int, most: int, remedy: str) -> list[Fault]:
-    fits = _number(name).is_between(least, most) & (_number(name) % 1 == 0)
+    fits = number(name).is_between(least, most) & (number(name) % 1 == 0)
     cause = f"is not a whole number from {least} to {most:,}. {remedy}"
-    return [_grouped(cells, name, ".,"), _unless(name, fits, cause)]
+    return [_grouped(name, "," if cells.knows_numbers else ".,"), _unless(name, fits, cause)]
 
 
-def _refuse(cells: Cells, frame: pl.DataFrame, *faults: Fault) -> None:
+def refuse(cells: Cells, frame: pl.DataFrame, *faults: Fault) -> None:
+    """Fail on the first row that has one of the faults."""
+    if not faults:
+        return
     fault = pl.coalesce(pl.when(test).then(n) for n, (_, test, _) in enumerate(faults))
     faulty = frame.with_columns(fault=fault).drop_nulls("fault")
     if len(faulty):

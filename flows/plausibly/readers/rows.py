@@ -1,60 +1,131 @@
 """From files to rows that are fit to store."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, InputTable
+from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, InputTable
+from plausibly.readers.arrow import read_frame, read_parquet
 from plausibly.readers.cells import Cells
 from plausibly.readers.checks import check_cells
 from plausibly.readers.delimited import read_delimited
-from plausibly.readers.parquet import read_parquet
-from plausibly.wording import quoted
+from plausibly.readers.names import read_text
+from plausibly.readers.objects import read_json, read_json_lines
+from plausibly.readers.preflib import read_preflib
+from plausibly.readers.rankings import arrange, settle
+from plausibly.readers.reading import Reading
+from plausibly.readers.source import Source
+from plausibly.readers.workbook import read_workbook
+from plausibly.wording import counted, listed, quoted
+
+# By suffix. A file with any other is read as CSV.
+READERS: dict[str, Callable[[Source, Reading], Cells]] = {
+    **dict.fromkeys(["csv", "tsv"], read_delimited),
+    "txt": read_text,
+    **dict.fromkeys(["xlsx", "xlsm"], read_workbook),
+    **dict.fromkeys(["parquet", "pq"], read_parquet),
+    "json": read_json,
+    **dict.fromkeys(["jsonl", "ndjson"], read_json_lines),
+    **dict.fromkeys(["soc", "soi", "toc", "toi"], read_preflib),
+}
+_NOTES = 12
+_UNREAD = ("xls", "xlsb", "ods", "numbers", "zip", "tar", "tgz", "bz2", "xz", "zst", "feather")
 
 
 @dataclass(frozen=True)
 class Rows:
     """Checked rows, with what was left behind."""
 
+    table: InputTable
     frame: pl.DataFrame
     blank: int  # rows that lack one of the table's `answer` columns
     duplicates: int
     ignored: list[str]  # headers
+    notes: list[str]
+    origins: list[str]  # how the rounds begin of rankings that only their file identifies
+
+    def describe(self) -> list[str]:
+        """Say how they were read, and what was skipped or ignored."""
+        lacking = " or ".join(f"no {name}" for name in self.table.answer)
+        lines = [
+            self.blank and f"Skipped {counted(self.blank, 'row')} with {lacking}.",
+            self.duplicates and f"Skipped {counted(self.duplicates, 'duplicate row')}.",
+            self.ignored
+            and f"Ignored {counted(len(self.ignored), 'column')}: {listed(self.ignored)}.",
+        ]
+        notes = self.notes[:_NOTES] + ["And so on for the other files."] * (
+            len(self.notes) > _NOTES
+        )
+        return notes + [line for line in lines if isinstance(line, str)]
 
 
-def read_files(paths: Sequence[Path], table: InputTable, encoding: str) -> Rows:
-    """Read files as the parts of one table."""
-    files = [_read(path, table, encoding) for path in paths]
+class _File(NamedTuple):
+    cells: Cells
+    stem: str
+    origin: str
+
+
+def read_files(
+    paths: Sequence[Path], reading: Reading, home: Path = Path(), format: str | None = None
+) -> Rows:
+    """Read files as the parts of one table. `home` is the warehouse's folder."""
+    if format and format.lower().removesuffix(".gz").lstrip(".") not in READERS:
+        raise InputError(
+            f"--format is {quoted(format)}. Use {', '.join(READERS)}; add .gz for gzip."
+        )
+    files = {}
+    for path in dict.fromkeys(paths):
+        source = Source.at(path, home, format)
+        if source.format in _UNREAD:
+            raise InputError(
+                f"{source.name} is in a format that Plausibly doesn't read. Unpack it, or save the "
+                "table as CSV, xlsx, Parquet or JSON."
+            )
+        cells = READERS.get(source.format, read_delimited)(source, reading)
+        origin = source.origin + (f"[{cells.sheet}]" if cells.sheet else "")
+        files[origin] = _File(cells, source.stem, f"{origin}#")
+    return _combine(list(files.values()), reading)
+
+
+def read_table(name: str, frame: object, reading: Reading) -> Rows:
+    """Read a data frame as if it were a file called `name`."""
+    return _combine([_File(read_frame(name, frame, reading), name, "#")], reading)
+
+
+def _combine(files: Sequence[_File], reading: Reading) -> Rows:
+    table = reading.table
+    checked = [
+        arrange(*file, reading)
+        if table is RANKINGS
+        else (file.cells, check_cells(file.cells, table))
+        for file in files
+    ]
+    read = [cells for cells, _ in checked]
     every = pl.concat(
-        check_cells(cells, table).with_columns(file=n) for n, cells in enumerate(files)
+        (frame.with_columns(file=n) for n, (_, frame) in enumerate(checked)), how="diagonal"
     )
     answered = every.drop_nulls(table.answer)
-    distinct = answered.unique(pl.exclude("at", "file"), keep="first", maintain_order=True)
-    if distinct.is_empty():
-        names = ", ".join(map(str, paths))
+    if answered.is_empty():
+        names = ", ".join(cells.name for cells in read)
         needed = " and ".join(f"a {name}" for name in table.answer)
         raise InputError(f"There are no {table.name} in {names}: no row has {needed}. Add some.")
-    merged = _one_row_each(files, distinct, table) if table in (LABELS, DOCUMENTS) else distinct
+    if table is RANKINGS:
+        answered = settle(answered, reading)
+    distinct = answered.unique(table.columns, keep="first", maintain_order=True)
+    merged = _one_row_each(read, distinct, table) if table in (LABELS, DOCUMENTS) else distinct
     return Rows(
+        table=table,
         frame=merged.select(table.columns),
         blank=len(every) - len(answered),
         duplicates=len(answered) - len(distinct),
-        ignored=list(dict.fromkeys(header for cells in files for header in cells.ignored)),
+        ignored=list(dict.fromkeys(header for cells in read for header in cells.ignored)),
+        notes=list(dict.fromkeys(note for cells in read for note in cells.notes)),
+        origins=[file.origin for file in files] if table is RANKINGS else [],
     )
-
-
-def _read(path: Path, table: InputTable, encoding: str) -> Cells:
-    if not path.exists():
-        raise InputError(f"There is no file {path}. Check its name.")
-    suffix = path.suffix.lower()
-    if suffix in (".parquet", ".pq"):
-        return read_parquet(path, table)
-    if path.is_dir() or suffix in (".xlsx", ".xls", ".ods", ".json", ".jsonl", ".gz", ".zip"):
-        raise InputError(f"{path} is not a CSV or Parquet file. Save the table as one of those.")
-    return read_delimited(path, table, encoding)
 
 
 def _one_row_each(files: Sequence[Cells], rows: pl.DataFrame, table: InputTable) -> pl.DataFrame:

@@ -8,10 +8,16 @@ from plausibly.settings import DOCUMENT_MODEL, MODEL, Settings
 from plausibly.steps.pull import Plan
 from plausibly.summary import describe_document_rejects, describe_rejects, nothing_to_fit
 from plausibly.warehouse.documents import DocumentTally
+from plausibly.warehouse.groups import Split
 from plausibly.warehouse.staging import Tally
-from plausibly.wording import counted, quoted, some
+from plausibly.wording import counted, listed, quoted, some
 
 log = logging.getLogger(__name__)
+
+_OTHER_CATALOGUE = (
+    "\nAdd missing labels with `plausibly load labels`, name another catalogue with --labels NAME, "
+    "or do without one with --labels none."
+)
 
 
 def check(plan: Plan, settings: Settings) -> None:
@@ -19,9 +25,8 @@ def check(plan: Plan, settings: Settings) -> None:
     tally, documents = plan.tally, plan.documents
     if not tally.rankings_used + tally.rankings_rejected + documents.documents + documents.rejected:
         raise InputError(nothing_to_fit(settings))
-    _refuse_rejects(
-        "ranking", tally.rankings_used, tally.rankings_rejected, describe_rejects(tally), settings
-    )
+    examples = describe_rejects(tally) + _OTHER_CATALOGUE * bool(tally.strays)
+    _refuse_rejects("ranking", tally.rankings_used, tally.rankings_rejected, examples, settings)
     _refuse_rejects(
         "document",
         documents.documents,
@@ -33,6 +38,8 @@ def check(plan: Plan, settings: Settings) -> None:
     _refuse_losses("document", documents.removed, documents.published, settings)
     _check_classes(plan, settings)
     _warn_of_rankings(tally)
+    _warn_of_subsets(tally, settings)
+    _warn_of_splits(plan.splits)
     _warn_of_documents(documents)
     _announce(plan, settings)
 
@@ -72,8 +79,8 @@ def _check_classes(plan: Plan, settings: Settings) -> None:
     if documents.documents and not documents.can_learn(settings):
         message = (
             f"There is nothing to learn from in {counted(documents.documents, 'document')}: none "
-            "has a known_label, or a case_id with rankings. Add some, or discover classes with "
-            "--classes K."
+            "has a known_label, or a case_id with rankings. Add some, discover classes with "
+            "--classes K, or if that table is not meant for Plausibly, give --documents none."
         )
         if not plan.tally.rankings_used:
             raise InputError(message)
@@ -110,6 +117,30 @@ def _warn_of_rankings(tally: Tally) -> None:
             "Learnt nothing from %s in which all labels are tied: a tie means that the order is "
             "unknown, not that the labels are equally strong.",
             counted(tally.rankings_silent, "ranking"),
+        )
+
+
+def _warn_of_subsets(tally: Tally, settings: Settings) -> None:
+    if tally.rankings_of_subsets and "omitted" not in settings.model_fields_set:
+        log.warning(
+            "%s each list a few of many labels, and don't say what leaving one out means. Read as "
+            "--omitted below, they reward a label for appearing often. If readers saw only the "
+            "labels that they ranked, run with --omitted unseen. If not, --omitted below says so.",
+            counted(tally.rankings_of_subsets, "ranking"),
+        )
+
+
+def _warn_of_splits(splits: list[Split]) -> None:
+    if splits:
+        lines = [
+            f"  case {quoted(case)}: {len(labels):,} groups, those of {listed(labels)}"
+            for case, labels in splits[:3]
+        ]
+        log.warning(
+            "In %s some groups of labels were never compared, so only the prior links the groups. "
+            "Add a ranking across them.\n%s",
+            counted(len(splits), "case"),
+            "\n".join(lines),
         )
 
 

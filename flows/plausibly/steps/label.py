@@ -15,6 +15,7 @@ from plausibly.errors import InputError
 from plausibly.settings import Settings
 from plausibly.steps.device import keep_compiled_programs
 from plausibly.steps.document_tables import document_tables
+from plausibly.steps.sample import scan
 from plausibly.warehouse.staging import staged_file
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.naive_bayes.model import match
@@ -32,7 +33,7 @@ class StagedCorpus:
 
     def read(self, name: str) -> pl.DataFrame:
         """Return one of the staged tables."""
-        return _scan(staged_file(self.source, name)).collect()
+        return scan(staged_file(self.source, name)).collect()
 
 
 def label(staged: StagedCorpus, sampled: Sequence[Path], settings: Settings) -> None:
@@ -87,10 +88,6 @@ def label(staged: StagedCorpus, sampled: Sequence[Path], settings: Settings) -> 
     unfinished.rename(staged.target)
 
 
-def _scan(path: Path) -> pl.LazyFrame:
-    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
-
-
 def _numbers(values: pl.Series, names: pl.Series) -> NDArray[np.int64]:
     """Return each value's place among `names`, or -1 for NULL."""
     return values.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
@@ -107,7 +104,7 @@ def _readers_priors(
 ) -> dict[int, NDArray[np.float64]]:
     """Return, for each linked document, its case's plausibility of each of the n classes."""
     linked = cases.drop_nulls().unique().to_frame().lazy()
-    fresh = (_scan(path).join(linked, on="case_id", how="semi") for path in sampled)
+    fresh = (scan(path).join(linked, on="case_id", how="semi") for path in sampled)
     parts = [staged.read("reused_links"), *(part.select(_LINK).collect() for part in fresh)]
     links = pl.concat(parts, how="vertical_relaxed")
     names = links["case_id"].unique()

@@ -10,6 +10,7 @@ from plausibly.steps.device import choose_device
 from plausibly.steps.label import StagedCorpus
 from plausibly.steps.sample import Batch
 from plausibly.warehouse.documents import DocumentTally, check_documents, stage_documents
+from plausibly.warehouse.groups import Split, split_cases
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import Run, last_runs
 from plausibly.warehouse.staging import Tally, check_inputs, stage, staged_file
@@ -26,6 +27,7 @@ class Plan:
     """What a run has to do."""
 
     tally: Tally
+    splits: list[Split]
     batches: list[Batch]
     documents: DocumentTally
     corpus: StagedCorpus | None  # None if the documents need no labelling
@@ -43,6 +45,7 @@ def pull(attempt: Attempt) -> Plan:
         check_names(connection, settings.analysis)
         previous = last_runs(connection, settings.analysis, 1, "published")
         tally = check_inputs(connection, settings)
+        splits = split_cases(connection)
         documents = check_documents(connection, settings)
         keys = stage(connection, attempt.staged, batch_rows)
         if documents.to_label(settings):
@@ -69,4 +72,6 @@ def pull(attempt: Attempt) -> Plan:
         corpus = StagedCorpus(
             documents.content_hash, attempt.staged, target(documents.content_hash)
         )
-    return Plan(tally, batches, documents, corpus, device, previous[0] if previous else None)
+    return Plan(
+        tally, splits, batches, documents, corpus, device, previous[0] if previous else None
+    )

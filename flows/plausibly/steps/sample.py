@@ -15,6 +15,9 @@ from plausibly.steps.device import keep_compiled_programs
 from plausibly.wording import quoted
 from sampler_core import CaseTooLargeError, Posterior, Ranking, fit_rankings, inverse_rank
 
+# The most rows in one case, identical rankings counting once.
+MAX_ROWS = 2_000_000
+
 _OF_A_LABEL = ("plausibility", "sd", "q05", "q95", "p_top1", "p_top3", "mcse")
 _OF_A_CASE = ("n_unlisted", "unlisted_plausibility", "unlisted_p_top1", "rhat", "ess", "converged")
 
@@ -62,15 +65,34 @@ def sample(batch: Batch, settings: Settings) -> Path:
     return unfinished.replace(batch.target)
 
 
+def scan(path: Path) -> pl.LazyFrame:
+    """Open a file of the work folder, whatever characters its path holds."""
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
 def _read(batch: Batch) -> tuple[dict[str, list[Ranking]], pl.Series]:
-    """Return each case's rankings, and the labels that their numbers stand for."""
-    staged = pl.scan_parquet(batch.source, glob=False, hive_partitioning=False)
-    rows = staged.filter(pl.col("batch") == batch.number).collect()
-    ranking = ("case_id", "weight", "omitted", "reader_id", "round")
-    numbered = rows.select(*ranking, "place", pl.col("label").rank("dense") - 1).sort(pl.all())
+    """Return each case's distinct rankings, and the labels that their numbers stand for."""
+    rows = scan(batch.source).filter(pl.col("batch") == batch.number).collect()
+    distinct = (
+        rows.with_columns(pl.col("label").rank("dense") - 1)
+        .sort("place", "label")
+        .group_by("case_id", "reader_id", "round", "omitted", "weight")
+        .agg("place", "label")
+        .group_by("case_id", "omitted", "place", "label")
+        .agg(pl.col("weight").sum())
+        .sort("case_id")
+    )
+    sizes = distinct.group_by("case_id").agg(n=pl.col("label").list.len().sum())
+    case, size = sizes.sort("n", "case_id").row(-1)
+    if size > MAX_ROWS:
+        raise InputError(
+            f"Case {quoted(case)} is too large: its distinct rankings have {size:,} rows, and the "
+            f"limit is {MAX_ROWS:,}. Split it."
+        )
     cases: dict[str, list[Ranking]] = {}
-    for (case, weight, omitted, *_), listed in groupby(numbered.rows(), itemgetter(slice(-2))):
-        groups = [[label for *_, label in tie] for _, tie in groupby(listed, itemgetter(-2))]
+    for case, omitted, places, labels, weight in distinct.iter_rows():
+        ties = groupby(zip(places, labels, strict=True), itemgetter(0))
+        groups = [[label for _, label in tie] for _, tie in ties]
         cases.setdefault(case, []).append(Ranking(groups, weight, omitted))
     return cases, rows["label"].unique().sort()
 

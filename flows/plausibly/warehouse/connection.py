@@ -68,12 +68,6 @@ class Warehouse:
         """
         self.require()
         with self._connect(read_only, {}) as connection:
-            # DuckDB opens a CSV or Parquet file as a database in memory, which would keep nothing.
-            on_disk = (
-                "from duckdb_databases() where database_name = current_database() and path != ''"
-            )
-            if not connection.execute(on_disk).fetchall():
-                raise InputError(f"{self.path} is a data file. Name a DuckDB file with --db.")
             connection.execute("set enable_progress_bar = false")
             if read_only:
                 yield connection
@@ -95,7 +89,7 @@ class Warehouse:
         holder = None
         while True:
             try:
-                return duckdb.connect(self.path.resolve(), read_only, {**config})
+                return self._if_on_disk(duckdb.connect(self.path.resolve(), read_only, {**config}))
             except duckdb.ConnectionException as error:
                 raise InputError(
                     f"{self.path} is open in this process, read-only or with its own "
@@ -116,3 +110,11 @@ class Warehouse:
             if holder != announced:
                 log.info("Waiting for %s, which %s holds.", self.path, holder)
             time.sleep(0.1)
+
+    def _if_on_disk(self, connection: Connection) -> Connection:
+        # DuckDB opens a CSV or Parquet file as a database in memory, which would keep nothing.
+        on_disk = "from duckdb_databases() where database_name = current_database() and path != ''"
+        if not connection.execute(on_disk).fetchall():
+            connection.close()
+            raise InputError(f"{self.path} is a data file. Name a DuckDB file with --db.")
+        return connection

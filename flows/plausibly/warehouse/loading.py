@@ -1,15 +1,16 @@
 """Writing checked rows into an input table, which may be one that a team's ETL made."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, InputTable
+from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, InputTable
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.migrations import level
-from plausibly.warehouse.relations import Relation, column_types, find
-from plausibly.warehouse.scripts import identifier, script, value
+from plausibly.warehouse.relations import Relation, column_types, copy_input, find
+from plausibly.warehouse.scripts import identifier, script, set_variables, value
 from plausibly.wording import quoted
 
 if TYPE_CHECKING:
@@ -25,9 +26,18 @@ class Stored(NamedTuple):
 
 
 def store(
-    connection: Connection, table: InputTable, rows: "pl.DataFrame", *, replace: bool = False
+    connection: Connection,
+    table: InputTable,
+    rows: "pl.DataFrame",
+    origins: Sequence[str] = (),
+    *,
+    replace: bool = False,
 ) -> Stored:
-    """Store `rows` in place of the stored rows of the same units, or with `replace` of all."""
+    """Store `rows` in place of the stored rows of the same units, or with `replace` of all.
+
+    A stored round that begins with one of the `origins` was numbered by an earlier version of the
+    same file. In the incoming cases such rankings go, whether or not a row replaces them.
+    """
     level(connection)
     connection.execute(script("inputs/tables"))
     connection.execute(script("inputs/text"))
@@ -46,15 +56,17 @@ def store(
     count = f"select count(distinct row({', '.join(stored_unit)})) from {target.sql} as stored"
     is_replaced = f"exists (from incoming where {same_unit})"
     replaced = value(connection, f"{count} where {is_replaced}")
-    removed = value(connection, count) - replaced if replace else 0
+    goes = "true" if replace else is_replaced
+    if origins and "round" in columns:
+        set_variables(connection, origins=list(origins))
+        goes += f" or {script('inputs/is_outdated')}"
+    removed = value(connection, f"{count} where {goes}") - replaced
     given = [name for name in columns if name in rows.columns]
     try:
         if table is DOCUMENTS and not replace:
             _merge(connection, target, given, same_unit)
         else:
-            connection.execute(
-                f"delete from {target.sql} as stored where {replace} or {is_replaced}"
-            )
+            connection.execute(f"delete from {target.sql} as stored where {goes}")
         connection.execute(
             f"insert into {target.sql} by name select {', '.join(given)} from incoming_values "
             f"as incoming where not exists (from {target.sql} as stored where {same_unit})"
@@ -84,7 +96,8 @@ def _merge(connection: Connection, target: Relation, columns: list[str], same_un
 
 def _make_room(connection: Connection, target: Relation, table: InputTable) -> list[str]:
     """Add the optional columns that the rows need, and refuse values that a column would alter."""
-    types = column_types(connection, target, table, "Rename it, or use another --db.")
+    remedy = f"Rename it, use another --db, or fill another table and run with {table.option} NAME."
+    types = column_types(connection, target, table, remedy)
     for name, kind, *_ in connection.execute("describe incoming_values").fetchall():
         column = identifier(name)
         if name not in types:
@@ -103,6 +116,19 @@ def _make_room(connection: Connection, target: Relation, table: InputTable) -> l
                     f"alter table {table.name} alter {name} type {kind}"
                 )
     return list(types)
+
+
+def outside_catalogue(connection: Connection) -> tuple[int, list[str]]:
+    """Return how many stored rankings list a label that the catalogue lacks, and those labels."""
+    connection.execute(script("inputs/text"))
+    try:
+        for table in RANKINGS, LABELS:
+            copy_input(connection, table, table.name)
+    except InputError:  # some other table is called rankings
+        return 0, []
+    connection.execute(script("steps/match"))
+    ((rankings, spellings),) = connection.execute(script("steps/outside")).fetchall()
+    return rankings, spellings
 
 
 def holds_other_rows(connection: Connection, prefix: str, labels: list[str]) -> bool:

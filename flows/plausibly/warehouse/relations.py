@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import duckdb
+
 from plausibly.errors import InputError
 from plausibly.inputs import InputTable
 from plausibly.warehouse.connection import Connection
@@ -55,3 +57,22 @@ def column_types(
             f"can't be the table of {table.name}. {remedy}"
         )
     return {column: types[column] for column in table.columns if column in types}
+
+
+def copy_input(connection: Connection, table: InputTable, name: str) -> None:
+    """Copy an input table to `given_<table>` as tidy text, with NULL for any column it lacks."""
+    option = table.option
+    relation = None if name.lower() == "none" else find(connection, name)
+    if not relation and name.lower() not in ("none", table.name):
+        raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
+    remedy = f"Name the right table with {option} NAME, or give {option} none."
+    try:
+        present = column_types(connection, relation, table, remedy) if relation else {}
+        columns = ", ".join(
+            f"tidy({identifier(column) if column in present else 'null'}) as {identifier(column)}"
+            for column in table.columns
+        )
+        source = f"from {relation.sql}" if relation else "limit 0"
+        connection.execute(f"create temp table given_{table.name} as select {columns} {source}")
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
+        raise InputError(f"{name} can't be read. Mend that view, or {option}. ({error})") from error

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import duckdb
-
-from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, RANKINGS, WORD_COUNTS, InputTable
+from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, RANKINGS, WORD_COUNTS
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.relations import column_types, find
-from plausibly.warehouse.scripts import identifier, literal, records, script, set_variables
+from plausibly.warehouse.relations import copy_input
+from plausibly.warehouse.scripts import literal, records, script, set_variables
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,8 @@ class Tally:
     rankings_silent: int  # they tie every label that takes part
     abstentions: int
     labels: int
+    strays: int  # spellings that match no label
+    rankings_of_subsets: int  # they don't say what omitting means, and look like a few labels shown
     respelt: list[list[str]]  # spelling, label
     first_rejects: list[list[str | None]]  # case, reader, reason
 
@@ -46,6 +45,7 @@ def check_inputs(connection: Connection, settings: Settings) -> Tally:
         analysis=settings.analysis,
         omitted=settings.omitted,
         unlisted=settings.unlisted,
+        reliability=settings.reliability,
         model=settings.model,
         full=settings.full,
         only=settings.only or "both",
@@ -59,8 +59,9 @@ def check_inputs(connection: Connection, settings: Settings) -> Tally:
         (DOCUMENTS, settings.documents, "rankings"),
         (WORD_COUNTS, settings.word_counts, "rankings"),
     ):
-        _copy_input(connection, table, "none" if settings.only == skipped_by else name)
+        copy_input(connection, table, "none" if settings.only == skipped_by else name)
     connection.execute(script("steps/published"))
+    connection.execute(script("steps/match"))
     connection.execute(script("steps/check"))
     connection.execute(script("steps/compare"))
     tally = records(connection, script("steps/tally"))[0]
@@ -86,22 +87,3 @@ def write_staged(connection: Connection, folder: Path, *names: str) -> None:
 def staged_file(folder: Path, name: str) -> Path:
     """Return the file for a staged table."""
     return folder / f"{name}.parquet"
-
-
-def _copy_input(connection: Connection, table: InputTable, name: str) -> None:
-    """Copy an input table as tidy text, with NULL for the columns that it lacks."""
-    option = "--" + table.name.replace("_", "-")
-    relation = None if name.lower() == "none" else find(connection, name)
-    if not relation and name.lower() not in ("none", table.name):
-        raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
-    remedy = f"Name the right table with {option}, or give it none."
-    try:
-        present = column_types(connection, relation, table, remedy) if relation else {}
-        columns = ", ".join(
-            f"tidy({identifier(column) if column in present else 'null'}) as {identifier(column)}"
-            for column in table.columns
-        )
-        source = f"from {relation.sql}" if relation else "limit 0"
-        connection.execute(f"create temp table given_{table.name} as select {columns} {source}")
-    except (duckdb.ProgrammingError, duckdb.DataError) as error:
-        raise InputError(f"{name} can't be read. Mend that view, or {option}. ({error})") from error

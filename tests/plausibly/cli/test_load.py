@@ -1,3 +1,7 @@
+import gzip
+import subprocess
+import sys
+
 import pytest
 
 HEADER = "case_id,reader_id,label,rank\n"
@@ -49,7 +53,16 @@ def test_one_bad_file_refuses_all(study):
     ("arguments", "cause"),
     [
         (["rankings", "absent.csv"], "no file absent.csv"),
-        (["rankings", "."], "not a CSV or Parquet file"),
+        (["rankings", "."], "is a folder"),
+        (["rankings", "x.csv", "--layot", "grid"], 'Unknown option: "--layot"'),
+        (["rankings", "x.csv", "--column", "patient"], "case_id=patient"),
+        (["rankings", "x.csv", "--column", "patient=case_id"], "Plausibly's name first"),
+        (["rankings", "x.csv", "--column", "case_id=patient"], 'no column "patient"'),
+        (["rankings", "x.csv", "--use", "Q*"], "--layout choices or grid"),
+        (["rankings", "x.csv", "--format", "yaml"], "--format"),
+        (["rankings", "x.csv", "--format", "xlsx"], "can't be read as a workbook"),
+        (["rankings", "x.csv", "--format", "csv.gz"], "can't be read as gzip"),
+        (["labels", "x.csv", "--case", "all"], "--case is only for rankings"),
         (["rankings", "x.csv", "--encoding", "klingon"], "--encoding"),
         (["rankings", "x.csv", "--db", "x.csv"], "Name a DuckDB file"),
         (["votes", "x.csv"], "rankings"),
@@ -66,6 +79,58 @@ def test_the_warehouse_can_come_from_the_environment(project, monkeypatch):
     monkeypatch.setenv("PLAUSIBLY_DB", "deep/other.duckdb")
     project.load("labels", "label\nx\n")
     assert (project.folder / "deep" / "other.duckdb").exists()
+
+
+def test_stdin_twice_changes_nothing_and_other_votes_are_added(project):
+    def pipe(votes):
+        command = [sys.executable, "-m", "plausibly", "load", "rankings", "-", "--case", "pets"]
+        subprocess.run([*command, "--format", "jsonl.gz"], input=gzip.compress(votes), check=True)
+        return project.sql("select label, count(*) from rankings group by 1 order by 1")
+
+    cats = b'{"label": "cat"}\n' * 2
+    assert pipe(cats) == pipe(cats) == [("cat", 2)]
+    assert pipe(b'{"label": "dog"}') == [("cat", 2), ("dog", 1)]
+
+
+@pytest.mark.parametrize("case", ["", "case_id,"])
+def test_a_file_replaces_its_own_votes_and_no_others(project, case):
+    def load(name, *winners, options=("--case", "arena")):
+        rows = [f"{'q,' * bool(case)}j,x,y,{winner}\n" for winner in winners]
+        project.write(name, f"{case}reader_id,model_a,model_b,winner\n" + "".join(rows))
+        out = project.ok("load", "rankings", name, "--layout", "pairs", *options).out
+        wins = "select label from rankings where rank = 1 and case_id = 'arena' order by 1"
+        return "".join(label for (label,) in project.sql(wins)), out
+
+    (project.folder / "may").mkdir()
+    assert load("votes.csv", "x", "x", "y")[0] == "xxy"
+    assert load("may/votes.csv", "x", "x", "y")[0] == "xxxxyy"
+    assert load("may/../votes.csv", "x", "x", "y")[0] == "xxxxyy"
+    assert load("votes.csv", "y", options=["--case", "other"])[0] == "xxxxyy"
+    wins, out = load("votes.csv", "y")
+    assert wins == "xxyy"
+    assert "added 0 rankings, replaced 1, removed 2" in out
+
+
+def test_a_later_export_replaces_named_readers(project):
+    for name, rows in ("may.csv", "r1,a,b\n"), ("june.csv", "r1,b,a\nr2,a,b\n"):
+        project.write(name, "reader_id,1st,2nd\n" + rows)
+        project.ok("load", "rankings", name, "--layout", "choices", "--case", "poll")
+    firsts = project.sql("select reader_id, label from rankings where rank = 1 order by 1")
+    assert firsts == [("r1", "b"), ("r2", "a")]
+
+
+def test_a_catalogue_says_how_many_rankings_it_leaves_outside(project):
+    project.load("rankings", HEADER + "a,1,flu,1\na,1,gout,2\na,1,pox,3\na,2,FLU,1\nb,1,pox,1\n")
+    warning = project.load("labels", "label\nflu\n").err
+    assert '2 stored rankings outside it, for listing "gout", "pox"' in warning
+    assert project.load("labels", "label\ngout\npox\n").err == ""
+
+
+def test_columns_are_mapped_and_joined(project):
+    mail = "Id,Subject,Body,text\n1,Hello,there,unwanted\n2,,only,\n"
+    project.load("documents", mail, "--column", "document_id=id", "--column", "text=subject,body")
+    stored = project.sql("select document_id, text from documents order by 1")
+    assert stored == [("1", "Hello there"), ("2", "only")]
 
 
 class TestIntoATableThatEtlMade:
@@ -93,5 +158,7 @@ class TestIntoATableThatEtlMade:
 
     def test_an_unrelated_table_is_left_alone(self, etl):
         etl.sql("create table labels as select 'red' as colour")
-        assert "no column label" in etl.refused("load", "labels", etl.write("x.csv", "label\nx\n"))
+        message = etl.refused("load", "labels", etl.write("x.csv", "label\nx\n"))
+        assert "no column label" in message
+        assert "--labels" in message
         assert etl.sql("from labels") == [("red",)]

@@ -24,7 +24,10 @@ def etl(project):
     [
         ("'flu', '2', null, null", 'label "flu" is at two ranks'),
         ("' FLU', '2', null, null", 'label "flu" is at two ranks'),
-        ("'gout', '2', null, null", 'label "gout" is not in the catalogue'),
+        (
+            "'Cold.', '2', null, null",
+            'label "Cold." is not in the catalogue; the nearest is "cold"',
+        ),
         ("'Us', '2', null, null", 'label "Us" could be "US" or "us"'),
         ("'cold', 'last', null, null", 'rank "last" is not a finite number'),
         ("'cold', 'nan', null, null", 'rank "nan" is not a finite number'),
@@ -66,7 +69,7 @@ def test_spellings_match_the_catalogue(etl):
 def test_spacing_quotes_and_the_type_of_an_id_make_no_difference(project):
     project.sql("""
         create table rankings as
-        from (values (7::double, 1, 'Bell''s palsy', 1), (7, 2, 'Bell\u2019s\u00a0 palsy', 1))
+        from (values (7::double, 1, 'Bell''s palsy', 1), (7, 2, '\uff22ell\u2019s\u00a0 palsy', 1))
             t(case_id, reader_id, label, rank)
     """)
     project.run()
@@ -132,3 +135,48 @@ def test_broken_etl_leaves_the_last_results(study, change, cause):
 def test_nothing_usable_is_an_error_whatever_the_loss_allowed(study):
     study.sql("update rankings set rank = 'nan'")
     assert "7 of 7 rankings" in study.refused("run", "--direct", "--max-loss", 1)
+
+
+def test_uuid_ids_and_no_optional_columns(project):
+    case = "00000000-0000-0000-0000-000000000007"
+    project.sql(f"""
+        create table rankings as
+        select '{case}'::uuid as case_id, 2 ** 62 :: bigint + range as noise,
+            9223372036854775806 + range as reader_id, range::tinyint as label, 1.0 as rank
+        from range(2)
+    """)
+    project.run("--strict")
+    assert project.sql("select case_id, label, n_rankings from case_labels") == [(case, "0", 2)]
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [
+        ("labels", "'red' as colour"),
+        ("labels", "'urgent' as label"),
+        ("documents", "'a.pdf' as path"),
+        ("documents", "1 as document_id, 'a.pdf' as path"),
+    ],
+)
+def test_an_unrelated_table_gets_a_message_naming_the_option(study, table, columns):
+    study.sql(f"create or replace table {table} as select {columns}")
+    assert f"--{table} none" in study.call("run", "--direct").err
+    assert "warning" not in study.run(f"--{table}", "none").err
+
+
+class TestSmallSubsets:
+    WARNING = "each list a few of many labels"
+
+    @pytest.fixture
+    def pairs(self, project):
+        rows = [f"{n},{n % 6},1\n{n},{(n + 1) % 6},2\n" for n in range(12)]
+        return project.write("pairs.csv", "round,label,rank\n" + "".join(rows))
+
+    def test_a_run_warns_until_it_is_told(self, project, pairs):
+        project.ok("load", "rankings", pairs)
+        assert f"12 rankings {self.WARNING}" in project.run().err
+        assert self.WARNING not in project.run("--omitted", "below").err
+
+    def test_rankings_that_say_are_believed(self, project, pairs):
+        project.ok("load", "rankings", pairs, "--omitted", "below")
+        assert self.WARNING not in project.run().err

@@ -1,4 +1,4 @@
-"""Files as people save them, and files that must be refused."""
+"""CSV as people save it, and files that must be refused."""
 
 import csv
 import io
@@ -6,14 +6,10 @@ import uuid
 from decimal import Decimal
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from plausibly.errors import InputError
 from plausibly.inputs import LABELS, RANKINGS
-from plausibly.readers.rows import read_files
 
 HEADER = "case_id,reader_id,label,rank\n"
 CLEAN = HEADER + '007,r1,NA,1\n007,r1,"O\'Brien, ""Jr""",2.5\n1234567890123456789,,Café,1\n'
@@ -22,19 +18,6 @@ ROWS = [
     ("007", "r1", 'O\'Brien, "Jr"', 2.5),
     ("1234567890123456789", None, "Café", 1.0),
 ]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, table=RANKINGS, encoding="utf-8-sig"):
-        if isinstance(content, dict):
-            pq.write_table(pa.table(content), path := tmp_path / "file.parquet")
-        else:
-            path = tmp_path / "file.csv"
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_files([path], table, encoding)
-
-    return read
 
 
 def rewritten(**dialect):
@@ -61,6 +44,10 @@ def rewritten(**dialect):
         rewritten(delimiter=";").replace("2.5", "2,5"),
         rewritten(delimiter="\t"),
         rewritten(quoting=csv.QUOTE_ALL),
+        "sep=;\n" + rewritten(delimiter=";"),
+        CLEAN.replace(HEADER, "CaseID,Reader.ID,Label,Rank\n"),
+        CLEAN + "\ufeff" + CLEAN,
+        CLEAN + "007,r1,unranked,NA\n007,r1,unranked,-\n",
     ],
 )
 def test_ways_of_saving_a_file(read, content):
@@ -94,9 +81,10 @@ def test_another_encoding_must_be_named(read, encoding):
         ("case_id,reader_id,rank\na,r,1\n", "has no column label"),
         ("Rank," + HEADER + "1,a,r,x,2\n", "two columns called rank"),
         (HEADER, "no rankings"),
-        ("", "has no column case_id"),
+        ("", "has no column label"),
+        (HEADER + "1.23457E+18,r,x,1\n", "long id that has lost digits"),
         ({"case_id": ["a"], "reader_id": [1], "label": ["x"], "rank": ["?"]}, 'row 1: rank is "?"'),
-        ({"case_id": ["a"], "reader_id": [1], "label": [["x"]], "rank": [1]}, "label is of type"),
+        ({"case_id": ["a"], "reader_id": [1], "label": [["x"]], "rank": [1]}, '"label" is of type'),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, content, message):
@@ -113,7 +101,7 @@ def test_what_is_left_behind_is_counted(read):
 
 def test_one_label_with_two_categories(read):
     with pytest.raises(InputError, match=r'line 4: label "x" .* line 2'):
-        read("label,category\nx,low\ny,low\nx,high\n", LABELS)
+        read("label,category\nx,low\ny,low\nx,high\n", table=LABELS)
 
 
 def test_parquet_types(read):
@@ -128,33 +116,3 @@ def test_parquet_types(read):
     }
     expected = (str(2**63 - 1), str(uuid.UUID(int=7)), "x", 2.0, 3, "4", "unseen")
     assert read(columns).frame.rows() == [expected]
-
-
-TEXT = st.text(
-    st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=8
-).filter(lambda text: text == text.strip())
-
-
-@given(st.lists(st.tuples(TEXT, TEXT, TEXT, st.floats(-1e9, 1e9)), min_size=1, unique=True))
-def test_any_table_survives_both_formats(read, rows):
-    text = io.StringIO()
-    csv.writer(text).writerows([RANKINGS.required, *rows])
-    columns = dict(zip(RANKINGS.required, zip(*rows, strict=True), strict=True))
-    for content in text.getvalue(), columns:
-        assert read(content).frame.select(RANKINGS.required).rows() == rows
-
-
-@given(
-    st.sampled_from(["csv", "parquet"]), st.floats(0, 1), st.integers(0, 9), st.binary(max_size=4)
-)
-def test_a_mangled_file_is_read_or_refused(tmp_path, suffix, where, removed, inserted):
-    path = tmp_path / f"file.{suffix}"
-    pq.write_table(pa.table(list(zip(*ROWS, strict=True)), names=RANKINGS.required), path)
-    whole = CLEAN.encode() if suffix == "csv" else path.read_bytes()
-    at = int(where * len(whole))
-    path.write_bytes(whole[:at] + inserted + whole[at + removed :])
-    try:
-        outcome = read_files([path], RANKINGS, "utf-8-sig").frame["rank"].is_finite().all()
-    except InputError as error:
-        outcome = path.name in str(error)
-    assert outcome

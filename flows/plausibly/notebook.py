@@ -1,0 +1,130 @@
+"""`plausibly.aggregate`: a load and a run in one call, on a database in memory."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from plausibly.direct import run_directly
+from plausibly.errors import InputError
+from plausibly.inputs import LABELS, RANKINGS, InputTable
+from plausibly.readers.reading import Layout, Reading
+from plausibly.readers.rows import read_table
+from plausibly.settings import MODEL, Settings, checked_settings
+from plausibly.warehouse.loading import store
+from plausibly.warehouse.memory import in_memory
+from sampler_core.variates import log_dirichlet
+
+log = logging.getLogger(__name__)
+
+_OPTIONS = (*MODEL, "device", "max_loss", "strict")
+
+_Inputs = Mapping[InputTable, pl.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
+class Aggregate:
+    """The result views of the same names, and the axes of `draws`."""
+
+    plausibilities: pl.DataFrame = field(repr=False)
+    case_labels: pl.DataFrame
+    rejects: pl.DataFrame = field(repr=False)
+    cases: list[str] = field(repr=False)  # in the order of `case_labels`, which is by id as text
+    labels: list[str] = field(repr=False)  # the catalogue: as given, or else by name
+    _inputs: _Inputs = field(repr=False)
+    _settings: Settings = field(repr=False)
+
+    def draws(self, n: int) -> NDArray[np.float32]:
+        """Sample again, and return n posterior draws of every plausibility: [case, draw, label]."""
+        if n < 1:
+            raise InputError(f"n is {n}, but should be 1 or more.")
+        settings = checked_settings(
+            self._settings.model_dump(exclude_unset=True) | {"keep_draws": n}
+        )
+        shares = np.zeros((len(self.cases), n, len(self.labels)), np.float32)
+        drawn, cases = _run(self._inputs, settings, "plausibility_draws", "case_labels")
+        case, label = (
+            drawn[name].cast(pl.Enum(axis)).to_physical().to_numpy()
+            for name, axis in (("case_id", self.cases), ("label", self.labels))
+        )
+        shares[case, drawn["draw"].to_numpy() - 1, label] = drawn["plausibility"].to_numpy()
+
+        # The sampler keeps a case's unlisted labels as one. They share what is left by their prior.
+        unlisted = np.ones((len(self.cases), len(self.labels)), bool)
+        unlisted[case, label] = False
+        shape = settings.prior_shape if settings.unlisted == "each" else 1.0
+        random = np.random.default_rng(settings.seed)
+        for at in np.flatnonzero(cases["unlisted_plausibility"].to_numpy() > 0):
+            left = np.maximum(1 - shares[at].sum(axis=1, keepdims=True, dtype=np.float64), 0)
+            splits = log_dirichlet(random, np.full((n, unlisted[at].sum()), shape))
+            shares[at][:, unlisted[at]] = left * np.exp(splits)
+        return shares
+
+
+def aggregate(
+    rankings: object,
+    labels: object = None,
+    *,
+    layout: Layout = "long",
+    column: Mapping[str, str] | None = None,
+    use: str | Sequence[str] = (),
+    higher_is_better: bool = False,
+    case: str | None = None,
+    **options: Any,  # noqa: ANN401
+) -> Aggregate:
+    """Fit a Polars, pandas or Arrow table of rankings, with no file and no Prefect.
+
+    `labels` is the catalogue: such a table, or a list of names. The named arguments are options of
+    `plausibly load`, and the others are those of `plausibly run` for rankings, such as
+    `reliability=3`. Bad input raises `InputError`, and warnings go to the logger `plausibly`.
+    """
+    if unknown := sorted(options.keys() - {*_OPTIONS}):
+        raise InputError(f"{unknown[0]} is not an option of aggregate. Use {', '.join(_OPTIONS)}.")
+    settings = checked_settings(options)
+    reading = Reading(
+        RANKINGS,
+        layout=layout,
+        column=column or {},
+        use=[use] if isinstance(use, str) else use,
+        higher_is_better=higher_is_better,
+        case=case,
+    )
+    inputs = {RANKINGS: _read(rankings, reading)}
+    if labels is not None:
+        is_list = isinstance(labels, list | tuple | range) or getattr(labels, "ndim", 2) == 1
+        if is_list or isinstance(labels, pl.Series):
+            labels = pl.DataFrame({"label": [str(name) for name in labels if name is not None]})  # type: ignore[attr-defined]
+        inputs[LABELS] = _read(labels, Reading(LABELS))
+
+    views = "plausibilities", "case_labels", "rejects", "_plausibly.catalogue"
+    found, cases, rejects, catalogue = _run(inputs, settings, *views)
+    return Aggregate(
+        found.sort("case_id", "rank", "label"),
+        cases,
+        rejects,
+        cases["case_id"].to_list(),
+        inputs.get(LABELS, catalogue)["label"].to_list(),
+        inputs,
+        settings,
+    )
+
+
+def _read(table: object, reading: Reading) -> pl.DataFrame:
+    rows = read_table(reading.table.name, table, reading)
+    for line in rows.describe():
+        # A frame with other names than Plausibly's could be misread, and no one would be told.
+        log.log(logging.WARNING if rows.ignored and rows.notes else logging.INFO, "%s", line)
+    return rows.frame
+
+
+def _run(inputs: _Inputs, settings: Settings, *views: str) -> list[pl.DataFrame]:
+    with in_memory() as warehouse:
+        with warehouse.open() as connection:
+            for table, rows in inputs.items():
+                store(connection, table, rows)
+        run_directly(warehouse, settings)
+        return [warehouse.read(view) for view in views]

@@ -1,0 +1,67 @@
+"""The layout in which each column is a label, and holds its rank."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from plausibly.errors import InputError
+from plausibly.readers.cells import Cells
+from plausibly.readers.checks import number, unless_missing
+from plausibly.readers.reading import Reading
+from plausibly.readers.wide import PICK, filled, keep, lengthen, with_headers
+from plausibly.wording import quoted
+
+_AN_ID = re.compile(
+    r"(.*[\W_])?id|#|no\.?|case|reader|respondent|participant|voter|judge|rater", re.I
+)
+_IS_NUMBER = number("text").is_finite().fill_null(False)
+
+
+def from_grid(cells: Cells, reading: Reading) -> Cells:
+    """Take each header as a label. Unless --use picks them, columns of mere text are left out."""
+    wide = [(header, pl.select(unless_missing(pl.lit(c))).to_series()) for header, c in cells.wide]
+    cells = with_headers(replace(cells, wide=wide))
+    if not reading.use:
+        columns = filled(cells).group_by("column").agg(has_number=_IS_NUMBER.any())
+        texts = set(columns.filter(~pl.col("has_number"))["column"])
+        cells = keep(cells, [at for at in range(len(cells.wide)) if at not in texts])
+    labels, ranks = pl.Series([header for header, _ in cells.wide]), filled(cells)
+    if len(odd := ranks.filter(~_IS_NUMBER)):
+        row = odd.sort("at", "column").row(0, named=True)
+        raise InputError(
+            f"{cells.place(row['at'])}: the rank of {quoted(labels[row['column']])} is "
+            f"{quoted(row['text'])}, which is not a number. Mend it, pick the labels' columns with "
+            "--use, or drop extra header rows with --skip-rows."
+        )
+    if len(twice := labels.filter(labels.is_duplicated())):
+        raise InputError(f"{cells.name} has two columns called {quoted(twice[0])}. Rename one.")
+    if not reading.use:
+        _refuse_ids(cells)
+        _refuse_other_scales(cells, ranks, reading)
+    places = ranks.select("ranking", label=labels.gather(ranks["column"]), rank="text")
+    return lengthen(cells, places, "labels")
+
+
+def _refuse_ids(cells: Cells) -> None:
+    """Ask about a first column that counts the rows, as a respondent's number would."""
+    header, column = cells.wide[0]
+    steps = column.cast(pl.Int64, strict=False).diff()[1:].fill_null(0)
+    if _AN_ID.fullmatch(header) or (len(steps) > 2 and (steps == 1).all()):
+        raise InputError(f"{cells.name}: {quoted(header)} may not be a label, but an id. {PICK}")
+
+
+def _refuse_other_scales(cells: Cells, ranks: pl.DataFrame, reading: Reading) -> None:
+    """Ask about a column of numbers that seem to be no ranks, such as an id or an age."""
+    columns = ranks.group_by("column").agg(most=number("text").abs().max()).sort("most", "column")
+    if len(columns) < 3:
+        return
+    column, most = columns.row(-1)
+    usual = columns["most"][(len(columns) - 1) // 2]
+    # Scores have no bound to go by, so only one that is far beyond the others' stands out.
+    bound = 10 * max(usual, 1) if reading.higher_is_better else len(cells.wide)
+    if usual <= bound < most:
+        raise InputError(
+            f"{cells.name}: {quoted(cells.wide[column][0])} may not be a label, as it goes up to "
+            f"{most:g} and others to {usual:g}. {PICK}"
+        )

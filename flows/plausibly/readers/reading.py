@@ -1,0 +1,81 @@
+"""What to read from some files, and how: the options of `plausibly load`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, get_args
+
+from plausibly.errors import InputError
+from plausibly.inputs import RANKINGS, InputTable, Omitted
+from plausibly.wording import quoted
+
+Layout = Literal["long", "choices", "grid", "pairs"]
+
+PAIR = ("model_a", "model_b", "winner")
+# What a row can say of its whole ranking, in any layout.
+OF_A_RANKING = ("case_id", "reader_id", "weight", "round", "omitted")
+_FOR_RANKINGS = ("use", "higher_is_better", "case", "omitted", "label_names")
+_FOR_COLUMNS = ("column", "skip_rows", "higher_is_better")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The table to fill, and the options. In `column`, a blank header says that there is none."""
+
+    table: InputTable
+    layout: Layout = "long"
+    column: Mapping[str, str] = field(default_factory=dict)
+    use: Sequence[str] = ()
+    skip_rows: int = 0
+    higher_is_better: bool = False
+    case: str | None = None
+    omitted: Omitted | None = None
+    sheet: str | None = None
+    label_names: Path | None = None
+    encoding: str = "utf-8-sig"
+
+    def __post_init__(self) -> None:
+        if self.layout not in get_args(Layout):
+            raise InputError(f"--layout is {self.layout!r}. Use {', '.join(get_args(Layout))}.")
+        given = [name for name in _FOR_RANKINGS if getattr(self, name)]
+        given += ["layout"] * (self.layout != "long")
+        if given and self.table is not RANKINGS:
+            raise InputError(f"--{given[0].replace('_', '-')} is only for rankings. Leave it out.")
+        if self.use and not self.is_wide:
+            raise InputError("--use picks the columns of --layout choices or grid. Give one.")
+        if self.higher_is_better and self.layout in ("choices", "pairs"):
+            raise InputError(f"--layout {self.layout} has no scores. Leave out --higher-is-better.")
+        if self.skip_rows < 0:
+            raise InputError(f"--skip-rows is {self.skip_rows}, but should be 0 or more.")
+        if self.case is not None and not self.case.strip():
+            raise InputError("--case is blank. Give the case a name.")
+        if unknown := [name for name in self.column if name not in self.columns]:
+            raise InputError(
+                f"--column names {quoted(unknown[0])}, which is none of {', '.join(self.columns)}. "
+                f"Put Plausibly's name first, as in --column {self.columns[0]}=YOUR_HEADER."
+            )
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a ranking is spread over columns that have no fixed names."""
+        return self.layout in ("choices", "grid")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that are found by name."""
+        if self.layout == "long":
+            return self.table.columns
+        return OF_A_RANKING + (PAIR if self.layout == "pairs" else ())
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        """Those of them that a file must have."""
+        if self.table is not RANKINGS:
+            return self.table.required
+        return {"long": ("label",), "pairs": PAIR}.get(self.layout, ())
+
+    def refuse_arranging(self, name: str) -> None:
+        """Fail if options say how to read columns, for a format that has none."""
+        given = [option for option in _FOR_COLUMNS if getattr(self, option)]
+        if given := given + ["layout"] * (self.layout != "long"):
+            raise InputError(f"{name} has no columns. Leave out --{given[0].replace('_', '-')}.")

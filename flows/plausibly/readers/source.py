@@ -1,0 +1,99 @@
+"""Where a table's bytes come from: a file, perhaps gzipped, or a pipe."""
+
+import gzip
+import hashlib
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from plausibly.errors import InputError
+from plausibly.wording import printable
+
+# The most that a pipe or a compressed file may hold. Either is unpacked into memory.
+MAX_UNPACKED = 2**30
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input of a load."""
+
+    name: str  # for messages
+    stem: str
+    format: str  # its suffix, without the dot and any .gz
+    origin: str  # the same whenever this file is loaded, and for no other
+    content: Path | bytes
+
+    @classmethod
+    def at(cls, path: Path, home: Path, format: str | None = None) -> "Source":
+        """Take the file, or standard input for `-`. Origins are relative to the folder `home`."""
+        is_stdin = str(path) == "-"
+        name = "stdin" if is_stdin else _text(path)
+        if not is_stdin and not path.exists():
+            raise InputError(f"There is no file {name}. Check its name.")
+        if not is_stdin and path.is_dir():
+            raise InputError(f"{name} is a folder. Name its files, as in {name}/*.csv.")
+        suffixes = f"{Path(name).name}{'.' + format if format else ''}".lower().split(".")[1:]
+        is_gzip = "gz" in (path.suffix.lower()[1:], *suffixes[-1:])
+        plain = Path(name).with_suffix("") if path.suffix.lower() == ".gz" else Path(name)
+        format = next((suffix for suffix in reversed(suffixes) if suffix != "gz"), "csv")
+
+        is_file = not is_stdin and path.is_file()
+        content: Path | bytes = path
+        if is_gzip or not is_file:
+            with sys.stdin.buffer if is_stdin else path.open("rb") as stream:
+                content = _unpack(name, stream, is_gzip)
+        if isinstance(content, bytes) and not is_file:
+            origin = f"pipe-{hashlib.sha256(content).hexdigest()[:12]}"
+        else:
+            full, home = path.parent.resolve() / plain.name, home.resolve()
+            origin = _text(full.relative_to(home) if full.is_relative_to(home) else full)
+        return cls(name, plain.stem, format, origin, content)
+
+    def open(self) -> IO[bytes]:
+        """Open it from its start."""
+        return (
+            self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
+        )
+
+    @contextmanager
+    def open_text(self, encoding: str) -> Iterator[IO[str]]:
+        """Open it as text, with its line ends as they are."""
+        try:
+            with self.open() as binary:
+                yield io.TextIOWrapper(binary, _checked(encoding), newline="")
+        except UnicodeError:
+            raise InputError(
+                f"{self.name} is not {encoding.removesuffix('-sig').upper()} text. Save it as "
+                "UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16. If it "
+                "is not text at all, name its --format."
+            ) from None
+
+
+def _text(path: Path) -> str:
+    return printable(path.as_posix().encode(errors="backslashreplace").decode())
+
+
+def _checked(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
+    return "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+
+
+def _unpack(name: str, stream: IO[bytes], is_gzip: bool) -> bytes:
+    try:
+        content = (gzip.GzipFile(fileobj=stream) if is_gzip else stream).read(MAX_UNPACKED + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} can't be read as gzip. Compress it again. ({error})") from None
+    if len(content) > MAX_UNPACKED:
+        raise InputError(
+            f"{name} holds more than {MAX_UNPACKED:,} bytes, the limit for a pipe or a compressed "
+            "file. Split it, or load it as a plain file."
+        )
+    return content

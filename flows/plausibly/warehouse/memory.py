@@ -1,0 +1,40 @@
+"""A warehouse that lasts only as long as a `with` block."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import polars as pl
+
+from plausibly.warehouse.connection import Connection, Warehouse
+from plausibly.warehouse.scripts import identifier
+
+
+@dataclass(frozen=True)
+class MemoryWarehouse(Warehouse):
+    """A database in memory. Its `path` is no file, and only places the work folder."""
+
+    database: Connection
+
+    def require(self) -> None:
+        """It always exists."""
+
+    def read(self, view: str) -> pl.DataFrame:
+        """Return a view or table, in order."""
+        return pl.DataFrame(self.database.sql(f"from {identifier(*view.split('.'))} order by all"))
+
+    def _connect(self, read_only: bool, config: dict[str, str]) -> Connection:
+        return self.database.cursor()
+
+
+@contextmanager
+def in_memory() -> Iterator[MemoryWarehouse]:
+    """Make an empty warehouse, and leave nothing of it behind."""
+    with (
+        TemporaryDirectory(prefix="plausibly-") as folder,
+        duckdb.connect(config={"temp_directory": folder}) as database,
+    ):
+        yield MemoryWarehouse(Path(folder, "memory"), 0, database)
