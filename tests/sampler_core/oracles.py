@@ -76,3 +76,21 @@ def enumerate_labels(counts, class_prior, word_prior, known=None, priors=None):
         chance = math.prod(row[labels[document]] for document, row in priors.items())
         marginals[np.arange(len(counts)), labels] += chance * math.exp(log)
     return marginals / marginals.sum(axis=1, keepdims=True)
+
+
+def stein_errors(rankings, shares):
+    """Test draws [draw, label] under a flat prior, however large the case. Returns z-scores.
+
+    With g the slope of the log posterior along a label's log strength x, a right sample has
+    E[g] = 0, which fixes its place, and E[g (x - mean x)] = -1, which fixes its spread.
+    """
+    n, k = shares.shape
+    logs = np.log(shares.astype(float))
+    moved = np.exp(logs + 1e-6 * np.vstack([np.eye(k), np.zeros(k)])[:, None])
+    moved /= moved.sum(axis=-1, keepdims=True)
+    density = log_likelihood(rankings, moved) + np.log(moved).sum(axis=-1)
+    slopes = (density[:-1] - density[-1]).T / 1e-6
+    centred = logs - logs.mean(axis=1, keepdims=True)
+    spreads = slopes * (centred - centred.mean(axis=0)) + (1 - 1 / k)
+    terms = np.hstack([slopes, spreads])
+    return terms.mean(axis=0) / terms.std(axis=0) * math.sqrt(n)
