@@ -4,7 +4,7 @@ UV := .tools/uv/bin/uv
 export UV_CACHE_DIR ?= $(CURDIR)/.tools/cache
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: install demo test lint benchmark
+.PHONY: install demo test drills lint benchmark
 
 install: $(UV)
 	$(UV) sync --locked --quiet --python $(PYTHON)
@@ -13,7 +13,10 @@ demo: install
 	.venv/bin/plausibly demo
 
 test: install
-	.venv/bin/pytest --numprocesses 2 --dist loadfile
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+
+drills: install
+	.venv/bin/pytest -m drill
 
 lint: install
 	.venv/bin/ruff check

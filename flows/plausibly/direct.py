@@ -1,9 +1,11 @@
 """A run without Prefect: the flow's steps, called in turn."""
 
-from plausibly import progress
 from plausibly.settings import Settings
 from plausibly.steps.attempt import attempt_run
 from plausibly.steps.check import check
+from plausibly.steps.device import choose_device
+from plausibly.steps.export import export
+from plausibly.steps.jobs import Workers
 from plausibly.steps.label import label
 from plausibly.steps.publish import publish
 from plausibly.steps.pull import pull
@@ -13,13 +15,14 @@ from plausibly.warehouse.runs import Run
 
 
 def run_directly(warehouse: Warehouse, settings: Settings) -> Run:
-    """Pull, check, sample, label and publish."""
+    """Pull, check, sample, label, publish and export."""
     with attempt_run(warehouse, settings) as attempt:
-        plan = pull(attempt)
+        workers = Workers(settings, choose_device(settings.device))
+        plan = pull(attempt, workers.device)
         check(plan, settings)
-        with progress.sampling(plan.tally.cases_to_fit):
-            sampled = [sample(batch, settings) for batch in plan.batches]
-        if plan.corpus:
-            label(plan.corpus, sampled, settings)
-        run, _ = publish(attempt, plan, sampled)
+        workers.do(sample, plan.batches)
+        workers.do(label, [plan.corpus] if plan.corpus else [])
+        run, _ = publish(attempt, plan)
+        if settings.export:
+            export(attempt, settings.export)
     return run

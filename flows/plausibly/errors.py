@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class BusyError(TimeoutError):
     """Another process held the warehouse for longer than the lock timeout. Commands exit with 1."""
+
+
+class StorageError(OSError):
+    """The disk failed or is full. Commands exit with 1, and a flow tries the step again."""

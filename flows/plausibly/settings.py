@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from plausibly.errors import InputError
+from plausibly.files import ExportFormat
 from plausibly.inputs import Omitted
 
 Unlisted = Literal["pooled", "each", "none"]
@@ -26,6 +27,8 @@ MODEL = (
 # The same two things for documents.
 DOCUMENT_METHOD = 1
 DOCUMENT_MODEL = ("seed", "classes", "textbook", "word_prior", "class_prior", "sweeps")
+# The two ways to name a cluster. A flag for either overrides both.
+CLUSTER = {"scheduler", "workers"}
 
 
 class Settings(BaseModel):
@@ -75,6 +78,14 @@ class Settings(BaseModel):
     """The table or view of word counts, or none."""
     device: Device = "auto"
     """Where to sample. Asking for a gpu where there is none is an error."""
+    scheduler: str | None = Field(default=None, min_length=1)
+    """Sample on the Dask cluster at this address."""
+    workers: int | None = Field(default=None, ge=1, le=256)
+    """Sample on a local Dask cluster of this many processes."""
+    export: str | None = None
+    """After publishing, export to this folder, or to a snapshot if it ends in .duckdb."""
+    export_format: ExportFormat = "parquet"
+    """The format of the files in that folder."""
     full: bool = False
     """Refit unchanged cases and documents too."""
     max_loss: float = Field(default=0.25, ge=0, le=1)
@@ -91,6 +102,18 @@ class Settings(BaseModel):
         if name in ("temp", "system", "information_schema", "pg_catalog"):
             raise ValueError("should not be a name that DuckDB keeps for itself")
         return name
+
+    @field_validator("export", mode="before")
+    @classmethod
+    def _as_text(cls, path: object) -> object:
+        return str(path) if isinstance(path, Path) else path
+
+    @field_validator("workers")
+    @classmethod
+    def _is_alone(cls, workers: int | None, others: ValidationInfo) -> int | None:
+        if workers and others.data.get("scheduler"):
+            raise ValueError("a --scheduler has its own workers. Give only one of the two")
+        return workers
 
     @property
     def model(self) -> str:
@@ -113,8 +136,14 @@ def read_settings(db: Path, given: Mapping[str, object]) -> Settings:
             f'{path}: {error}. Write UTF-8 lines such as omitted = "unseen".'
         ) from None
     given = {name: value for name, value in given.items() if value is not None}
+    written = {name.replace("-", "_"): value for name, value in written.items()}
+    if given.keys() & CLUSTER:
+        written = {name: value for name, value in written.items() if name not in CLUSTER}
+    if isinstance(export := written.get("export"), str) and export:
+        # A scheduled run starts in no particular folder.
+        written["export"] = str(path.parent / Path(export).expanduser())
     try:
-        return Settings.model_validate({k.replace("-", "_"): v for k, v in written.items()} | given)
+        return Settings.model_validate(written | given)
     except ValidationError as error:
         in_file = error.errors()[0]["loc"][0] not in given
         raise InputError(explain(error, f"{path}: " if in_file else "--")) from None

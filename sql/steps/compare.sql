@@ -4,7 +4,7 @@
 create temp table staged_cases as
 with rankings as (
     select
-        case_id, weight, omitted, is_assumed,
+        case_id, weight::bigint as weight, omitted, is_assumed,
         count(*) as n_listed,
         max(place) as n_groups,
         digest(omitted || sum(digest(place || ':' || label))) as content

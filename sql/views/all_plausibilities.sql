@@ -7,7 +7,7 @@
 --   listed: Whether a reader of the case listed the label.
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     fits.case_id,
     catalogue.label,
     coalesce(labels.plausibility, fits.unlisted_plausibility / greatest(fits.n_unlisted, 1))
@@ -21,4 +21,4 @@ left join _plausibly.fitted_labels as labels
         fits.since_run = labels.since_run
         and fits.case_id = labels.case_id
         and catalogue.label = labels.label
-where fits.analysis = ${analysis} and fits.until_run is null and catalogue.until_run is null
+where ${held fits} and catalogue.until_run is null

@@ -16,12 +16,12 @@
 with rejected as (
     select rejects.id as case_id, count(*) as n_rejected
     from _plausibly.rejects
-    where rejects.analysis = ${analysis} and rejects.until_run is null and rejects.kind = 'ranking'
+    where ${held rejects} and rejects.kind = 'ranking'
     group by rejects.id
 )
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     fits.case_id,
     fits.label,
     fits.certainty,
@@ -36,4 +36,4 @@ select
     fits.converged
 from _plausibly.fits
 left join rejected on fits.case_id = rejected.case_id
-where fits.analysis = ${analysis} and fits.until_run is null
+where ${held fits}

@@ -5,10 +5,10 @@
 --   probability: Chance that it is the document's label.
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     chances.document_id,
     chances.label,
     chances.probability
 from _plausibly.corpora
 inner join _plausibly.document_classes as chances on corpora.since_run = chances.since_run
-where corpora.analysis = ${analysis} and corpora.until_run is null
+where ${held corpora}

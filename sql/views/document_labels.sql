@@ -7,7 +7,7 @@
 --   source: What it rests on: known, readers (of its case, with its words) or model (words alone).
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     documents.document_id,
     documents.label,
     documents.probability,
@@ -15,4 +15,4 @@ select
     documents.source
 from _plausibly.corpora
 inner join _plausibly.documents on corpora.since_run = documents.since_run
-where corpora.analysis = ${analysis} and corpora.until_run is null
+where ${held corpora}

@@ -10,7 +10,7 @@ with classes as (
     select classes.since_run, classes.label
     from _plausibly.corpora
     inner join _plausibly.classes on corpora.since_run = classes.since_run
-    where corpora.analysis = ${analysis} and corpora.until_run is null
+    where ${held corpora}
 ),
 
 labelled as (
@@ -34,7 +34,7 @@ guessed as (
 )
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     classes.label,
     coalesce(labelled.n_known, 0) as n_known,
     coalesce(labelled.n_documents, 0) as n_documents,

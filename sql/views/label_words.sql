@@ -6,11 +6,11 @@
 --   weight: p log(p / q), where p and q are the shares of its and of other documents with the word.
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     words.label,
     words.word,
     words.rank,
     words.weight
 from _plausibly.corpora
 inner join _plausibly.class_words as words on corpora.since_run = words.since_run
-where corpora.analysis = ${analysis} and corpora.until_run is null
+where ${held corpora}

@@ -13,7 +13,7 @@
 --   mcse: Monte Carlo standard error of plausibility.
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     fits.case_id,
     labels.label,
     labels.plausibility,
@@ -28,4 +28,4 @@ select
 from _plausibly.fits
 inner join _plausibly.fitted_labels as labels
     on fits.since_run = labels.since_run and fits.case_id = labels.case_id
-where fits.analysis = ${analysis} and fits.until_run is null
+where ${held fits}

@@ -6,7 +6,7 @@
 --   plausibility: The label's share in this draw. What is left of 1 belongs to unlisted labels.
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     fits.case_id,
     unnest(range(1, len(labels.draws) + 1)) as draw,
     labels.label,
@@ -14,4 +14,4 @@ select
 from _plausibly.fits
 inner join _plausibly.fitted_labels as labels
     on fits.since_run = labels.since_run and fits.case_id = labels.case_id
-where fits.analysis = ${analysis} and fits.until_run is null and labels.draws is not null
+where ${held fits} and labels.draws is not null

@@ -7,11 +7,11 @@
 --   round: Its round, if it has one.
 
 select
-    ${latest_run} as run_id,
+    ${run} as run_id,
     rejects.kind,
     rejects.id,
     rejects.reader_id,
     rejects.reason,
     rejects.round
 from _plausibly.rejects
-where rejects.analysis = ${analysis} and rejects.until_run is null
+where ${held rejects}

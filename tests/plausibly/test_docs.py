@@ -29,13 +29,13 @@ def example(project):
     return project
 
 
-@pytest.mark.parametrize("page", ["README.md", "model.md", "commands.md", "documents.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "model.md", "commands.md", "documents.md", "tables.md"]
+)
 def test_commands(example, page):
     lines = "".join(blocks(page, "sh")).splitlines()
-    # The dermatology study and the flow have their own tests.
-    commands = [
-        line for line in lines if line.startswith("plausibly") and "skin.duckdb" not in line
-    ]
+    # The dermatology study, the flow and schedules have their own tests.
+    commands = [line for line in lines if re.match(r"plausibly (?!serve|.*skin\.duckdb)", line)]
     assert commands
     for command in commands:
         _, name, *arguments = shlex.split(command)

@@ -28,6 +28,9 @@ for _name, _help in {
     "run": "Fit the new and changed cases, and publish the result views.",
     "sql": "Ask the warehouse a question. It is opened read-only.",
     "status": "Show the last runs, what waits to be fitted, rejects and unconverged cases.",
+    "export": "Copy the result views to Parquet, CSV or a DuckDB snapshot.",
+    "serve": "Run on a schedule, until interrupted.",
+    "prune": "Forget all but an analysis's last published runs.",
 }.items():
     app.command(f"plausibly.cli.{_name}:{_name}", name=_name, help=_help)
 

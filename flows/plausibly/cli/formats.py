@@ -9,12 +9,10 @@ from types import SimpleNamespace
 
 from rich.cells import cell_len
 
+from plausibly.spreadsheets import FORMULA, PLAIN_NUMBER
 from plausibly.wording import printable
 
 Row = tuple[object, ...]
-
-# A spreadsheet would run text that starts like this, unless it is a plain number.
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 
 
 def print_table(columns: list[str], rows: list[Row]) -> None:
@@ -65,7 +63,7 @@ def _inert(value: object) -> object:
     if value is None or _is_number(value):
         return value
     text = _as_text(value)
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if re.match(FORMULA, text) and not re.fullmatch(PLAIN_NUMBER, text) else text
 
 
 def _as_text(value: object) -> str:

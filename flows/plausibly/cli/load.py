@@ -10,6 +10,7 @@ from plausibly.cli.options import Db, LockTimeout
 from plausibly.errors import InputError
 from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, WORD_COUNTS, Omitted
 from plausibly.readers.reading import Layout, Reading
+from plausibly.steps.attempt import catch_up
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.loading import outside_catalogue, store
 from plausibly.wording import counted, listed, quoted
@@ -96,6 +97,7 @@ def load(
         *rows.describe(),
         sep="\n",
     )
+    catch_up(warehouse)
     if table is LABELS:
         _warn_of_outsiders(warehouse)
 

@@ -14,6 +14,9 @@ Db = Annotated[
 LockTimeout = Annotated[
     float, Parameter(help="Seconds to wait for a file that another process holds.")
 ]
+Analysis = Annotated[
+    str | None, Parameter(help="The analysis. By default that in plausibly.toml, else main.")
+]
 Direct = Annotated[
     bool, Parameter(negative=(), help="The same steps and numbers, without starting Prefect.")
 ]

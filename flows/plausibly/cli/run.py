@@ -7,7 +7,8 @@ from cyclopts import Parameter
 
 from plausibly.cli.options import Db, Direct, LockTimeout, command_for
 from plausibly.cli.terminal import progress_bar
-from plausibly.settings import Settings, read_settings
+from plausibly.errors import InputError
+from plausibly.settings import CLUSTER, Settings, read_settings
 from plausibly.summary import describe_results, describe_run
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.history import Overview, overview
@@ -29,6 +30,10 @@ def run(
     warehouse = Warehouse.at(db, lock_timeout)
     given = options.model_dump(exclude_unset=True) if options else {}
     settings = read_settings(warehouse.path, given)
+    if direct:
+        if asked := sorted(given.keys() & CLUSTER):
+            raise InputError(f"--{asked[0]} needs Prefect. Leave out it or --direct.")
+        settings = settings.model_copy(update=dict.fromkeys(CLUSTER))  # any in plausibly.toml
     published = run_and_report(warehouse, settings, direct=direct)
 
     schema = "" if settings.analysis == "main" else f"{identifier(settings.analysis)}."
@@ -46,7 +51,6 @@ def run(
 def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) -> Overview:
     """Run the job, with a progress bar and a closing summary."""
     warehouse.require()
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the GPU may be shared
     with progress_bar():
         if direct:
             from plausibly.direct import run_directly

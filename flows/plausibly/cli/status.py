@@ -1,14 +1,10 @@
 """plausibly status"""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
-from plausibly.cli.options import Db, LockTimeout
+from plausibly.cli.options import Analysis, Db, LockTimeout
 from plausibly.cli.run import print_results
 from plausibly.errors import InputError
 from plausibly.settings import Settings, read_settings
-from plausibly.steps.attempt import is_running, start_records
+from plausibly.steps.attempt import running, start_records
 from plausibly.summary import (
     describe_document_rejects,
     describe_rejects,
@@ -20,16 +16,14 @@ from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
 from plausibly.warehouse.documents import check_documents
 from plausibly.warehouse.history import overview
 from plausibly.warehouse.migrations import is_current, migrate
-from plausibly.warehouse.runs import Run, is_entered, last_runs
+from plausibly.warehouse.runs import Run, find_run, last_runs
 from plausibly.warehouse.staging import check_inputs
 from plausibly.wording import counted
 
 
 def status(
     *,
-    analysis: Annotated[
-        str | None, Parameter(help="The analysis to show. By default main.")
-    ] = None,
+    analysis: Analysis = None,
     db: Db = None,
     lock_timeout: LockTimeout = LOCK_TIMEOUT,
 ) -> None:
@@ -72,12 +66,11 @@ def _describe_runs(warehouse: Warehouse, connection: Connection, analysis: str) 
         return f"  {name:>3}  {run.started_at.astimezone():%Y-%m-%d %H:%M %Z}  {outcome}"
 
     lines = [line(r.run_id, r, describe_run(r)) for r in last_runs(connection, analysis, 5)]
-    starts = start_records(warehouse)
-    for start in starts:
-        if start.analysis == analysis and not is_entered(connection, start.attempt):
+    going = running(warehouse)
+    for start in start_records(warehouse):
+        if start.analysis == analysis and not find_run(connection, start.attempt):
             run = start.as_failure(0)
-            going = start is starts[-1] and start.seconds is None and is_running(warehouse)
-            lines.insert(0, line("", run, "running" if going else describe_run(run)))
+            lines.insert(0, line("", run, "running" if start == going else describe_run(run)))
     return lines
 
 

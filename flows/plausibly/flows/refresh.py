@@ -2,32 +2,19 @@
 
 from pathlib import Path
 
-from prefect import flow, task, unmapped
-from prefect.cache_policies import NO_CACHE
-from prefect.task_runners import ThreadPoolTaskRunner
+from prefect import flow
 
-from plausibly import progress
-from plausibly.flows.reporting import leave_summary, logs_to_prefect
+from plausibly.files import ExportFormat
+from plausibly.flows import tasks
+from plausibly.flows.reporting import announce, logs_to_prefect
 from plausibly.inputs import Omitted
 from plausibly.settings import Device, Half, Settings, Unlisted, read_settings
 from plausibly.steps.attempt import attempt_run
-from plausibly.steps.check import check
-from plausibly.steps.label import label
-from plausibly.steps.publish import publish
-from plausibly.steps.pull import pull
-from plausibly.steps.sample import sample
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.runs import Run
 
-# A step's result describes this run's work folder, so it must never serve another run.
-step = task(cache_policy=NO_CACHE, persist_result=False)
-pull_task, check_task = step(pull), step(check)
-label_task, publish_task = step(label), step(publish)
-sample_task = step(sample).with_options(task_run_name="sample-{batch.number}")
 
-
-# One batch at a time: each already uses every core.
-@flow(name="plausibly-refresh", task_runner=ThreadPoolTaskRunner(max_workers=1))
+@flow(name="plausibly-refresh")
 def refresh(
     db: str | Path | None = None,
     *,
@@ -52,6 +39,10 @@ def refresh(
     documents: str | None = None,
     word_counts: str | None = None,
     device: Device | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    export: str | Path | None = None,
+    export_format: ExportFormat | None = None,
     full: bool | None = None,
     max_loss: float | None = None,
     strict: bool | None = None,
@@ -66,12 +57,13 @@ def refresh(
     warehouse = Warehouse.at(db, lock_timeout)
     settings = read_settings(warehouse.path, options)
     with logs_to_prefect(), attempt_run(warehouse, settings) as attempt:
-        plan = pull_task(attempt)
-        check_task(plan, settings)
-        with progress.sampling(plan.tally.cases_to_fit):
-            sampled = sample_task.map(plan.batches, unmapped(settings)).result()
-        if plan.corpus:
-            label_task(plan.corpus, sampled, settings)
-        run, published = publish_task(attempt, plan, sampled)
-    leave_summary(run, published, settings.analysis)
+        with tasks.workers_for(attempt) as samplers:
+            plan = tasks.pull(attempt, samplers.device)
+            tasks.check(plan, settings)
+            samplers.do(tasks.sample, plan.batches)
+            samplers.do(tasks.label, [plan.corpus] if plan.corpus else [])
+        run, published = tasks.publish(attempt, plan)
+        if settings.export:
+            tasks.export(attempt, settings.export)
+    announce(run, published, warehouse, settings.analysis)
     return run

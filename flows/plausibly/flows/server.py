@@ -14,16 +14,21 @@ from plausibly.warehouse.runs import Run
 log = logging.getLogger(__name__)
 
 
-def run_as_flow(warehouse: Warehouse, settings: Settings) -> Run:
-    """Run `refresh` on the server at PREFECT_API_URL, or else on a temporary one."""
+def given_server() -> str | None:
+    """Return PREFECT_API_URL, if it is set. That server must answer."""
     if url := get_current_settings().api.url:
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
                 raise InputError(
                     f"The Prefect server at {url} does not answer ({error}). Start it, unset "
-                    "PREFECT_API_URL, or use --direct."
+                    "PREFECT_API_URL, or use `plausibly run --direct`."
                 )
-    else:
+    return url
+
+
+def run_as_flow(warehouse: Warehouse, settings: Settings) -> Run:
+    """Run `refresh` on the server at PREFECT_API_URL, or else on a temporary one."""
+    if not given_server():
         log.info("Starting a temporary Prefect server, which takes a while. --direct skips it.")
     options = settings.model_dump(exclude_unset=True)
     run: Run = refresh(warehouse.path, lock_timeout=warehouse.lock_timeout, **options)

@@ -1,1 +1,1 @@
-"""The steps of a run, as plain functions: attempt, pull, check, sample, label, publish."""
+"""A run's steps, as plain functions: attempt, pull, check, sample, label, publish, export."""

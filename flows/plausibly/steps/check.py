@@ -42,6 +42,8 @@ def check(plan: Plan, settings: Settings) -> None:
     _warn_of_splits(plan.splits)
     _warn_of_documents(documents)
     _announce(plan, settings)
+    if done := sum(batch.size for batch in plan.batches if batch.target.exists()):
+        log.info("Resuming: an earlier run sampled %s of them.", f"{done:,}")
 
 
 def _refuse_rejects(noun: str, used: int, rejected: int, examples: str, settings: Settings) -> None:

@@ -1,6 +1,5 @@
-"""Label: the staged documents in, a folder of results out. The warehouse is never opened here."""
+"""Label: the documents in, their classes out. The warehouse is never opened here."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -12,11 +11,13 @@ from numpy.typing import NDArray
 
 from plausibly import progress
 from plausibly.errors import InputError
+from plausibly.files import appearing
 from plausibly.settings import Settings
-from plausibly.steps.device import keep_compiled_programs
+from plausibly.steps.device import prepare
 from plausibly.steps.document_tables import document_tables
-from plausibly.steps.sample import scan
+from plausibly.steps.jobs import scan, write
 from plausibly.warehouse.staging import staged_file
+from plausibly.wording import counted
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.naive_bayes.model import match
 
@@ -24,68 +25,89 @@ _LINK = ("case_id", "label", "plausibility", "n_unlisted", "unlisted_plausibilit
 
 
 @dataclass(frozen=True)
-class StagedCorpus:
-    """The folder that has the documents, and the one for their results."""
+class Documents:
+    """The documents, and what there is to learn their labels from."""
 
+    name: str
+    documents: pl.DataFrame
+    words: pl.DataFrame
+    classes: pl.DataFrame
+    links: pl.DataFrame  # the plausibilities of their cases
+    old_names: pl.DataFrame  # of the classes that the last run discovered
+
+
+@dataclass(frozen=True)
+class StagedCorpus:
+    """The job of labelling: the folder that has the documents, and the one for their results."""
+
+    size: int
     content_hash: str
     source: Path
+    sampled: Sequence[Path]  # this run's batches, which must be done first
     target: Path
 
-    def read(self, name: str) -> pl.DataFrame:
-        """Return one of the staged tables."""
-        return scan(staged_file(self.source, name)).collect()
+    def read(self) -> Documents:
+        """Return the staged tables."""
+        documents, words, classes, reused, old_names = (
+            scan(staged_file(self.source, name)).collect()
+            for name in ("documents", "words", "classes", "reused_links", "old_names")
+        )
+        linked = documents["case_id"].drop_nulls().unique().to_frame().lazy()
+        fresh = (scan(path).join(linked, on="case_id", how="semi") for path in self.sampled)
+        links = pl.concat(
+            [reused, *(part.select(_LINK).collect() for part in fresh)], how="vertical_relaxed"
+        )
+        name = f"label {counted(self.size, 'document')}"
+        return Documents(
+            name, documents.sort("document_id"), words, classes.sort("label"), links, old_names
+        )
+
+    def keep(self, tables: dict[str, pl.DataFrame]) -> None:
+        """Write the results, a file a table."""
+        corpora = tables["corpora"].with_columns(content_hash=pl.lit(self.content_hash))
+        with appearing(self.target) as folder:
+            folder.mkdir()
+            for name, table in (tables | {"corpora": corpora}).items():
+                write(table, staged_file(folder, name))
 
 
-def label(staged: StagedCorpus, sampled: Sequence[Path], settings: Settings) -> None:
-    """Label the documents, unless an earlier attempt has. Results appear whole or not at all."""
-    if staged.target.exists():
-        return
-    keep_compiled_programs()
-    documents, classes = (
-        staged.read("documents").sort("document_id"),
-        staged.read("classes").sort("label"),
-    )
-    corpus, vocabulary = _count_words(staged.read("words"), documents["document_id"])
+def label(work: Documents, settings: Settings) -> dict[str, pl.DataFrame]:
+    """Label the documents. Return the rows for each of their tables."""
+    prepare(settings.device)
+    documents, classes = work.documents, work.classes
+    corpus, vocabulary = _count_words(work.words, documents["document_id"])
     n_classes = settings.classes or len(classes)
     try:
-        with progress.sampling(len(documents)):
-            fitted = fit_documents(
-                corpus,
-                n_classes,
-                known=_numbers(documents["known_label"], classes["label"]),
-                priors=_readers_priors(staged, sampled, documents["case_id"], classes, n_classes),
-                textbook=settings.textbook,
-                word_prior=settings.word_prior,
-                class_prior=settings.class_prior,
-                sweeps=settings.sweeps,
-                seed=settings.seed,
-                device=settings.device,
-                progress=lambda share: progress.advance(share * len(documents)),
-            )
+        fitted = fit_documents(
+            corpus,
+            n_classes,
+            known=_numbers(documents["known_label"], classes["label"]),
+            priors=_readers_priors(work.links, documents["case_id"], classes, n_classes),
+            textbook=settings.textbook,
+            word_prior=settings.word_prior,
+            class_prior=settings.class_prior,
+            sweeps=settings.sweeps,
+            seed=settings.seed,
+            device=settings.device,
+            progress=lambda share: progress.advance(share * len(documents)),
+        )
     except CorpusTooLargeError as error:
         raise InputError(
             f"The documents are too many: {error}. Split them, or use fewer classes."
         ) from error
 
     best = pl.Series("best", fitted.probabilities.argmax(axis=1))
-    before = documents.select("document_id", best).join(staged.read("old_names"), on="document_id")
+    before = documents.select("document_id", best).join(work.old_names, on="document_id")
     names = _name_classes(classes["label"].to_list(), n_classes, best.to_numpy(), before)
     tables = document_tables(documents, pl.Series(names), corpus, vocabulary, fitted)
     tables["classes"] = pl.DataFrame(
         {"label": names, "discovered": np.arange(n_classes) >= len(classes)}
     )
     tables["corpora"] = pl.DataFrame(
-        {"content_hash": [staged.content_hash]}
-        | {n: [getattr(fitted, n)] for n in ("estimated_accuracy", "word_prior", "class_prior")},
+        {n: [getattr(fitted, n)] for n in ("estimated_accuracy", "word_prior", "class_prior")},
         schema_overrides={"estimated_accuracy": pl.Float64},
     )
-
-    unfinished = staged.target.with_suffix(".part")
-    shutil.rmtree(unfinished, ignore_errors=True)
-    unfinished.mkdir()
-    for name, table in tables.items():
-        table.write_parquet(staged_file(unfinished, name))
-    unfinished.rename(staged.target)
+    return tables
 
 
 def _numbers(values: pl.Series, names: pl.Series) -> NDArray[np.int64]:
@@ -100,13 +122,9 @@ def _count_words(words: pl.DataFrame, ids: pl.Series) -> tuple[Corpus, pl.Series
 
 
 def _readers_priors(
-    staged: StagedCorpus, sampled: Sequence[Path], cases: pl.Series, classes: pl.DataFrame, n: int
+    links: pl.DataFrame, cases: pl.Series, classes: pl.DataFrame, n: int
 ) -> dict[int, NDArray[np.float64]]:
     """Return, for each linked document, its case's plausibility of each of the n classes."""
-    linked = cases.drop_nulls().unique().to_frame().lazy()
-    fresh = (scan(path).join(linked, on="case_id", how="semi") for path in sampled)
-    parts = [staged.read("reused_links"), *(part.select(_LINK).collect() for part in fresh)]
-    links = pl.concat(parts, how="vertical_relaxed")
     names = links["case_id"].unique()
     case, listed = _numbers(links["case_id"], names), _numbers(links["label"], classes["label"])
 

@@ -6,20 +6,23 @@ from importlib.metadata import version
 from pathlib import Path
 
 from plausibly.steps.attempt import Attempt
-from plausibly.steps.device import choose_device
 from plausibly.steps.label import StagedCorpus
 from plausibly.steps.sample import Batch
 from plausibly.warehouse.documents import DocumentTally, check_documents, stage_documents
+from plausibly.warehouse.exports import check_destination
 from plausibly.warehouse.groups import Split, split_cases
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import Run, last_runs
 from plausibly.warehouse.staging import Tally, check_inputs, stage, staged_file
 from plausibly.warehouse.views import check_names
+from plausibly.wording import counted
 
 # Rows of rankings in a batch: enough to fill the device, few enough to keep memory flat.
 BATCH_ROWS = {"cpu": 2**14, "gpu": 2**18}
 # A batch is smaller where its rows times --keep-draws would pass this.
 BATCH_DRAWS = 2**24
+# The packages that the numbers depend on.
+SAMPLING_CODE = ("plausibly", "jax", "jaxlib", "numpy")
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,13 @@ class Plan:
     previous: Run | None
 
 
-def pull(attempt: Attempt) -> Plan:
+def pull(attempt: Attempt, device: str) -> Plan:
     """Stage the cleaned input in the work folder, and close the warehouse again."""
     settings = attempt.settings
-    device = choose_device(settings.device)
+    if settings.export:
+        check_destination(
+            attempt.warehouse, Path(settings.export).expanduser(), settings.export_format
+        )
     batch_rows = min(BATCH_ROWS[device], BATCH_DRAWS // max(settings.keep_draws, 1))
     with attempt.warehouse.open() as connection:
         migrate(connection)
@@ -52,26 +58,26 @@ def pull(attempt: Attempt) -> Plan:
             stage_documents(connection, attempt.staged)
 
     # Work left by an earlier attempt is only as good as new if the same code sampled it.
-    code = repr([device, *map(version, ("plausibly", "jax", "jaxlib", "numpy"))])
+    code = repr([device, *map(version, SAMPLING_CODE)])
 
     def target(key: str) -> Path:
         return attempt.sampled / hashlib.sha256((key + code).encode()).hexdigest()
 
     batches = [
         Batch(
+            name=f"sample {nth} of {len(keys)}: {counted(n_cases, 'case')}",
             number=number,
-            n_cases=n_cases,
+            size=n_cases,
             n_labels=tally.labels,
             source=staged_file(attempt.staged, "batch_rows"),
             target=target(key).with_suffix(".parquet"),
         )
-        for number, key, n_cases in keys
+        for nth, (number, key, n_cases) in enumerate(keys, start=1)
     ]
     corpus = None
-    if documents.to_label(settings):
-        corpus = StagedCorpus(
-            documents.content_hash, attempt.staged, target(documents.content_hash)
-        )
+    if size := documents.to_label(settings):
+        content, sampled = documents.content_hash, [batch.target for batch in batches]
+        corpus = StagedCorpus(size, content, attempt.staged, sampled, target(content))
     return Plan(
         tally, splits, batches, documents, corpus, device, previous[0] if previous else None
     )

@@ -1,4 +1,4 @@
-"""Sample: one staged batch in, one file of posteriors out. The warehouse is never opened here."""
+"""Sample: a batch of rankings in, their posteriors out. The warehouse is never opened here."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,8 +10,10 @@ import polars as pl
 
 from plausibly import progress
 from plausibly.errors import InputError
+from plausibly.files import appearing
 from plausibly.settings import Settings
-from plausibly.steps.device import keep_compiled_programs
+from plausibly.steps.device import prepare
+from plausibly.steps.jobs import scan, write
 from plausibly.wording import quoted
 from sampler_core import CaseTooLargeError, Posterior, Ranking, fit_rankings, inverse_rank
 
@@ -23,27 +25,60 @@ _OF_A_CASE = ("n_unlisted", "unlisted_plausibility", "unlisted_p_top1", "rhat", 
 
 
 @dataclass(frozen=True)
-class Batch:
-    """Some cases: their `number` in the `source` file, and where their results go."""
+class Cases:
+    """A batch's rankings. In each row, `place` and `label` are lists."""
 
-    number: int
-    n_cases: int
+    name: str
+    rows: pl.DataFrame
     n_labels: int  # in the catalogue
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The job of fitting some cases: their `number` in the `source` file, and where results go."""
+
+    name: str
+    number: int
+    size: int
+    n_labels: int
     source: Path
     target: Path
 
+    def read(self) -> Cases:
+        """Return the batch's rankings. Identical ones are merged, and no reader is named."""
+        rows = scan(self.source).filter(pl.col("batch") == self.number)
+        distinct = (
+            rows.sort("place", "label")
+            .group_by("case_id", "reader_id", "round", "omitted", "weight")
+            .agg("place", "label")
+            .group_by("case_id", "omitted", "place", "label")
+            .agg(pl.col("weight").sum())
+            .sort("case_id")
+            .collect()
+        )
+        sizes = distinct.group_by("case_id").agg(n=pl.col("label").list.len().sum())
+        case, size = sizes.sort("n", "case_id").row(-1)
+        if size > MAX_ROWS:
+            raise InputError(
+                f"Case {quoted(case)} is too large: its distinct rankings have {size:,} rows, and "
+                f"the limit is {MAX_ROWS:,}. Split it."
+            )
+        return Cases(self.name, distinct, self.n_labels)
 
-def sample(batch: Batch, settings: Settings) -> Path:
-    """Fit a batch, unless an earlier attempt has. Its file appears whole or not at all."""
-    if batch.target.exists():
-        progress.advance(batch.n_cases)
-        return batch.target
-    keep_compiled_programs()
-    cases, labels = _read(batch)
+    def keep(self, posteriors: pl.DataFrame) -> None:
+        """Write the batch's results."""
+        with appearing(self.target) as file:
+            write(posteriors, file)
+
+
+def sample(work: Cases, settings: Settings) -> pl.DataFrame:
+    """Fit some cases. Return a row for each case and listed label."""
+    prepare(settings.device)
+    cases, labels = _numbered(work.rows)
     try:
         posteriors = fit_rankings(
             cases.values(),
-            batch.n_labels,
+            work.n_labels,
             reliability=settings.reliability,
             unlisted=settings.unlisted,
             prior_shape=settings.prior_shape,
@@ -60,41 +95,19 @@ def sample(batch: Batch, settings: Settings) -> Path:
             f"Case {quoted(list(cases)[error.case])} is too large: {error.cause}. Split it, or "
             "lower --reliability, the weights of its ties, --chains or --draws."
         ) from error
-    unfinished = batch.target.with_suffix(".part")
-    _tabulate(cases, labels, posteriors).write_parquet(unfinished)
-    return unfinished.replace(batch.target)
+    return _tabulate(cases, labels, posteriors)
 
 
-def scan(path: Path) -> pl.LazyFrame:
-    """Open a file of the work folder, whatever characters its path holds."""
-    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
-
-
-def _read(batch: Batch) -> tuple[dict[str, list[Ranking]], pl.Series]:
-    """Return each case's distinct rankings, and the labels that their numbers stand for."""
-    rows = scan(batch.source).filter(pl.col("batch") == batch.number).collect()
-    distinct = (
-        rows.with_columns(pl.col("label").rank("dense") - 1)
-        .sort("place", "label")
-        .group_by("case_id", "reader_id", "round", "omitted", "weight")
-        .agg("place", "label")
-        .group_by("case_id", "omitted", "place", "label")
-        .agg(pl.col("weight").sum())
-        .sort("case_id")
-    )
-    sizes = distinct.group_by("case_id").agg(n=pl.col("label").list.len().sum())
-    case, size = sizes.sort("n", "case_id").row(-1)
-    if size > MAX_ROWS:
-        raise InputError(
-            f"Case {quoted(case)} is too large: its distinct rankings have {size:,} rows, and the "
-            f"limit is {MAX_ROWS:,}. Split it."
-        )
+def _numbered(rows: pl.DataFrame) -> tuple[dict[str, list[Ranking]], pl.Series]:
+    """Return each case's rankings, and the labels that their numbers stand for."""
+    labels = rows["label"].explode().unique().sort()
+    numbers = pl.col("label").list.eval(pl.element().cast(pl.Enum(labels)).to_physical())
     cases: dict[str, list[Ranking]] = {}
-    for case, omitted, places, labels, weight in distinct.iter_rows():
-        ties = groupby(zip(places, labels, strict=True), itemgetter(0))
+    for case, omitted, places, listed, weight in rows.with_columns(numbers).iter_rows():
+        ties = groupby(zip(places, listed, strict=True), itemgetter(0))
         groups = [[label for _, label in tie] for _, tie in ties]
         cases.setdefault(case, []).append(Ranking(groups, weight, omitted))
-    return cases, rows["label"].unique().sort()
+    return cases, labels
 
 
 def _tabulate(

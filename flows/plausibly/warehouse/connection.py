@@ -12,14 +12,31 @@ from typing import TypeAlias
 
 import duckdb
 
-from plausibly.errors import BusyError, InputError
+from plausibly.errors import BusyError, InputError, StorageError
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 
 DEFAULT_PATH = "warehouse.duckdb"
 LOCK_TIMEOUT = 300.0
 
+# A format that every DuckDB 1.x client opens.
+OLD_FORMAT = {"storage_compatibility_version": "v1.0.0"}
+_DISK_FAULT = re.compile("No space left|quota exceeded|File too large|Input/output error")
+
 log = logging.getLogger(__name__)
+
+
+@contextmanager
+def explaining_disk(path: Path) -> Iterator[None]:
+    """Turn DuckDB's failures to read or write into a `StorageError`."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if not (isinstance(error, duckdb.IOException) or _DISK_FAULT.search(str(error))):
+            raise
+        raise StorageError(
+            f"Work on {path} stopped at a disk fault. Free some space, or check the disk. ({error})"
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -54,10 +71,11 @@ class Warehouse:
             )
 
     def create(self) -> None:
-        """Make the file if there is none, in a format that every DuckDB 1.x client opens."""
+        """Make the file if there is none."""
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._connect(False, {"storage_compatibility_version": "v1.0.0"}).close()
+            with explaining_disk(self.path):
+                self._connect(False, OLD_FORMAT).close()
 
     @contextmanager
     def open(self, *, read_only: bool = False) -> Iterator[Connection]:
@@ -67,7 +85,7 @@ class Warehouse:
         process, and DuckDB refuses a second whose configuration differs.
         """
         self.require()
-        with self._connect(read_only, {}) as connection:
+        with explaining_disk(self.path), self._connect(read_only, {}) as connection:
             connection.execute("set enable_progress_bar = false")
             if read_only:
                 yield connection
@@ -97,6 +115,8 @@ class Warehouse:
                 ) from error
             except duckdb.Error as error:
                 held = re.search(r"Conflicting lock is held in (.*?\(PID \d+\))?", str(error))
+                if not held and _DISK_FAULT.search(str(error)):
+                    raise
                 if not held:
                     raise InputError(
                         f"{self.path} can't be opened. Name a DuckDB file with --db. ({error})"
@@ -105,7 +125,8 @@ class Warehouse:
             if time.monotonic() >= deadline:
                 raise BusyError(
                     f"{self.path} is still held by {holder} after {self.lock_timeout:g} s. "
-                    "Close it there, or raise --lock-timeout."
+                    "Close it there, or raise --lock-timeout. Point dashboards at a snapshot, "
+                    "which never blocks a run: `plausibly export results.duckdb`."
                 )
             if holder != announced:
                 log.info("Waiting for %s, which %s holds.", self.path, holder)

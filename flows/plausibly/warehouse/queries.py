@@ -6,7 +6,7 @@ import duckdb
 
 from plausibly.errors import InputError
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.views import VIEWS
+from plausibly.warehouse.views import MACROS, VIEWS
 
 
 def ask(connection: Connection, query: str) -> tuple[list[str], list[tuple[object, ...]]]:
@@ -21,9 +21,10 @@ def ask(connection: Connection, query: str) -> tuple[list[str], list[tuple[objec
 
 
 def _explain(error: duckdb.Error) -> InputError:
-    missing = re.search(r'Table with name "?(\w+)"? does not exist', str(error))
-    if missing and missing[1].lower() in VIEWS:
-        return InputError(f"There is no view {missing[1]} there yet. `plausibly run` publishes it.")
+    missing = re.search(r'Table (?:Function )?with name "?(\w+)"? does not exist', str(error))
+    if missing and missing[1].lower() in (*VIEWS, *MACROS):
+        kind = "view" if missing[1].lower() in VIEWS else "macro"
+        return InputError(f"There is no {kind} {missing[1]} there yet. `plausibly run` makes it.")
     if "read-only mode" in str(error):
         return InputError("`plausibly sql` only reads. Use `plausibly load` or a DuckDB client.")
     return InputError(str(error))

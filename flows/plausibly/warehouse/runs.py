@@ -28,9 +28,13 @@ class Run:
     error: str | None = None
 
 
+_COLUMNS = ", ".join(field.name for field in fields(Run))
+
+
 def next_run_id(connection: Connection) -> int:
     """Return the id for the next run. Only one process writes, so it stays free."""
-    return int(value(connection, "select coalesce(max(run_id), 0) + 1 from _plausibly.runs"))
+    ids = "select run_id from _plausibly.runs union all select run_id from _plausibly.pruned_runs"
+    return int(value(connection, f"select coalesce(max(run_id), 0) + 1 from ({ids})"))
 
 
 def enter_run(connection: Connection, run: Run, analysis: str, attempt: str) -> None:
@@ -40,10 +44,12 @@ def enter_run(connection: Connection, run: Run, analysis: str, attempt: str) -> 
     connection.execute(f"insert into _plausibly.runs ({', '.join(row)}) values ({places})", row)
 
 
-def is_entered(connection: Connection, attempt: str) -> bool:
-    """Return whether the record has this attempt."""
-    query = "select count(*) from _plausibly.runs where attempt = ?"
-    return bool(value(connection, query, attempt))
+def find_run(connection: Connection, attempt: str) -> Run | None:
+    """Return this attempt's run, if the record has it."""
+    found = records(
+        connection, f"select {_COLUMNS} from _plausibly.runs where attempt = ?", attempt
+    )
+    return Run(**found[0]) if found else None
 
 
 def last_runs(
@@ -51,7 +57,7 @@ def last_runs(
 ) -> list[Run]:
     """Return the analysis's last runs, newest first."""
     query = f"""
-        select {", ".join(field.name for field in fields(Run))} from _plausibly.runs
+        select {_COLUMNS} from _plausibly.runs
         where analysis = ? and status = coalesce(?, status) order by run_id desc limit ?
     """
     return [Run(**row) for row in records(connection, query, analysis, status, n)]

@@ -1,44 +1,116 @@
-"""An analysis's result views. Each is a file in sql/views/, whose header holds its comments."""
+"""An analysis's result views and macros. Each is a file in sql/, whose header has its comments.
+
+In those files `${run}` is the run shown, `${held T}` picks the rows of the history table T that
+held in that run, and `${V at R}` is the view V as of the run R.
+"""
 
 import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import duckdb
 
 from plausibly.errors import InputError
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.relations import find
 from plausibly.warehouse.scripts import SQL, identifier, literal, script, value
 
 VIEWS = sorted(path.stem for path in (SQL / "views").glob("*.sql"))
+MACROS = sorted(path.stem for path in (SQL / "macros").glob("*.sql"))
 
-# Ends the comment of each view that Plausibly made. It replaces no other.
-_SIGNATURE = "Published by Plausibly."
+# Ends the comment of each view, macro or exported table that Plausibly made. It replaces no other.
+SIGNATURE = "Published by Plausibly."
+
+
+class _Object(NamedTuple):
+    kind: str
+    name: str
+    is_ours: bool
 
 
 def check_names(connection: Connection, analysis: str) -> None:
-    """Fail if the analysis's views would replace something that Plausibly did not make."""
+    """Fail if the analysis's views or macros would replace something that Plausibly didn't make."""
     if analysis == value(connection, "select lower(current_database())"):
         raise InputError(
             f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
             "can't tell apart. Choose another name with --analysis."
         )
-    for view in VIEWS:
-        found = find(connection, f"{analysis}.{view}")
-        if found and not (found.is_view and (found.comment or "").endswith(_SIGNATURE)):
+    for kind, name, is_ours in _objects(connection, analysis):
+        if not is_ours and name in (MACROS if kind == "macro" else VIEWS):
             raise InputError(
-                f"{analysis}.{view} exists, and Plausibly did not make it. Rename it, or publish "
+                f"{analysis}.{name} exists, and Plausibly did not make it. Rename it, or publish "
                 "to another schema with --analysis NAME."
             )
 
 
 def create_views(connection: Connection, analysis: str) -> None:
-    """Create or renew the analysis's views."""
+    """Create or renew the analysis's views and macros."""
     check_names(connection, analysis)
-    connection.execute(f"create schema if not exists {identifier(analysis)}")
-    latest_run = script("steps/latest_run", analysis=literal(analysis))
+    schemas = "duckdb_schemas() where database_name = current_database() and lower(schema_name) = ?"
+    if not value(connection, f"select count(*) from {schemas}", analysis):
+        connection.execute(f"create schema {identifier(analysis)}")
+        connection.execute("insert into _plausibly.schemas values (?)", [analysis])
     for view in VIEWS:
-        text = script(f"views/{view}", analysis=literal(analysis), latest_run=f"({latest_run})")
         name = identifier(analysis, view)
-        grain = text.partition("\n")[0].removeprefix("-- ")
-        connection.execute(f"create or replace view {name} as\n{text}")
-        connection.execute(f"comment on view {name} is {literal(f'{grain} {_SIGNATURE}')}")
-        for column, comment in re.findall(r"^--   (\w+): (.+)$", text, re.MULTILINE):
-            connection.execute(f"comment on column {name}.{column} is {literal(comment)}")
+        connection.execute(f"create or replace view {name} as\n{_query(f'views/{view}', analysis)}")
+        comment(connection, "view", name, f"views/{view}")
+    for macro in MACROS:
+        name, query = identifier(analysis, macro), _query(f"macros/{macro}", analysis)
+        (parameters,) = re.findall(r"^-- Parameters: (.+)$", query, re.MULTILINE)
+        connection.execute(f"create or replace macro {name}({parameters}) as table\n{query}")
+        comment(connection, "macro table", name, f"macros/{macro}")
+
+
+def drop_views(connection: Connection, analysis: str) -> None:
+    """Drop the views and macros that Plausibly made for the analysis."""
+    for kind, name, is_ours in _objects(connection, analysis):
+        if is_ours and kind != "table":
+            what = "macro table" if kind == "macro" else kind
+            connection.execute(f"drop {what} {identifier(analysis, name)}")
+
+
+def drop_schema(connection: Connection, analysis: str) -> None:
+    """Drop the analysis's schema, if Plausibly made it and the team has put nothing there."""
+    if value(connection, "delete from _plausibly.schemas where name = ?", analysis):
+        with suppress(duckdb.DependencyException):  # this undoes the transaction, delete included
+            connection.execute(f"drop schema if exists {identifier(analysis)}")
+
+
+def comment(connection: Connection, kind: str, name: str, file: str) -> None:
+    """Describe an object and its columns from the header of its file, and sign it."""
+    header = (SQL / f"{file}.sql").read_text("utf-8").partition("\n\n")[0]
+    grain = header.partition("\n")[0].removeprefix("-- ")
+    statements = [f"comment on {kind} {name} is {literal(f'{grain} {SIGNATURE}')}"] + [
+        f"comment on column {name}.{identifier(column)} is {literal(text)}"
+        for column, text in re.findall(r"^--   (\w+): (.+)$", header, re.MULTILINE)
+    ]
+    connection.execute(";".join(statements))
+
+
+def _objects(connection: Connection, analysis: str) -> list[_Object]:
+    found = connection.execute(script("steps/objects"), [analysis, SIGNATURE]).fetchall()
+    return [_Object(*row) for row in found]
+
+
+def _query(file: str, analysis: str, wanted: str | None = None) -> str:
+    """Fill a file's pieces for the latest run, or for the run that the parameter `wanted` has."""
+    name = literal(analysis)
+    finding = script(
+        "steps/kept_run" if wanted else "steps/latest_run", analysis=name, wanted=wanted or ""
+    )
+    run = f"({finding})"
+
+    def piece(found: re.Match[str]) -> str:
+        match found[1].split():
+            case ["held", table] if wanted:
+                return (
+                    f"{table}.analysis = {name} and {run} between {table}.since_run "
+                    f"and coalesce({table}.until_run - 1, {2**31 - 1})"
+                )
+            case ["held", table]:
+                return f"{table}.analysis = {name} and {table}.until_run is null"
+            case [view, "at", parameter]:
+                return f"(\n{_query(f'views/{view}', analysis, parameter)})"
+            case _:
+                return {"analysis": name, "run": run}[found[1]]
+
+    return re.sub(r"\$\{([\w ]+)\}", piece, (SQL / f"{file}.sql").read_text("utf-8"))

@@ -1,22 +1,16 @@
 import shlex
-import subprocess
-import sys
 
 import pytest
 
 
-def test_the_demo_needs_no_server_and_its_suggestions_work(project):
-    result = subprocess.run(
-        [sys.executable, "-m", "plausibly", "demo"], capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
-    assert "200 cases fitted" in result.stdout
-    assert "600 documents labelled" in result.stdout
-    assert "p_top1" in result.stdout
-    assert len(result.stderr.splitlines()) == 4, "Prefect's own log stays off the terminal"
+def test_the_demo_and_its_suggestions_work(project):
+    result = project.ok("demo", "--direct")
+    assert "200 cases fitted" in result.out
+    assert "600 documents labelled" in result.out
+    assert "p_top1" in result.out
     assert not project.db.exists()
 
-    suggestions = [line for line in result.stdout.splitlines() if "--db demo.duckdb" in line]
+    suggestions = [line for line in result.out.splitlines() if "--db demo.duckdb" in line]
     assert len(suggestions) == 2
     assert "0 cases fitted, 200 reused" in project.ok("demo", "--direct").out
     for line in suggestions:

@@ -3,43 +3,38 @@
 import dataclasses
 import inspect
 import os
+import re
+import runpy
+import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
+from pathlib import Path
 
-import duckdb
 import pytest
 
 import plausibly
 from plausibly.settings import Settings
 from plausibly.steps import pull
+from tests.conftest import ROOT
+from tests.plausibly.flows.processes import eventually
+
+pytestmark = pytest.mark.xdist_group("prefect")
 
 
-@pytest.fixture(scope="module")
-def client():
-    assert plausibly.refresh  # sets Prefect's defaults before Prefect loads
-    from prefect import get_client
-    from prefect.testing.utilities import prefect_test_harness
-
-    with prefect_test_harness(server_startup_timeout=120), get_client(sync_client=True) as client:
-        yield client
-
-
-def eventually(look):
-    """Prefect records tasks and logs in the background."""
-    for _ in range(300):
-        if found := look():
-            return found
-        time.sleep(0.1)
-    raise AssertionError("Prefect never recorded it")
+def finished_tasks(client, state):
+    flow_run = state.state_details.flow_run_id
+    tasks = (task for task in client.read_task_runs() if task.flow_run_id == flow_run)
+    return {task.name: task for task in tasks if task.state.is_final()}
 
 
 def test_every_option_is_a_flat_parameter():
     parameters = inspect.signature(plausibly.refresh.fn).parameters
     assert list(parameters) == ["db", *Settings.model_fields, "lock_timeout"]
     for name, field in Settings.model_fields.items():
-        assert parameters[name].annotation == field.annotation | None
+        assert parameters[name].annotation in (field.annotation | None, str | Path | None)
 
 
 def test_the_flow_gives_the_numbers_of_a_direct_run(client, study, monkeypatch):
@@ -53,14 +48,9 @@ def test_the_flow_gives_the_numbers_of_a_direct_run(client, study, monkeypatch):
     with pytest.raises(dataclasses.FrozenInstanceError):
         run.status = "failed"
 
-    def tasks():
-        names = sorted(
-            task.name for task in client.read_task_runs() if task.flow_run_id == flow_run
-        )
-        return len(names) == 5 and names
-
-    assert [name.split("-")[0] for name in eventually(tasks)] == [
-        *("check", "publish", "pull", "sample", "sample")
+    eventually(lambda: len(finished_tasks(client, state)) == 5)
+    assert [name.partition(":")[0] for name in sorted(finished_tasks(client, state))] == [
+        *("check", "publish", "pull", "sample 1 of 2", "sample 2 of 2")
     ]
     assert eventually(lambda: any("Fitting 4 cases" in log.message for log in client.read_logs()))
     (artifact,) = (found for found in client.read_artifacts() if found.flow_run_id == flow_run)
@@ -76,17 +66,30 @@ def test_the_flow_labels_documents_as_a_direct_run_does(client, study):
     assert study.sql(query.format("main")) == study.sql(query.format("direct"))
 
 
-def test_as_a_subflow_of_etl_that_holds_its_own_connection(client, study):
-    from prefect import flow
+def test_the_example_of_etl_that_holds_its_own_connection(client, project):
+    etl = runpy.run_path(ROOT / "deployments" / "etl.py")["etl"]
+    for _ in range(2):
+        assert etl(str(project.db), str(ROOT / "docs" / "example" / "rankings.csv")) == 1
+    assert project.last_run("run_id, cases_reused") == (2, 1)
 
-    @flow
-    def etl():
-        with duckdb.connect(study.db) as connection:
-            connection.execute("delete from rankings where case_id = 'a'")
-            run = plausibly.refresh(str(study.db))
-            return run.cases_fitted, connection.sql("select count(*) from case_labels").fetchall()
 
-    assert etl() == (3, [(3,)])
+def test_a_fault_of_the_disk_is_tried_again(client, study, monkeypatch):
+    from plausibly.flows import tasks
+
+    monkeypatch.setattr(tasks.export, "retry_delay_seconds", 0.5)
+    blocked = study.folder / "out" / "runs.parquet"
+    (blocked / "in the way").mkdir(parents=True)
+
+    def clear():
+        eventually((blocked.parent / "rejects.parquet").exists)
+        time.sleep(0.2)
+        shutil.rmtree(blocked)
+
+    threading.Thread(target=clear).start()
+    state = plausibly.refresh(export=blocked.parent, return_state=True)
+    assert state.is_completed()
+    assert blocked.is_file()
+    assert eventually(lambda: finished_tasks(client, state).get("export")).run_count > 1
 
 
 def test_bad_input_fails_the_flow_with_its_message(client, study):
@@ -96,6 +99,9 @@ def test_bad_input_fails_the_flow_with_its_message(client, study):
     with pytest.raises(plausibly.InputError, match="too large"):
         plausibly.refresh()
     assert study.last_run("status") == ("failed",)
+
+    state = plausibly.refresh(labels="absent", return_state=True)
+    assert eventually(lambda: finished_tasks(client, state).get("pull")).run_count == 1
 
 
 def command(url, *arguments):
@@ -139,3 +145,12 @@ print(settings.telemetry.enable_resource_metrics, __import__("os").environ["DO_N
     chosen = {"PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "true"}
     out = subprocess.check_output([sys.executable, "-c", code], env=bare | chosen, text=True)
     assert out.split() == ["False", "False", "True", "1"]
+
+
+def test_deployments_turn_the_same_telemetry_off():
+    code = "import os, plausibly.flows; print(*map('='.join, os.environ.items()))"
+    defaults = subprocess.check_output([sys.executable, "-c", code], env={}, text=True).split()
+    lines = (ROOT / "deployments" / "no-telemetry.env").read_text("utf-8").splitlines()[1:]
+    assert sorted(line.removeprefix("export ") for line in lines) == sorted(
+        default for default in defaults if re.match("DO_NOT|PREFECT_(?!SERVER_EPHEMERAL)", default)
+    )

@@ -1,26 +1,33 @@
 """Real processes that are killed, or that hold the warehouse."""
 
+import resource
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import pytest
 
+from plausibly.steps import pull
+from tests.plausibly.conftest import RANKINGS
+
 # A run with one case a batch, which stops dead or pauses just after a function returns.
 RUN = """
-import importlib, os, signal, sys
+import os, pkgutil, signal, sys
 from plausibly.cli import main
 from plausibly.steps import pull
 
 pull.BATCH_ROWS = {"cpu": 1, "gpu": 1}
 module, name, then = sys.argv[1:4]
-module = importlib.import_module(module)
+module = pkgutil.resolve_name(module)
 function = getattr(module, name)
+
+waiting = [then]
 
 def interrupted(*arguments):
     result = function(*arguments)
-    setattr(module, name, function)
+    then = waiting and waiting.pop()
     if then == "die":
         os.kill(os.getpid(), signal.SIGKILL)
     if then == "pause":
@@ -59,6 +66,8 @@ def test_a_kill_leaves_the_last_results_whole(study, function):
     assert interrupt(function, "die", "--reliability=3") == -signal.SIGKILL
     assert study.sql("from plausibilities order by all") == before
     assert "was killed" in study.ok("status").out
+    study.ok("load", "labels", "labels.csv")
+    assert study.last_run("status, error like '%was killed%'") == ("failed", True)
 
     study.run("--reliability", 3)
     statuses = study.sql("select status from runs order by run_id")
@@ -73,9 +82,10 @@ def test_a_kill_just_after_publishing_is_no_failure(study):
     assert study.sql("select status from runs") == [("published",)] * 2
 
 
-def test_a_killed_run_resumes_with_the_same_numbers(study):
-    assert interrupt("direct.sample", "go on", "--analysis=whole") == 0
-    assert interrupt("direct.sample", "die") == -signal.SIGKILL
+def test_a_killed_run_resumes_with_the_same_numbers(study, monkeypatch):
+    monkeypatch.setattr(pull, "BATCH_ROWS", {"cpu": 1, "gpu": 1})
+    study.run("--analysis", "whole")
+    assert interrupt("steps.sample.Batch.keep", "die") == -signal.SIGKILL
     (kept,) = study.folder.glob("*.work/sampled/main/*")
     written = kept.stat().st_mtime_ns
     with paused(RUN, "plausibly.direct", "publish", "pause") as process:
@@ -91,9 +101,15 @@ def test_while_a_run_samples_the_warehouse_is_free_but_other_runs_wait(study):
         assert "running" in study.ok("status").out
         outcome = study.call("run", "--direct", "--lock-timeout", 0.2)
         assert outcome.code == 1
-        assert "Another run" in outcome.err
-        process.communicate("\n")
-    assert study.sql("select count(*) from case_labels") == [(4,)]
+        assert f"Another run (analysis main, PID {process.pid})" in outcome.err
+        assert study.call("prune", "--keep", 0, "--lock-timeout", 0.2).code == 1
+        assert "is still going" in study.ok("status").out
+
+        study.load("rankings", RANKINGS)
+        threading.Timer(1, process.communicate, ["\n"]).start()
+        assert "Waiting for another run" in study.run().err
+    runs = study.sql("select status, cases_fitted from runs order by run_id")
+    assert runs == [("published", 4), ("failed", None), ("published", 0)]
 
 
 def test_a_held_file_is_waited_for(study):
@@ -102,6 +118,17 @@ def test_a_held_file_is_waited_for(study):
         assert outcome.code == 1
         assert f"PID {holder.pid}" in outcome.err
         assert "--lock-timeout" in outcome.err
+        for other in (
+            "sql from(labels)",
+            "status",
+            "export out",
+            "prune --keep 1",
+            "load labels labels.csv",
+        ):
+            outcome = study.call(*other.split(), "--lock-timeout", 0)
+            assert outcome.code == 1
+            assert f"PID {holder.pid}" in outcome.err
+            assert "`plausibly export results.duckdb`" in outcome.err
 
         command = [sys.executable, "-m", "plausibly", "run", "--direct"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
@@ -110,3 +137,38 @@ def test_a_held_file_is_waited_for(study):
             run.communicate()
     runs = study.sql("select status, error like '%still held%' from runs order by run_id")
     assert runs == [("failed", True), ("published", None)]
+
+
+def test_a_run_that_cannot_publish_keeps_its_batches(study):
+    with (
+        paused(RUN, "plausibly.direct", "check", "pause", "--lock-timeout=0") as run,
+        paused(HOLD) as holder,
+    ):
+        assert "still held" in run.communicate("\n")[1]
+        holder.communicate("\n")
+    assert len(list(study.folder.glob("*.work/sampled/main/*"))) == 4
+    with paused(RUN, "plausibly.direct", "check", "pause") as run:
+        assert "an earlier run sampled 4 of them" in run.communicate("\n")[1]
+    assert study.sql("select status from runs order by run_id") == [("failed",), ("published",)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+@pytest.mark.parametrize(
+    "after", ["steps.pull.check_inputs", "direct.check", "steps.publish.enter_run"]
+)
+def test_a_disk_that_takes_no_more_leaves_the_last_results_whole(study, after):
+    study.run()
+    before = study.sql("from plausibilities order by all")
+    with paused(RUN, *f"plausibly.{after}".rsplit(".", 1), "pause", "--reliability=3") as run:
+        resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (1500, 1500))
+        _, message = run.communicate("\n")
+    assert run.returncode == 1
+    assert "Free some space" in message.splitlines()[-1]
+    assert "Traceback" not in message
+    assert study.sql("from plausibilities order by all") == before
+    study.run("--reliability", 3)
+    assert study.sql("select error like '%Free some space%' from runs order by run_id") == [
+        (None,),
+        (True,),
+        (None,),
+    ]

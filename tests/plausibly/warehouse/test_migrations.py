@@ -1,3 +1,6 @@
+import gzip
+from pathlib import Path
+
 import pytest
 
 from plausibly.warehouse.migrations import MIGRATIONS
@@ -10,16 +13,33 @@ def test_migrations_are_numbered_and_applied_once(study):
     assert applied == [(int(name[:4]), name) for name in MIGRATIONS]
 
 
-def test_a_warehouse_of_the_first_level_is_upgraded_whole(study):
-    study.run()
-    numbers = study.numbers()
-    later = "corpora", "classes", "class_words", "documents", "document_classes"
-    study.sql("; ".join(f"drop table _plausibly.{table}" for table in later))
-    study.sql("delete from _plausibly.migrations where level > 1")
-    assert "4 unchanged" in study.ok("status").out
-    assert study.sql("select max(level) from _plausibly.migrations") == [(1,)]
-    study.run()
-    assert (study.last_run("cases_reused"), study.numbers()) == ((4,), numbers)
+@pytest.mark.parametrize("level", range(1, len(MIGRATIONS) + 1))
+def test_a_warehouse_of_each_level_opens_whole(project, level):
+    """Each file was written by the code of its level; docs/architecture.md says how."""
+    saved = Path(__file__).with_name("levels") / f"{level}.duckdb.gz"
+    project.db.write_bytes(gzip.decompress(saved.read_bytes()))
+    views = [
+        name for (name,) in project.sql("select view_name from duckdb_views() where not internal")
+    ]
+
+    def shown():
+        queries = {view: f"select * exclude run_id from {view} order by all" for view in views}
+        return {view: project.sql(query) for view, query in queries.items() if view != "runs"}
+
+    before, runs = shown(), project.sql("from runs order by run_id")
+    assert len(before["plausibility_draws"]) > 0
+    assert "1 unchanged" in project.ok("status").out
+    project.ok("export", "out.duckdb")
+    assert project.sql("select max(level) from _plausibly.migrations") == [(level,)]
+
+    project.run("--reliability", 3, "--keep-draws", 2)
+    assert project.last_run("cases_reused, documents_labelled") == (1, 0)
+    assert shown() == before
+    assert project.sql("from runs order by run_id")[:-1] == runs
+    certainty = "select certainty from case_labels_at({})"
+    assert project.sql(certainty.format(1)) < project.sql(certainty.format(2))
+    project.ok("prune", "--keep", 1)
+    assert shown() == before
 
 
 def test_old_clients_can_open_the_file(study):
@@ -29,7 +49,14 @@ def test_old_clients_can_open_the_file(study):
 
 
 @pytest.mark.parametrize(
-    "command", [["run", "--direct"], ["status"], ["load", "labels", "labels.csv"]]
+    "command",
+    [
+        ["run", "--direct"],
+        ["status"],
+        ["load", "labels", "labels.csv"],
+        ["export", "out"],
+        ["prune", "--keep", "1"],
+    ],
 )
 def test_a_warehouse_from_a_newer_release_is_refused_untouched(study, command):
     study.run()

@@ -105,6 +105,12 @@ def test_analyses_live_side_by_side(study):
         assert study.sql(f"select run_id from {schema}.case_labels") == [(run_id,)] * 4
 
 
+def test_a_teams_macro_is_not_replaced(study):
+    study.sql("create macro Label_Changes(a, b) as a + b")
+    assert "main.label_changes" in study.refused("run", "--direct")
+    assert study.sql("select label_changes(1, 2)") == [(3,)]
+
+
 @pytest.mark.parametrize("kind", ["table", "view"])
 def test_nothing_of_the_teams_is_replaced(study, kind):
     study.sql(f"create {kind} Runs as select 42 as laps")

@@ -1,0 +1,54 @@
+"""plausibly serve"""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from plausibly.cli.options import Db, LockTimeout
+from plausibly.settings import Settings, read_settings
+from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
+from plausibly.warehouse.exports import check_destination
+
+
+def serve(
+    *,
+    cron: str,
+    timezone: str = "UTC",
+    port: int | None = None,
+    options: Annotated[Settings | None, Parameter(name="*")] = None,
+    db: Db = None,
+    lock_timeout: LockTimeout = LOCK_TIMEOUT,
+) -> None:
+    """Run on a schedule, until interrupted.
+
+    It uses the Prefect server at PREFECT_API_URL, or else starts one on loopback and stops it on
+    exit. It takes the options of `plausibly run`, and each run reads plausibly.toml afresh.
+
+    Args:
+        cron: When to run, as in "0 2 * * *" for 2:00 each night.
+        timezone: The time zone of the schedule, as in Europe/Paris.
+        port: For the server that it starts. By default 4200, or another if that is taken.
+    """
+    warehouse = Warehouse.at(db, lock_timeout)
+    warehouse.require()
+    given = options.model_dump(exclude_unset=True) if options else {}
+    if given.get("export"):
+        given["export"] = str(Path(given["export"]).expanduser().absolute())
+    settings = read_settings(warehouse.path, given)
+    if settings.export:
+        check_destination(warehouse, Path(settings.export), settings.export_format)
+
+    from plausibly.flows.schedule import cron_schedule, serve_flow
+
+    def on_ready(deployment: str, ui: str) -> None:
+        print(f'Serving {warehouse.path} at "{cron}" ({timezone}) as {deployment}. Ctrl-C stops.')
+        print(f"Prefect's UI: {ui}", flush=True)
+
+    schedule = cron_schedule(cron, timezone)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        serve_flow(warehouse, settings.analysis, given, schedule, port, on_ready)
+    print("Stopped.")

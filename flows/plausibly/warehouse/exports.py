@@ -1,0 +1,169 @@
+"""Copies of the result views, which dashboards read without holding the warehouse.
+
+The views are first written as Parquet to a hidden folder at the destination, and the warehouse is
+closed again. The finished files are then renamed into place.
+"""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import duckdb
+
+from plausibly.errors import InputError
+from plausibly.files import ExportFormat, put_in_place, remove
+from plausibly.spreadsheets import FORMULA, PLAIN_NUMBER
+from plausibly.warehouse.connection import OLD_FORMAT, Connection, Warehouse, explaining_disk
+from plausibly.warehouse.migrations import level
+from plausibly.warehouse.relations import find
+from plausibly.warehouse.runs import last_runs
+from plausibly.warehouse.scripts import identifier, literal, read_parquet, value
+from plausibly.warehouse.views import SIGNATURE, VIEWS, comment
+
+# all_plausibilities is every case times every label, and follows from the others.
+EXPORTED = [view for view in VIEWS if view != "all_plausibilities"]
+_HIDDEN = ".plausibly-export-"
+_ABANDONED_AFTER = 24 * 3600
+
+
+class Exported(NamedTuple):
+    """The run that was copied, and its views."""
+
+    run_id: int
+    views: list[str]
+
+
+def is_snapshot(path: Path) -> bool:
+    """Return whether the path names one DuckDB file, and not a folder."""
+    return path.suffix.lower() == ".duckdb"
+
+
+def check_destination(warehouse: Warehouse, path: Path, format: ExportFormat) -> None:
+    """Fail if an export to `path` can't work, or would replace a database of the team's."""
+    folder = path.parent if is_snapshot(path) else path
+    if not (
+        nearest := next(p for p in [folder, *folder.absolute().parents] if p.exists())
+    ).is_dir():
+        raise InputError(
+            f"{nearest} is a file. Export to a folder, or to a name ending in .duckdb."
+        )
+    if not is_snapshot(path):
+        return
+    if format != "parquet":
+        raise InputError(f"{path} names a snapshot. For {format.upper()} files, name a folder.")
+    if path.exists() and (path.is_dir() or path.samefile(warehouse.path) or not _is_ours(path)):
+        raise InputError(
+            f"{path} holds something other than a snapshot by Plausibly, so it won't be replaced. "
+            "Export to another name."
+        )
+    if (log := path.with_name(f"{path.name}.wal")).exists() and log.stat().st_size:
+        raise InputError(
+            f"Something has written to {path}, as {log.name} shows, so it won't be replaced. "
+            "Export to another name, and open snapshots read-only."
+        )
+
+
+def export_views(
+    warehouse: Warehouse,
+    analysis: str,
+    path: Path,
+    format: ExportFormat,
+    *,
+    read_only: bool = False,
+) -> Exported:
+    """Write the analysis's views as files in the folder `path`, or as tables in a snapshot."""
+    check_destination(warehouse, path, format)
+    path = path.resolve()  # a link stays a link
+    with warehouse.open(read_only=read_only) as connection:
+        _published(connection, analysis)  # before any folder is made
+    with _scratch(path.parent if is_snapshot(path) else path) as scratch:
+        with warehouse.open(read_only=read_only) as connection:
+            exported = _published(connection, analysis)
+            files = {view: scratch / f"{view}.part" for view in exported.views}
+            for view, file in files.items():
+                # Some readers of Parquet take its JSON type for bytes.
+                plain = "replace (settings::varchar as settings)" * (
+                    view == "runs" and not is_snapshot(path)
+                )
+                query = f"select * {plain} from {identifier(analysis, view)} order by all"
+                connection.execute(f"copy ({query}) to {literal(file)} (format parquet)")
+        with explaining_disk(path):
+            if is_snapshot(path):
+                put_in_place(_snapshot(files, scratch), path)
+            else:
+                files = _as_csv(files, scratch) if format == "csv" else files
+                for view, file in files.items():
+                    put_in_place(file, path / f"{view}.{format}")
+    return exported
+
+
+def _published(connection: Connection, analysis: str) -> Exported:
+    if not (level(connection) and (runs := last_runs(connection, analysis, 1, "published"))):
+        raise InputError(
+            f"The analysis {analysis} has published nothing to export. Use `plausibly run`, or "
+            "name another with --analysis."
+        )
+    # An earlier release published fewer views, and a table of such a name may be the team's.
+    found = {view: find(connection, f"{analysis}.{view}") for view in EXPORTED}
+    ours = [view for view, it in found.items() if it and (it.comment or "").endswith(SIGNATURE)]
+    return Exported(runs[0].run_id, ours)
+
+
+@contextmanager
+def _scratch(folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for left in folder.glob(f"{_HIDDEN}*"):  # by an export that was killed
+        if left.exists() and left.stat().st_mtime < time.time() - _ABANDONED_AFTER:
+            remove(left)
+    with TemporaryDirectory(prefix=_HIDDEN, dir=folder) as scratch:
+        yield Path(scratch)
+
+
+def _is_ours(path: Path) -> bool:
+    # A dashboard may have it locked, so a copy is opened.
+    with _scratch(path.parent) as scratch:
+        try:
+            with duckdb.connect(shutil.copyfile(path, scratch / "old.part"), read_only=True) as old:
+                objects = (
+                    "select comment from duckdb_tables() "
+                    "union all select null from duckdb_views() where not internal"
+                )
+                signed = f"select bool_and(ends_with(comment, ?) is true) from ({objects})"
+                return bool(value(old, signed, SIGNATURE))
+        except duckdb.Error:
+            return False
+
+
+def _snapshot(files: dict[str, Path], scratch: Path) -> Path:
+    with duckdb.connect(path := scratch / "snapshot.part", config={**OLD_FORMAT}) as snapshot:
+        snapshot.execute("set enable_progress_bar = false")
+        for view, file in files.items():
+            snapshot.execute(f"create table {identifier(view)} as from {read_parquet([file])}")
+            comment(snapshot, "table", identifier(view), f"views/{view}")
+        snapshot.execute("checkpoint")  # closing would do it too, but keep quiet about a failure
+    return path
+
+
+def _as_csv(files: dict[str, Path], scratch: Path) -> dict[str, Path]:
+    written = {view: scratch / f"{view}.csv.part" for view in files}
+    with duckdb.connect(config={"temp_directory": str(scratch)}) as connection:
+        connection.execute("set enable_progress_bar = false")
+        for view, file in files.items():
+            described = connection.execute(f"describe from {read_parquet([file])}").fetchall()
+            cells = [
+                _inert(identifier(n)) if kind == "VARCHAR" else identifier(n)
+                for n, kind, *_ in described
+            ]
+            query = f"select {', '.join(cells)} from {read_parquet([file])}"
+            connection.execute(f"copy ({query}) to {literal(written[view])} (format csv, header)")
+    return written
+
+
+def _inert(column: str) -> str:
+    runs = f"regexp_matches({column}, {literal(f'^(?:{FORMULA})')})"
+    is_number = f"regexp_full_match({column}, {literal(PLAIN_NUMBER)})"
+    return f"if({runs} and not {is_number}, '''' || {column}, {column}) as {column}"

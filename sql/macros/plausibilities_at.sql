@@ -1,0 +1,4 @@
+-- The view plausibilities as a run published it.
+-- Parameters: run
+
+from ${plausibilities at run}

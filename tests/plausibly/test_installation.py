@@ -1,0 +1,75 @@
+"""Plausibly installed outside the checkout, and its files read without it."""
+
+import ast
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from plausibly.warehouse.exports import EXPORTED
+from plausibly.warehouse.views import VIEWS
+from tests.conftest import ROOT
+
+UV = shutil.which("uv", path=ROOT / ".tools" / "uv" / "bin")
+pytestmark = pytest.mark.skipif(not UV, reason="needs the uv that `make install` brings")
+
+
+def call(*command, cwd=None):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def install(folder, *requirements):
+    call(UV, "venv", "--python", sys.executable, folder)
+    call(UV, "pip", "install", "--python", folder, *requirements, cwd=folder)
+    return folder / "bin"
+
+
+@pytest.fixture
+def locked(tmp_path):
+    """Keep to the locked versions, so that a new release elsewhere can't fail this test."""
+    pins = tmp_path / "pins.txt"
+    call(UV, "export", "--locked", "--no-hashes", "--no-emit-project", "-o", pins, cwd=ROOT)
+    return "--constraints", pins
+
+
+def test_a_wheel_runs_the_demo_with_no_server(project, locked):
+    call(UV, "build", "--wheel", "--out-dir", project.folder, cwd=ROOT)
+    programs = install(project.folder / "env", *project.folder.glob("*.whl"), *locked)
+    demo = call(programs / "plausibly", "demo")
+    assert "200 cases fitted" in demo.stdout
+    assert len(demo.stderr.splitlines()) == 4, "Prefect's own log stays off the terminal"
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_a_git_url_runs_the_demo(project, locked):
+    programs = install(project.folder / "env", f"plausibly @ git+{ROOT.as_uri()}", *locked)
+    assert "200 cases fitted" in call(programs / "plausibly", "demo", "--direct").stdout
+
+
+def test_an_old_duckdb_client_reads_everything(study):
+    study.load("documents", "document_id,text,known_label\n1,hot,flu\n2,itch,cold\n3,hot,\n4,itch,")
+    study.run("--keep-draws", 2)
+    study.sql("update rankings set label = 'gout' where case_id = 'c'")
+    study.run("--keep-draws", 2, "--export", "results.duckdb")
+    macros = [f"{view}_at(1)" for view in ("plausibilities", "case_labels", "document_labels")]
+    asked = [("warehouse.duckdb", name) for name in [*VIEWS, *macros, "label_changes(1, 2)"]]
+    asked += [("results.duckdb", name) for name in EXPORTED]
+    code = f"""
+import duckdb, importlib.util
+assert duckdb.__version__.startswith("1.") and not importlib.util.find_spec("plausibly")
+print([
+    duckdb.connect(file, read_only=True).execute(query.format(name)).fetchall()
+    for query in ["select columns(c -> c != 'started_at') from {{}} order by all"]
+    for file, name in {asked}
+])
+"""
+    programs = install(study.folder / "env", "duckdb==1.1.3")
+    found = ast.literal_eval(call(programs / "python", "-c", code).stdout)
+    query = "select columns(lambda c: c != 'started_at') from {} order by all"
+    assert found == [study.sql(query.format(name)) for _, name in asked]
+    assert all(
+        found[: len(VIEWS) + 4][at] for at, name in enumerate(VIEWS) if name != "label_words"
+    )
