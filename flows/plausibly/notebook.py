@@ -72,6 +72,7 @@ def aggregate(
     layout: Layout = "long",
     column: Mapping[str, str] | None = None,
     use: str | Sequence[str] = (),
+    missing: str | Sequence[str] = (),
     higher_is_better: bool = False,
     case: str | None = None,
     **options: Any,  # noqa: ANN401
@@ -90,6 +91,7 @@ def aggregate(
         layout=layout,
         column=column or {},
         use=[use] if isinstance(use, str) else use,
+        missing=[missing] if isinstance(missing, str) else missing,
         higher_is_better=higher_is_better,
         case=case,
     )

@@ -7,6 +7,11 @@ select
     (select count(*) from staged_rejects) as rankings_rejected,
     coalesce(sum(n_silent), 0) as rankings_silent,
     (select count(*) from given_rankings where label is null or rank is null) as abstentions,
+    (
+        select count(*) - count(distinct (case_id, label, rank))
+        from given_answers
+        where reader_id is null and round is null
+    ) as anonymous_repeats,
     (select count(*) from staged_catalogue) as labels,
     (select count(*) from staged_matches where is_stray) as strays,
     -- A case of a few rankings can look so by chance, unless most are like it.

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,22 @@ def test_it_shares_the_layouts():
     assert result.labels == ["1", "y"]
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pl.DataFrame({"label": pl.Series([uuid.UUID(int=7), None], dtype=pl.Object)}),
+        pd.DataFrame(
+            {
+                "label": pd.Categorical([uuid.UUID(int=7), 1]),
+                "rank": pd.arrays.SparseArray([1, None]),
+            }
+        ),
+    ],
+)
+def test_python_objects_become_text(frame):
+    assert plausibly.aggregate(frame).labels == [str(uuid.UUID(int=7))]
+
+
 def test_it_shares_the_checks():
     stray = FRAME.vstack(pl.DataFrame([["c", "r2", "Flue", 1]], FRAME.schema, orient="row"))
     assert plausibly.aggregate(stray, LABELS).rejects["reason"].to_list() == [
@@ -69,6 +86,8 @@ def test_it_shares_the_checks():
         (FRAME.drop("label"), {}, "no column label"),
         (FRAME.clear(), {}, "no rankings"),
         ("rankings.csv", {}, "Give a Polars, pandas or Arrow table"),
+        (pd.DataFrame({"label": [["a", "b"]]}), {}, "Give each value its own row"),
+        (FRAME, {"case": 1}, "1 is not text"),
         (FRAME, {"reliability": 0}, "reliability is 0"),
         (FRAME, {"relability": 3}, "relability is not an option"),
     ],

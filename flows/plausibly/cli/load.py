@@ -29,6 +29,7 @@ def load(
     column: list[str] | None = None,
     use: list[str] | None = None,
     skip_rows: int = 0,
+    missing: list[str] | None = None,
     higher_is_better: _Flag = False,
     case: str | None = None,
     omitted: Omitted | None = None,
@@ -57,6 +58,7 @@ def load(
             text=subject,body. Repeatable.
         use: The columns of choices or a grid, as in 'Q3_*' or gold,silver. Repeatable.
         skip_rows: Drop this many rows from the top, not counting the header.
+        missing: A value that stands for a blank cell, as in NA or 0. Repeatable.
         higher_is_better: The rank is a score or a confidence.
         case: Name the file's one case, or pool all its cases into one.
         omitted: What leaving a label out means, for rankings that don't say.
@@ -79,6 +81,7 @@ def load(
         column=_headers(column or []),
         use=use or (),
         skip_rows=skip_rows,
+        missing=missing or (),
         higher_is_better=higher_is_better,
         case=case,
         omitted=omitted,

@@ -1,10 +1,11 @@
 """Tables whose columns have types: Parquet files, and data frames."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -49,14 +50,29 @@ def read_frame(name: str, frame: Any, reading: Reading) -> Cells:  # noqa: ANN40
         raise InputError(
             f"{name} is a {type(frame).__name__}. Give a Polars, pandas or Arrow table."
         )
+    if isinstance(frame, pl.DataFrame):
+        frame = frame.with_columns(
+            pl.Series(its.name, _of_objects(its)) for its in frame if its.dtype == pl.Object
+        )
     table = pa.table(frame)
     return _gather(name, table.column_names, len(table), table.column, reading)
 
 
 def _of_pandas(column: Any) -> pa.ChunkedArray:  # noqa: ANN401
-    # An object column may mix numbers and text, which Arrow refuses.
-    values = column.map(str, na_action="ignore") if column.dtype == object else column
-    return pa.chunked_array([pa.array(values, from_pandas=True)])
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+        return pa.chunked_array([pa.array(column, from_pandas=True)])
+    return _of_objects(column.astype(object).where(column.notna(), None))
+
+
+def _of_objects(values: Iterable[object]) -> pa.ChunkedArray:
+    """Convert one by one, since Arrow refuses a column that mixes numbers and text."""
+    texts = []
+    for value in values:
+        if isinstance(value, list | tuple | set | dict | np.ndarray):
+            return pa.chunked_array([], pa.list_(pa.string()))  # to be refused, as any list is
+        is_float = isinstance(value, float | np.floating)
+        texts.append(None if value is None else str(value).removesuffix(".0" * is_float))
+    return pa.chunked_array([texts], pa.large_string())
 
 
 def _gather(

@@ -1,7 +1,7 @@
 """What every format's reader returns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -30,6 +30,7 @@ class Cells:
     notes: Sequence[str] = ()  # what the user should know of how it was read
     skipped: int = 0  # what --skip-rows would count before the first row
     sheet: str | None = None  # if the file has several
+    decimal_commas: bool = False  # so the rank 1,250 is one and a quarter
     knows_numbers: bool = False  # so 2.000 is two, and never two thousand
 
     @classmethod
@@ -57,6 +58,15 @@ class Cells:
         wide = [(columns.headers[position], column(position)) for position in columns.wide]
         headers = {named: columns.headers[places[0]] for named, places in columns.named.items()}
         return cls(name, counted_in, frame, wide, headers, columns.ignored)
+
+    def blanking(self, missing: Sequence[str]) -> "Cells":
+        """Treat the cells that hold one of these values as blank."""
+        if not missing:
+            return self
+        values = list({value.strip() for value in missing})
+        frame = self.frame.with_columns(pl.col(pl.String).replace(values, None))
+        wide = [(header, column.replace(values, None)) for header, column in self.wide]
+        return replace(self, frame=frame, wide=wide)
 
     def place(self, at: int) -> str:
         """Name a row, for a message."""

@@ -28,7 +28,7 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
             cells,
             frame,
             _needed("case_id", pl.col("label").is_not_null(), "ranking needs a case"),
-            _grouped("rank", ","),
+            *([] if cells.decimal_commas else [_grouped("rank", ",")]),
             _unless(
                 "rank", number("rank").is_finite(), "is not a number. Use 1 for the best label"
             ),
@@ -60,15 +60,16 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
 
 
 def number(name: str) -> pl.Expr:
-    """Read a column's text as numbers, with a point or a comma, or as percentages. Else NULL."""
+    """Read a column's text as numbers, such as 2.5, 2,5, 25% or 2nd. Else NULL."""
     text = pl.col(name).str.normalize("NFKC").str.replace_many({",": ".", "\u2212": "-"})
-    value = text.str.strip_suffix("%").str.strip_chars_end().cast(pl.Float64, strict=False)
+    digits = text.str.replace(r"(?i)(\d)(?:\s*%|(?:st|nd|rd|th)(?: choice| place)?)$", "$1")
+    value = digits.cast(pl.Float64, strict=False)
     return pl.when(text.str.ends_with("%")).then(value / 100).otherwise(value).alias(name)
 
 
-def unless_missing(numbers: pl.Expr) -> pl.Expr:
-    """Blank the words that programs and people write for a missing number."""
-    return pl.when(~numbers.str.to_lowercase().is_in(_MISSING)).then(numbers)
+def unless_missing(text: pl.Expr) -> pl.Expr:
+    """Blank the words that programs and people write for a missing value."""
+    return pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text)
 
 
 def _rounded(name: str) -> Fault:
@@ -86,7 +87,7 @@ def _unless(name: str, test: pl.Expr, cause: str) -> Fault:
 
 def _grouped(name: str, marks: str) -> Fault:
     grouped = pl.col(name).str.contains(rf"^-?[1-9]\d{{0,2}}[{marks}]\d{{3}}$")
-    return name, grouped, "which could be thousands or a decimal. Write it without the separator"
+    return name, grouped, "which could be thousands or a decimal. Write it as 1250 or as 1.25"
 
 
 def _whole(cells: Cells, name: str, least: int, most: int, remedy: str) -> list[Fault]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.readers.cells import Cells
+from plausibly.readers.checks import unless_missing
 from plausibly.readers.reading import Reading
 from plausibly.readers.wide import PICK, filled, keep, lengthen, with_headers
 from plausibly.wording import listed, quoted
@@ -23,17 +24,20 @@ _PLACE = re.compile(
 def from_choices(cells: Cells, reading: Reading) -> Cells:
     """Take the columns in the order that --use lists or their headers say, else as they come."""
     cells = with_headers(cells)
-    if not reading.use:
-        cells = _without_other_columns(cells)
-    if not reading.use or any("*" in use or "?" in use for use in reading.use):
-        cells = _in_order(cells)
-    choices = filled(cells)
-    if len(choices) and choices["text"].str.contains(r"^\d{1,2}([.,]0)?$").all():
+    is_listed = bool(reading.use) and not any("*" in use or "?" in use for use in reading.use)
+    texts = filled(cells)["text"]
+    if len(texts) and texts.str.contains(r"^\d{1,2}([.,]0)?$").all():
         log.warning(
             "Every choice in %s is a small whole number, so it is probably a grid, with a column a "
             "label. If so, load it again with --layout grid.",
             cells.name,
         )
+    elif not is_listed:
+        _refuse_missing_header(cells, texts)
+        cells = cells if reading.use else _without_other_columns(cells)
+    cells = cells if is_listed else _in_order(cells)
+    choices = filled(cells)
+    _warn_of_other_texts(cells, choices)
     places = choices.select("ranking", label="text", rank=(pl.col("column") + 1).cast(pl.String))
     return lengthen(cells, places, "choices, best first")
 
@@ -45,14 +49,35 @@ def _place(header: str) -> int | None:
     return _ORDINALS.index(found[1]) + 1 if found[1] else int(found[2] or found[3])
 
 
+def _refuse_missing_header(cells: Cells, texts: pl.Series) -> None:
+    if len(labels := texts.filter(texts.is_in([header for header, _ in cells.wide]))):
+        raise InputError(
+            f"{cells.name}: the header {quoted(labels[0])} is also a label, so the first row may "
+            "be a ranking. Add a header row or, if it is one, list the columns by name in --use."
+        )
+
+
+def _warn_of_other_texts(cells: Cells, choices: pl.DataFrame) -> None:
+    """Warn of padding, which never precedes a label, and of a whole ranking in one cell."""
+    is_padding = unless_missing(pl.col("text")).is_null()
+    last_label = pl.col("column").filter(~is_padding).max().over("ranking").fill_null(-1)
+    padding = choices.with_columns(is_last=pl.col("column") > last_label).filter(is_padding)
+    if len(padding) and padding["is_last"].all():
+        log.warning(
+            "%s: %s is read as a label. If it means no choice, load the file again with "
+            "--missing=%s.",
+            *(cells.place(padding["at"][0]), quoted(padding["text"][0]), padding["text"][0]),
+        )
+    if len(cells.wide) == 1 and len(lists := choices.filter(pl.col("text").str.contains("[;>|]"))):
+        log.warning(
+            "%s: %s is read as one label. If it is a ranking, split it into a column a choice.",
+            *(cells.place(lists["at"][0]), quoted(lists["text"][0])),
+        )
+
+
 def _without_other_columns(cells: Cells) -> Cells:
     """Leave out, or ask about, a column such as a name, a time or a comment."""
     headers, choices = [header for header, _ in cells.wide], filled(cells)
-    if labels := choices.filter(pl.col("text").is_in(headers))["text"].head(1).to_list():
-        raise InputError(
-            f"{cells.name}: the header {quoted(labels[0])} is also a label, so the first row may "
-            "be a ranking. Add a header row, or pick the columns with --use."
-        )
     placed = [at for at, header in enumerate(headers) if _place(header) is not None]
     numbered = [at for at, header in enumerate(headers) if re.search(r"\d", header)]
     sharing = set(choices.filter(pl.col("column").n_unique().over("text") > 1)["column"])

@@ -1,7 +1,9 @@
 """CSV and TSV. Every cell is read as text, so that `007` and `NA` stay what they are."""
 
 import csv
+import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from operator import itemgetter
 
@@ -11,6 +13,8 @@ from plausibly.readers.headers import TOP, Fit, find_header
 from plausibly.readers.lines import Record, read_records
 from plausibly.readers.reading import Reading
 from plausibly.readers.source import Source
+
+log = logging.getLogger(__name__)
 
 _DELIMITERS = ",;\t|"
 _LONGEST_CELL = 2**26
@@ -24,7 +28,8 @@ def read_delimited(source: Source, reading: Reading) -> Cells:
         top = list(islice(file, TOP))
         _, skip, delimiter = find_table(top, "\t" if source.format == "tsv" else ",", reading)
         records = _records(source.name, chain(top[skip:], file), delimiter, skip)
-        return read_records(source.name, "line", records, reading)
+        cells = read_records(source.name, "line", records, reading)
+    return replace(cells, decimal_commas=delimiter == ";")
 
 
 def find_table(top: list[str], usual: str, reading: Reading) -> tuple[Fit, int, str]:
@@ -56,6 +61,13 @@ def _records(name: str, lines: Iterable[str], delimiter: str, skipped: int) -> I
     line = skipped + 1
     try:
         for cells in reader:
+            spans_lines = skipped + reader.line_num > line
+            if spans_lines and delimiter == "\t" and any("\t" in c and "\n" in c for c in cells):
+                log.warning(
+                    "%s, line %d: a quote opens a cell that runs on to line %d, over tabs. If "
+                    "those are rows, save the file as CSV.",
+                    *(name, line, skipped + reader.line_num),
+                )
             yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:

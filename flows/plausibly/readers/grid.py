@@ -13,7 +13,7 @@ from plausibly.readers.wide import PICK, filled, keep, lengthen, with_headers
 from plausibly.wording import quoted
 
 _AN_ID = re.compile(
-    r"(.*[\W_])?id|#|no\.?|case|reader|respondent|participant|voter|judge|rater", re.I
+    r"(.*[\W_])?id|index|#|no\.?|case|reader|respondent|participant|voter|judge|rater", re.I
 )
 _IS_NUMBER = number("text").is_finite().fill_null(False)
 
@@ -26,7 +26,7 @@ def from_grid(cells: Cells, reading: Reading) -> Cells:
         columns = filled(cells).group_by("column").agg(has_number=_IS_NUMBER.any())
         texts = set(columns.filter(~pl.col("has_number"))["column"])
         cells = keep(cells, [at for at in range(len(cells.wide)) if at not in texts])
-    labels, ranks = pl.Series([header for header, _ in cells.wide]), filled(cells)
+    labels, ranks = pl.Series(_labels([header for header, _ in cells.wide])), filled(cells)
     if len(odd := ranks.filter(~_IS_NUMBER)):
         row = odd.sort("at", "column").row(0, named=True)
         raise InputError(
@@ -39,16 +39,39 @@ def from_grid(cells: Cells, reading: Reading) -> Cells:
     if not reading.use:
         _refuse_ids(cells)
         _refuse_other_scales(cells, ranks, reading)
+    _refuse_lost_labels(cells, ranks, reading)
     places = ranks.select("ranking", label=labels.gather(ranks["column"]), rank="text")
     return lengthen(cells, places, "labels")
 
 
+def _labels(headers: list[str]) -> list[str]:
+    """Google Forms heads each column "The question [label]"."""
+    found = [match for header in headers if (match := re.fullmatch(r"(?s)(.+?) \[(.+)\]", header))]
+    is_one_question = len(found) == len(headers) > 1 and len({match[1] for match in found}) == 1
+    return [match[2].strip() for match in found] if is_one_question else headers
+
+
 def _refuse_ids(cells: Cells) -> None:
-    """Ask about a first column that counts the rows, as a respondent's number would."""
-    header, column = cells.wide[0]
-    steps = column.cast(pl.Int64, strict=False).diff()[1:].fill_null(0)
-    if _AN_ID.fullmatch(header) or (len(steps) > 2 and (steps == 1).all()):
-        raise InputError(f"{cells.name}: {quoted(header)} may not be a label, but an id. {PICK}")
+    """Ask about a column that is named like an id, or comes first and counts the rows."""
+    steps = cells.wide[0][1].cast(pl.Int64, strict=False).diff()[1:].fill_null(0)
+    for at, (header, _) in enumerate(cells.wide):
+        if _AN_ID.fullmatch(header) or (at == 0 and len(steps) > 2 and (steps == 1).all()):
+            raise InputError(
+                f"{cells.name}: {quoted(header)} may not be a label, but an id. {PICK}"
+            )
+
+
+def _refuse_lost_labels(cells: Cells, ranks: pl.DataFrame, reading: Reading) -> None:
+    """Ask about a weight or round that always holds the very place that the labels leave out."""
+    for name in {"weight", "round"} & {*cells.frame.columns} - {*reading.column}:
+        its = cells.frame.select(text=name).with_row_index("ranking", 1).drop_nulls()
+        places = pl.concat([its, ranks.select("ranking", "text")]).with_columns(number("text"))
+        is_in_place = pl.col("text") == pl.col("text").rank("ordinal").over("ranking")
+        if len(its) and places.select(is_in_place.all()).item():
+            raise InputError(
+                f"{cells.name}: {quoted(cells.headers[name])} may be a label. If so, give --column "
+                f"{name}= and if it is each ranking's {name}, --column {name}={name}."
+            )
 
 
 def _refuse_other_scales(cells: Cells, ranks: pl.DataFrame, reading: Reading) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import median_low
 
 from plausibly.errors import InputError
@@ -54,11 +55,15 @@ def find_header(top: Sequence[Sequence[str]], reading: Reading) -> tuple[Fit, in
     ]
     usual = median_low([length for length in lengths if length] or [1])
 
+    # Rows to skip that end in a blank one are a title, however wide.
+    title = reading.skip_rows if lengths[: reading.skip_rows][-1:] == [0] else 0
+
     def fit(index: int) -> Fit:
         row = [cell.strip() for cell in top[index]]
         found = {name for name in names if _find(name, row, reading)}
         used = sum(bool(_matching(pattern, row)) for pattern in reading.use)
-        return len(found & {*reading.required}), len(found) + used, lengths[index] >= usual
+        is_whole = lengths[index] >= usual and index >= title
+        return len(found & {*reading.required}), len(found) + used, is_whole
 
     fits = [fit(index) for index in range(len(top))] or [(0, 0, False)]
     return max(fits), fits.index(max(fits))
@@ -161,6 +166,8 @@ def _wide(
         if not (found := [at for at in _matching(pattern, headers) if at not in taken]):
             raise InputError(f"{place} has no column for --use {quoted(pattern)}. {_has(headers)}")
         wide += found
+        # Some surveys name a question once, over the first of its columns.
+        wide += takewhile(lambda at: not headers[at], range(found[-1] + 1, len(headers)))
     if not wide:
         raise InputError(f"{place} has no columns for --layout {reading.layout}. {_has(headers)}")
     return list(dict.fromkeys(wide))

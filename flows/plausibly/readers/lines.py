@@ -54,7 +54,7 @@ def _rows(
                 raise InputError(
                     f"{place} {at}: {quoted(extra)} is in column {cells.index(extra, width) + 1}, "
                     f"but the header has {width}. Put quotes around a cell that holds the "
-                    "delimiter."
+                    "delimiter, or give every column a header."
                 )
             if lacking := [name for name, position in needed.items() if position >= len(cells)]:
                 raise InputError(

@@ -15,7 +15,7 @@ PAIR = ("model_a", "model_b", "winner")
 # What a row can say of its whole ranking, in any layout.
 OF_A_RANKING = ("case_id", "reader_id", "weight", "round", "omitted")
 _FOR_RANKINGS = ("use", "higher_is_better", "case", "omitted", "label_names")
-_FOR_COLUMNS = ("column", "skip_rows", "higher_is_better")
+_FOR_COLUMNS = ("column", "skip_rows", "missing", "higher_is_better")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Reading:
     column: Mapping[str, str] = field(default_factory=dict)
     use: Sequence[str] = ()
     skip_rows: int = 0
+    missing: Sequence[str] = ()
     higher_is_better: bool = False
     case: str | None = None
     omitted: Omitted | None = None
@@ -37,6 +38,9 @@ class Reading:
     def __post_init__(self) -> None:
         if self.layout not in get_args(Layout):
             raise InputError(f"--layout is {self.layout!r}. Use {', '.join(get_args(Layout))}.")
+        texts = [*self.column.values(), *self.use, *self.missing, self.case or ""]
+        if odd := [text for text in texts if not isinstance(text, str)]:
+            raise InputError(f"{odd[0]!r} is not text. Give each header, case or value as a str.")
         given = [name for name in _FOR_RANKINGS if getattr(self, name)]
         given += ["layout"] * (self.layout != "long")
         if given and self.table is not RANKINGS:

@@ -98,6 +98,7 @@ def read_table(name: str, frame: object, reading: Reading) -> Rows:
 
 def _combine(files: Sequence[_File], reading: Reading) -> Rows:
     table = reading.table
+    files = [file._replace(cells=file.cells.blanking(reading.missing)) for file in files]
     checked = [
         arrange(*file, reading)
         if table is RANKINGS

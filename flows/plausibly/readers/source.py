@@ -36,7 +36,7 @@ class Source:
         if not is_stdin and not path.exists():
             raise InputError(f"There is no file {name}. Check its name.")
         if not is_stdin and path.is_dir():
-            raise InputError(f"{name} is a folder. Name its files, as in {name}/*.csv.")
+            raise InputError(f"{name} is a folder. Name its files, as in {name}/*.")
         suffixes = f"{Path(name).name}{'.' + format if format else ''}".lower().split(".")[1:]
         is_gzip = "gz" in (path.suffix.lower()[1:], *suffixes[-1:])
         plain = Path(name).with_suffix("") if path.suffix.lower() == ".gz" else Path(name)
@@ -69,8 +69,8 @@ class Source:
         except UnicodeError:
             raise InputError(
                 f"{self.name} is not {encoding.removesuffix('-sig').upper()} text. Save it as "
-                "UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16. If it "
-                "is not text at all, name its --format."
+                "UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16. That "
+                "applies to every file of a load. If this one is not plain text, name its --format."
             ) from None
 
 

@@ -1,5 +1,6 @@
 """What choices and grids share: a ranking is spread over columns, and must become a row a label."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from plausibly.errors import InputError
 from plausibly.readers.cells import Cells
 from plausibly.wording import counted, listed, quoted
 
+_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0")  # as pandas names its own
 PICK = (
     "Pick the right columns with --use, or all with --use '*'. Name a reader's with --column "
     "reader_id=HEADER."
@@ -25,9 +27,16 @@ def with_headers(cells: Cells) -> Cells:
             raise InputError(
                 f"{cells.place(cells.frame['at'].filter(column.is_not_null())[0])}: "
                 f"{quoted(column.drop_nulls()[0])} is in a column with no header. Give it one, or "
-                "pick the columns with --use."
+                "remove it."
             )
-    return keep(cells, [at for at, (header, _) in enumerate(cells.wide) if header])
+    return keep(
+        cells,
+        [
+            at
+            for at, (header, _) in enumerate(cells.wide)
+            if header and not _INDEX.fullmatch(header)
+        ],
+    )
 
 
 def keep(cells: Cells, positions: Sequence[int]) -> Cells:
@@ -55,10 +64,4 @@ def lengthen(cells: Cells, places: pl.DataFrame, what: str) -> Cells:
     frame = rows.join(places, on="ranking", how="left", maintain_order="left_right")
     headers = [header for header, _ in cells.wide]
     notes = [f"Read {counted(len(headers), 'column')} as {what}: {listed(headers, 10)}."]
-    notes += [
-        f"Read {quoted(cells.headers[name])} as each ranking's {name}. If it is not, pick the "
-        "columns by name with --use."
-        for name in ("weight", "round")
-        if name in cells.headers
-    ]
     return replace(cells, frame=frame, notes=[*cells.notes, *notes])

@@ -86,14 +86,19 @@ def _records(sheet: CalamineSheet) -> Iterator[Record]:
     if not sheet.start:
         return
     top, left = sheet.start
-    merged = {first: last for first, (last, _) in sheet.merged_cell_ranges or ()}
+    merged = dict(sheet.merged_cell_ranges or ())
     carried: dict[int, tuple[int, str]] = {}  # column: last row, text
     for row, values in enumerate(sheet.to_python(), start=top):
         cells = [_text(value) for value in values]
-        for at, cell in enumerate(cells if merged else ()):
+        for at, value in enumerate(values if merged else ()):
             if (row, left + at) in merged:
-                carried[at] = merged[row, left + at], cell
-            elif at in carried and row <= carried[at][0]:
+                last_row, last_column = merged[row, left + at]
+                # A number across columns is a tie. Text across them is a title, and no header.
+                end = (
+                    min(last_column - left + 1, len(cells)) if isinstance(value, float) else at + 1
+                )
+                carried |= dict.fromkeys(range(at, end), (last_row, cells[at]))
+            if at in carried and row <= carried[at][0]:
                 cells[at] = carried[at][1]
         yield row + 1, cells
 

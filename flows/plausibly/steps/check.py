@@ -113,6 +113,11 @@ def _warn_of_rankings(tally: Tally) -> None:
         log.warning("Left out %s, listed in rejects:\n%s", rejected, describe_rejects(tally, 3))
     if tally.abstentions:
         log.warning("Skipped %s with no label or no rank.", counted(tally.abstentions, "row"))
+    if tally.anonymous_repeats:
+        log.warning(
+            "Skipped %s with no reader_id. If each is another reader's, give it its own round.",
+            counted(tally.anonymous_repeats, "duplicate row"),
+        )
     _warn_of_spellings(tally.respelt)
     if tally.rankings_silent:
         log.warning(

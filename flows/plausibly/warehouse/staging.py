@@ -23,6 +23,7 @@ class Tally:
     rankings_rejected: int
     rankings_silent: int  # they tie every label that takes part
     abstentions: int
+    anonymous_repeats: int  # duplicate rows that may have been meant as further readers
     labels: int
     strays: int  # spellings that match no label
     rankings_of_subsets: int  # they don't say what omitting means, and look like a few labels shown

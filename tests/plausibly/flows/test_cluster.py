@@ -20,7 +20,7 @@ DOCUMENTS = "document_id,text,case_id\n1,hot,a\n2,itch,b\n3,hot,\n4,itch,"
 
 @pytest.fixture
 def dask(tmp_path_factory, monkeypatch):
-    """Two workers, which stay dead if killed, and don't start in the project's folder."""
+    """Two workers, which don't start in the project's folder."""
     with monkeypatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("elsewhere"))
         cluster = LocalCluster(

@@ -41,6 +41,14 @@ class TestWorkbooks:
 
         assert ranked(as_workbook(merge, only=table), "xlsx") == [*RANKED, "8 -: b"]
 
+    def test_a_rank_merged_across_labels_is_a_tie(self, ranked):
+        def merge(sheet):
+            sheet.merge_range("A1:C1", "Title")
+            sheet.merge_range("A3:B3", 1)
+
+        book = as_workbook(merge, only=[[], ["a", "b", "c"], [None, None, 3]])
+        assert ranked(book, "xlsx", layout="grid") == ["file -: a = b > c"]
+
     def test_a_long_number_is_no_id(self, read):
         with pytest.raises(InputError, match=r"row 2: case_id .* lost digits"):
             read(as_workbook(only=[TABLE[0], [1234567890123456789, "r", "a", 1]]), "xlsx")

@@ -71,7 +71,13 @@ SURVEYED = GRID | {"use": ["q3_*"], "column": {"reader_id": "ResponseId"}}
         ("1,2,3\n1,2,3\n", GRID, "file -: 1 > 2 > 3"),
         (",a,b\n0,1,2\n1,2,1\n", GRID, "file -: a > b; file -: b > a"),
         ("Reader ID;a;b\nr;0,5;0,75\n", GRID | {"higher_is_better": True}, "file r: b > a"),
-        ("weight,a,b\n3,1,2\n", GRID, "file - x3: a > b"),
+        ("weight,a,b\n9,1,2\n", GRID, "file - x9: a > b"),
+        ("weight,a,b\n3,1,2\n", GRID | {"column": {"weight": "weight"}}, "file - x3: a > b"),
+        ("Weight,a,b\n1,3,2\n", GRID | {"column": {"weight": ""}}, "file -: Weight > b > a"),
+        ("Unnamed: 0,a,b\n0,0,1\n", GRID | {"missing": ["0"]}, "file -: b"),
+        ("Rank us [a],Rank us [b [c]]\n2nd,1st choice\n", GRID, "file -: b [c] > a"),
+        ("Poll,May,v2\n\na,b,c\n1,2,3\n", GRID | {"skip_rows": 2}, "file -: a > b > c"),
+        ("a;b\n1,250;1,3\n", GRID, "file -: a > b"),
         ("weight,a,b\n3,1,2\n", GRID | {"use": ["weight,a,b"]}, "file -: a > b > weight"),
         (SURVEY, SURVEYED | {"skip_rows": 2}, "file R_1: Q3_2 > Q3_1"),
         # Pairs
@@ -117,6 +123,11 @@ def test_the_rankings_of_a_file(ranked, text, options, expected):
         ("1st,2nd\na,b\n", CHOICES | {"use": ["Q*"]}, 'no column for --use "Q'),
         ("a,b\n1,2\n1,last\n", GRID, 'line 3: the rank of "b" is "last".* --use'),
         ("age,a,b\n40,1,2\n", GRID, '"age" may not be a label'),
+        ("Price,Weight,Battery\n2,1,3\n", GRID, '"Weight" may be a label'),
+        ("id,Rank these,,\n9,1,2,3\n", GRID | {"use": ["Rank*"]}, "no header"),
+        ("label,Count\na,30\n", {}, "--column weight="),
+        ("label,rank\na,90%\n", {}, "line 2: .* --higher-is-better"),
+        ("a,b\nb,a\n", CHOICES | {"use": ["*"]}, "Add a header row"),
         ("a,a\n1,2\n", GRID, 'two columns called "a"'),
         ("a,,b\n1,2,3\n", GRID, "line 2: .* no header"),
         (SURVEY, SURVEYED, "line 3 .* --skip-rows 2"),
@@ -156,6 +167,14 @@ def test_omitted_is_stored_unless_the_ranking_says(read, text, options, expected
         ("a,b,c\n1,2,3\n3,1,2\n", ["--layout", "choices"], "probably a grid"),
         ("1st,2nd\na,\n", ["--layout", "choices"], 'as choices, best first: "1st", "2nd"'),
         ("reader_id,a,b\nr,1,\ns,,\n", ["--layout", "grid"], "Skipped 1 row with no label"),
+        ("1,2,3\n2,1,3\n", ["--layout", "choices"], "probably a grid"),
+        ("1st,2nd\na,NA\n", ["--layout", "choices"], "--missing=NA"),
+        ("Rank\na;b;\n", ["--layout", "choices"], "split it"),
+        ("a,b,c\n1,2,0\n", ["--layout", "grid"], "--missing=0"),
+        ("label,rank\na,1\nb,-99\n", [], "--missing=-99"),
+        ("label,score\na,1\n", ["--column", "rank=score"], "--higher-is-better"),
+        ("reader_id,label\n7.0,a\n", [], "7.0 is not the same as 7"),
+        ('label\trank\n"a\t1\nb"\t2\n', [], "runs on to line 3"),
         ("patient,label\n1,a\n", [], "--column case_id=HEADER"),
         ("reader_id,label,rank\nr,a,1\n,b,2\n", [], "line 3: reader_id is blank"),
     ],
@@ -170,3 +189,10 @@ def test_files_with_no_reader_are_a_reader_each(project):
         project.write(name, "case_id,label,rank\n1,a,1\n1,b,2\n") for name in ("x.csv", "y.csv")
     ]
     assert "added 2 rankings" in project.ok("load", "rankings", *files, "./x.csv").out
+
+
+def test_pooled_files_keep_a_readers_rankings_apart(project):
+    files = [
+        project.write(name, "reader_id,label,rank\nr,a,1\nr,b,2\n") for name in ("x.csv", "y.csv")
+    ]
+    assert "added 2 rankings" in project.ok("load", "rankings", *files, "--case", "all").out

@@ -93,9 +93,11 @@ def test_abstentions_duplicates_and_silent_rankings_are_not_faults(etl):
         "(1, 'r', null, '2', null, null)",
         "(1, 'r', 'cold', ' ', null, null)",
         "(2, 's', 'flu', '1', null, 'unseen')",
+        *["(3, null, 'flu', '1', null, null)"] * 3,
     )
     warnings = project.run("--strict").err
     assert "Skipped 2 rows" in warnings
+    assert "Skipped 2 duplicate rows with no reader_id" in warnings
     assert "Learnt nothing from 1 ranking" in warnings
     assert project.sql("select n_rankings from case_labels where case_id = '1'") == [(1,)]
 
