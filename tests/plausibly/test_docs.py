@@ -89,7 +89,7 @@ def test_the_worked_case(example):
 def test_every_option_is_documented_with_its_default():
     for name, default in Settings().model_dump().items():
         (shown,) = re.findall(
-            rf"^\| `--{name.replace('_', '-')}\b.*?` \| (\S+) \|",
+            rf"^\| `--{name.replace('_', '-')}(?: .*?)?` \| (\S+) \|",
             PAGES["commands.md"].partition("## Limits")[0],
             re.M,
         )
