@@ -1,64 +1,81 @@
-"""The whole command on the dermatology study, against the original sampler and the reference."""
+"""The dermatology study: the samplers and the whole command, against NUTS and the original."""
 
 import statistics
 import tempfile
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
-from benchmarks.commands import machine, plausibly, shared_folder
+from benchmarks.commands import plausibly
+from benchmarks.figures import Row, Target, apart, options, report, shared_folder
+from benchmarks.original import time_original
+from benchmarks.samplers import Timing, compare, effective_sizes
+from benchmarks.study import RELIABILITY
+from plausibly.settings import Settings
 
-LEAST_SPEEDUP = 300
-MOST_MEGABYTES = 2000
+CHAINS, DRAWS = Settings().chains, Settings().draws
+_RUN = ("run", "--direct", "--full", "--reliability")
 
 
 def main() -> None:
-    """Print the figures, and exit with 1 if speed or memory misses its target."""
-    shared = shared_folder(__doc__)
-    data = shared / "data" / "dermatology"
+    """Print the figures, and exit with 1 if one misses its target."""
+    parser = options(__doc__, "dermatology")
+    parser.add_argument("--shared", type=shared_folder, default="../shared")
+    given = parser.parse_args()
+    data = given.shared / "data" / "dermatology"
 
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "warehouse.duckdb"
         plausibly(db, "load", "labels", data / "labels.csv")
         plausibly(db, "load", "rankings", data / "rankings.csv")
-        run = ("run", "--direct", "--full", "--reliability")
-        cold, *warm = (plausibly(db, *run, 3) for _ in range(6))
-        accuracy = [_accuracy(db, data, 3)]
-        plausibly(db, *run, 1)
-        accuracy.append(_accuracy(db, data, 1))
+        cold, *warm = (plausibly(db, *_RUN, RELIABILITY) for _ in range(8))
+        original = apart(time_original, given.shared)
+        errors = apart(_errors, db, data, RELIABILITY)
+        # The same chains again, with their draws kept.
+        plausibly(db, *_RUN, RELIABILITY, "--keep-draws", CHAINS * DRAWS)
+        sizes = apart(_effective_sizes, db)
+        plausibly(db, *_RUN, 1)
+        errors = apart(_errors, db, data, 1) + errors
 
-    from benchmarks.original import seconds_for_all_cases
-
-    original = seconds_for_all_cases(shared / "originals", data / "rankings.csv", n_timed=5)
-    times = [cost.seconds for cost in warm]
-    seconds, peak = statistics.median(times), max(cost.megabytes for cost in warm)
-    print(machine())
-    print(f"The original, scaled to all cases  {original:7.0f} s")
-    print(f"Plausibly, cache cold              {cold.seconds:7.1f} s  {cold.megabytes:.0f} MB")
-    print(f"Plausibly, cache warm              {seconds:7.1f} s  {peak:.0f} MB", end="  ")
-    print(f"(median of {len(times)}: {min(times):.1f} to {max(times):.1f} s)")
-    print(f"Times faster, warm                 {original / seconds:7.0f}")
-    print(*accuracy, sep="\n")
-    if original / seconds < LEAST_SPEEDUP or peak > MOST_MEGABYTES:
-        raise SystemExit(f"Missed the target: {LEAST_SPEEDUP} times, under {MOST_MEGABYTES} MB.")
+    seconds, peak = statistics.median(c.seconds for c in warm), max(c.megabytes for c in warm)
+    command = Timing("Plausibly, the whole command", cold.seconds, seconds, peak, *sizes)
+    timings, targets, nuts_rate, device = compare(given.shared)
+    targets += [
+        Target("Whole command: median ESS/s over NUTS's", command.rates[0] / nuts_rate, least=10),
+        Target("Whole command: times faster than the original", original.warm / seconds, least=600),
+        Target("Whole command: peak MB", peak, most=2000),
+    ]
+    rows = [timing.row for timing in (*timings[:3], command, *timings[3:], original)]
+    report(given.json, {f"samplers, on {device}": rows, "errors": errors}, targets)
 
 
-def _accuracy(db: Path, data: Path, reliability: int) -> str:
+def _effective_sizes(db: Path) -> tuple[float, float]:
+    with duckdb.connect(db, read_only=True) as connection:
+        draws = connection.sql(
+            "select case_id, list(plausibility order by draw) as draws from plausibility_draws "
+            "group by case_id, label"
+        ).pl()
+    listed = (np.array(case["draws"].to_list()) for case in draws.partition_by("case_id"))
+    slots = (np.vstack([shares, 1 - shares.sum(axis=0)]) for shares in listed)
+    return effective_sizes([case.reshape(len(case), CHAINS, -1) for case in slots])
+
+
+def _errors(db: Path, data: Path, reliability: int) -> list[Row]:
+    """Compare the published numbers with the reference's."""
     with duckdb.connect(db, read_only=True) as connection:
         reference = connection.read_csv(data / "reference.csv", dtype={"case_id": "varchar"})
         connection.register("reference", reference.filter(f"reliability = {reliability}"))
-        ((converged,),) = connection.sql("select avg(converged::int) from case_labels").fetchall()
-        errors = []
+        rows: list[Row] = []
         for name in ("plausibility", "sd", "p_top1", "p_top3"):
             ((mean, largest),) = connection.sql(
                 f"select avg(abs(p.{name} - r.{name})), max(abs(p.{name} - r.{name})) "
                 "from plausibilities p join reference r using (case_id, label)"
             ).fetchall()
-            errors.append(f"{name} {mean:.4f} ({largest:.4f})")
-    return (
-        f"Reliability {reliability}: {converged:.1%} converged; mean (largest) error of "
-        + ", ".join(errors)
-    )
+            rows.append(
+                {"of": f"{name}, reliability {reliability}", "mean": mean, "largest": largest}
+            )
+    return rows
 
 
 if __name__ == "__main__":

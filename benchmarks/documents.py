@@ -1,5 +1,6 @@
 """Labelling documents: the whole command beside its peers, its growth, and the blocks' error."""
 
+import argparse
 import csv
 import random
 import tempfile
@@ -10,7 +11,8 @@ from typing import NamedTuple
 import duckdb
 import numpy as np
 
-from benchmarks.commands import Cost, machine, plausibly, shared_folder
+from benchmarks.commands import Cost, plausibly
+from benchmarks.figures import machine, shared_folder
 
 CORPORA = ("clinc150", "banking77", "reuters8")
 
@@ -34,7 +36,9 @@ class Outcome(NamedTuple):
 
 def main() -> None:
     """Print every figure in docs/performance.md on documents."""
-    shared = shared_folder(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=shared_folder, default="../shared")
+    shared = parser.parse_args().shared
     tasks = {name: _read(shared / "data" / name) for name in CORPORA}
     tasks |= {f"{name}, 300 at random": _redraw(tasks[name], 300) for name in CORPORA}
     tweets, whole = _read(shared / "data" / "tweets"), tasks["clinc150"]

@@ -1,50 +1,64 @@
-"""How the whole command's time and memory grow with the number of simulated cases."""
+"""How the whole command grows with the number of cases, and what a small change costs."""
 
-import argparse
-import csv
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.commands import machine, plausibly
+from benchmarks.commands import Cost, plausibly
+from benchmarks.figures import Row, Target, apart, options, report
+
+CHANGED = 100
 
 
 def main() -> None:
-    """Print each size's cost, and its ratio to the first."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", type=int, nargs="*", default=[10_000, 100_000])
-    costs = {}
+    """Print each size's costs. The targets are for the first two sizes, and for the last."""
+    parser = options(__doc__, "growth")
+    parser.add_argument("cases", type=int, nargs="*", default=[20_000, 200_000])
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for n_cases in [1000, *parser.parse_args().cases]:  # the first only fills the cache
-            db, rankings = Path(folder) / f"{n_cases}.duckdb", Path(folder) / "rankings.csv"
-            with ProcessPoolExecutor(1) as apart:
-                apart.submit(_simulate, rankings, n_cases).result()
-            plausibly(db, "load", "rankings", rankings)
-            costs[n_cases] = plausibly(db, "run", "--direct", "--full")
+        _measure(Path(folder), 20_000)  # only to fill the compilation cache
+        costs = {n_cases: _measure(Path(folder), n_cases) for n_cases in given.cases}
 
-    print(machine())
-    _, (_, first), *_ = rows = list(costs.items())
-    for n_cases, (seconds, megabytes) in rows[1:]:
-        print(
-            f"{n_cases:9,} cases  {seconds:6.1f} s ({seconds / first.seconds:.1f} times)  "
-            f"{megabytes:5.0f} MB ({megabytes / first.megabytes:.2f} times)"
-        )
+    rows: list[Row] = [
+        {"cases": f"{n_cases:,}"}
+        | {f"{name} s": cost.seconds for name, cost in its.items()}
+        | {f"{name} MB": its[name].megabytes for name in ("load", "run")}
+        for n_cases, its in costs.items()
+    ]
+    last = costs[given.cases[-1]]
+    targets = [
+        Target("Peak MB of the largest run", last["run"].megabytes, most=6000),
+        Target("A change's share of it", last["change"].seconds / last["run"].seconds, most=0.05),
+        Target("Seconds to look up one case", last["lookup"].seconds, most=1),
+    ]
+    for few, many in list(pairwise(given.cases))[:1]:
+        time, memory = (b / a for a, b in zip(costs[few]["run"], costs[many]["run"], strict=True))
+        targets += [
+            Target(f"Times the time, {few:,} to {many:,}", time, most=1.1 * many / few),
+            Target(f"Times the memory, {few:,} to {many:,}", memory, most=1.5),
+        ]
+    report(given.json, {"cases": rows}, targets)
+
+
+def _measure(folder: Path, n_cases: int) -> dict[str, Cost]:
+    db, rankings, more = folder / "warehouse.duckdb", folder / "all.parquet", folder / "more.csv"
+    db.unlink(missing_ok=True)
+    apart(_simulate, rankings, n_cases)
+    load, run = plausibly(db, "load", "rankings", rankings), plausibly(db, "run", "--direct")
+
+    # Another reader comes to cases from all over the table.
+    cases = range(0, n_cases, n_cases // CHANGED)[:CHANGED]
+    more.write_text("case_id,reader_id,label\n" + "".join(f"{c},new,label 0\n" for c in cases))
+    plausibly(db, "load", "rankings", more)
+    change = plausibly(db, "run", "--direct")
+    lookup = plausibly(db, "sql", f"from plausibilities where case_id = '{cases[50]}'")
+    return {"load": load, "run": run, "change": change, "lookup": lookup}
 
 
 def _simulate(path: Path, n_cases: int) -> None:
-    from sampler_core import simulate_rankings
+    from benchmarks.distinct import write_cases
 
-    study = simulate_rankings(n_cases, 30, readers=(4, 6), prior_shape=0.05)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["case_id", "reader_id", "label", "rank"])
-        writer.writerows(
-            (case, reader, f"label {label}", rank)
-            for case, rankings in enumerate(study.cases)
-            for reader, ranking in enumerate(rankings)
-            for rank, tie in enumerate(ranking.groups, start=1)
-            for label in tie
-        )
+    write_cases(path, n_cases)
 
 
 if __name__ == "__main__":

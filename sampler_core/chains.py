@@ -105,7 +105,8 @@ def _keys(seeds: Array) -> Array:
 _Carry = tuple[Any, Any]
 
 
-@partial(jax.jit, static_argnums=0)
+# It may use only the shapes of `data`, but must run on their device.
+@partial(jax.jit, static_argnums=0, keep_unused=True)
 def _start(kernel: Kernel, seeds: Array, data: object) -> _Carry:
     def start(key: Array) -> _Carry:
         # The first sweep only helps to choose a start, so constants do for its noise.

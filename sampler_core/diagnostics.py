@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 from statistics import NormalDist
 
 import numpy as np
@@ -11,6 +12,10 @@ MAX_RHAT = 1.01
 MIN_ESS = 400
 MIN_DRAWS = 4
 _FEW_LAGS = 15
+# So many draws, and the arrays made from them, stay in a CPU core's cache.
+_DRAWS_AT_ONCE = 2**16
+# The last bits of a float64, which are zero if it came from a float32.
+_SPARE_BITS = 2**29 - 1
 
 Floats = NDArray[np.floating]
 
@@ -31,17 +36,13 @@ class Diagnostics:
 def diagnose(draws: ArrayLike) -> Diagnostics:
     """Judge chains of shape [..., chain, draw]. A constant has R-hat 1 and every draw counts."""
     halves = _split(np.asarray(draws))
-    pooled = halves.reshape(len(halves), -1)
-    order = _flat(np.argsort(pooled))
-    ordered = pooled.take(order)
-    bulk = _normal_scores(ordered, order).reshape(halves.shape)
-
-    # Distances from the median fall and then rise: two runs, which a stable sort only merges.
-    middle = ordered.shape[1] // 2
-    distances = np.abs(ordered - ordered[:, middle - 1 : middle + 1].mean(axis=1, keepdims=True))
-    by_distance = _flat(np.argsort(distances, kind="stable"))
-    tails = _normal_scores(distances.take(by_distance), order.take(by_distance))
-    tails = tails.reshape(halves.shape)
+    bulk, tails = np.empty((2, *halves.shape), np.float32)
+    rows = max(_DRAWS_AT_ONCE // prod(halves.shape[1:]), 1)
+    for first in range(0, len(halves), rows):
+        some = slice(first, first + rows)
+        pooled = halves[some].reshape(len(halves[some]), -1)
+        medians = _write_normal_scores(pooled, bulk[some])
+        _write_normal_scores(np.abs(pooled - medians[:, None]), tails[some])
 
     shape = np.shape(draws)[:-2]
     rhat = np.maximum(_rhat(bulk), _rhat(tails))
@@ -65,18 +66,12 @@ def _split(draws: Floats) -> Floats:
     return draws.reshape(-1, 2 * chains, n // 2)
 
 
-def _flat(order: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Turn places within rows into places within the whole array."""
-    order += order.shape[1] * np.arange(len(order))[:, None]
-    return order
-
-
-def _normal_scores(ordered: Floats, origins: NDArray[np.intp]) -> Floats:
-    """Given sorted rows, put the normal quantile of each value's rank where it came from."""
-    n = ordered.shape[1]
-    quantiles = _rank_quantiles(n)
-    scores = np.empty(ordered.size, np.float32)
-    scores[origins] = quantiles[::2]
+def _write_normal_scores(values: Floats, scores: NDArray[np.float32]) -> Floats:
+    """Set `scores` to the normal quantile of each value's rank in its row. Return the medians."""
+    rows, n = values.shape
+    ordered, origins = _sort(values)
+    quantiles, scores = _rank_quantiles(n), scores.reshape(-1)
+    scores[origins] = np.tile(quantiles[::2], rows)
 
     # Equal values share the mean of their ranks.
     repeats = np.zeros(ordered.shape, bool)
@@ -87,7 +82,23 @@ def _normal_scores(ordered: Floats, origins: NDArray[np.intp]) -> Floats:
     shared = quantiles[first % n + last % n]
     scores[origins.take(first)] = shared
     scores[origins.take(places)] = np.repeat(shared, last - first)
-    return scores
+    return np.asarray(ordered[:, n // 2 - 1 : n // 2 + 1].astype(values.dtype).mean(axis=1))
+
+
+def _sort(values: Floats) -> tuple[Floats, NDArray[np.int64]]:
+    """Sort each row. Also return where each value came from, as a place in the whole array."""
+    places = np.arange(values.size).reshape(values.shape)
+    if values.dtype != np.float32 or values.size > _SPARE_BITS or not np.isfinite(values).all():
+        origins = np.argsort(values) + places[:, :1]
+        return values.take(origins), origins.ravel()
+    # A plain sort is three times as fast, and as a float64 each value has room to carry its place.
+    ordered = values.astype(np.float64, order="C")
+    bits = ordered.view(np.int64)
+    bits |= places
+    ordered.sort()
+    origins = bits & _SPARE_BITS
+    bits ^= origins
+    return ordered, origins.ravel()
 
 
 @lru_cache(maxsize=8)
@@ -99,8 +110,10 @@ def _rank_quantiles(n: int) -> Floats:
 
 def _rhat(halves: Floats) -> Floats:
     n = halves.shape[-1]
-    within = halves.var(axis=-1, ddof=1).mean(axis=-1, dtype=np.float64)
-    between = halves.mean(axis=-1).var(axis=-1, ddof=1, dtype=np.float64)
+    means = halves.mean(axis=-1)
+    centred = halves - means[..., None]
+    within = np.vecdot(centred, centred).mean(axis=-1, dtype=np.float64) / (n - 1)
+    between = means.var(axis=-1, ddof=1, dtype=np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
         rhat = np.sqrt((n - 1) / n + between / within)
     return np.where((within == 0) & (between == 0), 1.0, rhat)
@@ -113,9 +126,7 @@ def _ess(halves: Floats) -> Floats:
     centred = halves - means
     between = means.var(axis=1, ddof=1, dtype=np.float64)
     lags = range(min(n, _FEW_LAGS))
-    products = [
-        np.einsum("qhd,qhd->q", centred[..., : n - lag], centred[..., lag:]) for lag in lags
-    ]
+    products = [np.vecdot(centred[..., : n - lag], centred[..., lag:]).sum(axis=1) for lag in lags]
     time, unfinished = _autocorrelation_time(np.transpose(products) / (m * n), between, n)
 
     padded = 1 << (2 * n - 1).bit_length()

@@ -9,19 +9,16 @@ from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sampler_core.chains import THREADS, DeviceChoice, find_device, run_chains
+from sampler_core.chains import THREADS, DeviceChoice, find_device
 from sampler_core.diagnostics import MIN_DRAWS
-from sampler_core.plackett_luce.kernel import GIBBS
-from sampler_core.plackett_luce.packing import pack
+from sampler_core.plackett_luce.draws import draw_log_shares
 from sampler_core.plackett_luce.patterns import Pattern, find_pattern
 from sampler_core.plackett_luce.posterior import Posterior, summarise
 from sampler_core.plackett_luce.races import CaseTooLargeError, Race, build_race
 from sampler_core.plackett_luce.rankings import Ranking
-from sampler_core.plackett_luce.rooms import SMALLEST, Size, choose_rooms, fill_rooms, size_of
+from sampler_core.plackett_luce.rooms import Size, choose_rooms, fill_rooms, pack_slots, size_of
 from sampler_core.plackett_luce.unlisted import draw_log_splits
-from sampler_core.positives import Log, Plain
 
 Unlisted = Literal["pooled", "each", "none"]
 
@@ -30,9 +27,6 @@ MIN_PRIOR_SHAPE = 0.01
 MAX_STRETCH = 16
 # The most draws held for one pack, or one case, over all its slots.
 MAX_VALUES = 2**25
-# Plain numbers are trusted while every share stays above this, and tried from this prior shape up.
-LEAST_PLAIN_SHARE, LEAST_PLAIN_SHAPE = 1e-25, 0.25
-GPU_SLOTS = 2**14
 
 
 @dataclass(frozen=True)
@@ -135,9 +129,8 @@ def _sample_until_converged(
     jobs: Sequence[_Job], options: _Options
 ) -> Iterator[dict[Pattern, Posterior]]:
     """Yield each job's last posterior, a pack at a time."""
-    on_cpu = find_device(options.device).platform == "cpu"
     sizes = [size_of(job.race) for job in jobs]
-    rooms = choose_rooms(sizes, SMALLEST.slots if on_cpu else GPU_SLOTS)
+    rooms = choose_rooms(sizes, pack_slots(find_device(options.device).platform))
     waiting = list(range(len(jobs)))
     with ThreadPoolExecutor(THREADS) as threads:
         for stretch in (1 << doublings for doublings in range(MAX_STRETCH.bit_length())):
@@ -162,7 +155,15 @@ def _sample_until_converged(
 
 def _sample(jobs: Sequence[_Job], room: Size, options: _Options, stretch: int) -> list[Posterior]:
     random = np.random.default_rng([options.seed, stretch, *(job.digest for job in jobs)])
-    log_shares = _draw(jobs, room, random, options, stretch)
+    log_shares = draw_log_shares(
+        [job.race for job in jobs],
+        room,
+        random,
+        find_device(options.device),
+        chains=options.chains,
+        warmup=options.warmup * stretch,
+        draws=options.draws * stretch,
+    )
     shape = options.prior_shape if options.unlisted == "each" else 1.0
     patterns = [job.pattern for job in jobs]
     log_splits = [
@@ -170,26 +171,3 @@ def _sample(jobs: Sequence[_Job], room: Size, options: _Options, stretch: int) -
         for pattern in patterns
     ]
     return summarise(patterns, log_shares, np.stack(log_splits, axis=1), options.keep_draws)
-
-
-def _draw(
-    jobs: Sequence[_Job], room: Size, random: np.random.Generator, options: _Options, stretch: int
-) -> NDArray[np.float32]:
-    """Return log shares: [slot, chain, draw]. Plain numbers serve unless they near underflow."""
-    run = partial(
-        run_chains,
-        data=pack([job.race for job in jobs], room, find_device(options.device)),
-        random=random,
-        quantities=sum(job.pattern.n_slots for job in jobs),
-        chains=options.chains,
-        warmup=options.warmup * stretch,
-        draws=options.draws * stretch,
-    )
-    if options.prior_shape >= LEAST_PLAIN_SHAPE:
-        log_shares = run(GIBBS[Plain])
-        if log_shares.min() > np.log(LEAST_PLAIN_SHARE):
-            return log_shares
-    log_shares = run(GIBBS[Log])
-    if not np.isfinite(log_shares).all():
-        raise FloatingPointError("the sampler drew a value that is not finite; this is a bug")
-    return log_shares

@@ -12,8 +12,9 @@ import jax.numpy as jnp
 from jax import Array
 
 from sampler_core.chains import Kernel
+from sampler_core.plackett_luce.cuts import Cut, Times, move_cut
 from sampler_core.plackett_luce.packing import Races
-from sampler_core.positives import Log, Plain, Positives, take
+from sampler_core.positives import Log, Plain, Positives
 from sampler_core.variates import at_rate, try_log_gamma, uniform
 
 
@@ -30,7 +31,7 @@ class Noise(NamedTuple):
     """The randomness of one sweep."""
 
     gammas: Positives  # tries at rate 1, end to end: [heat], [case], [slot], [case]
-    gaps: Positives  # [copy]: Exp(1)
+    exponentials: Array  # Exp(1), end to end: [copy], [case]
     arrivals: Array  # [member]: uniform
 
 
@@ -45,43 +46,47 @@ def start(form: type[Positives], key: Array, races: Races) -> State:
 
 def draw_noise(form: type[Positives], key: Array, races: Races, turn: Array) -> Noise:
     """Draw the randomness of one sweep, none of which depends on the state."""
-    cut_shapes = take(races.cut_shape, cut_rows(races, turn))
+    cut_shapes = Cut.of(races, turn).shapes
     shapes = jnp.concatenate([races.heat_times, cut_shapes, races.slot_shape, races.case_shape])
-    lengths = len(shapes), len(shapes), len(races.copy_heat), len(races.member_copy)
-    first, second, gaps, arrivals = jnp.split(
-        uniform(key, sum(lengths)), [*accumulate(lengths[:-1])]
+    lengths = len(shapes), len(shapes), len(races.copy_heat) + len(cut_shapes)
+    first, second, exponentials, arrivals = jnp.split(
+        uniform(key, sum(lengths) + len(races.member_copy)), [*accumulate(lengths)]
     )
-    return Noise(form.exp(try_log_gamma(first, second, shapes)), form.of(-jnp.log(gaps)), arrivals)
+    return Noise(form.exp(try_log_gamma(first, second, shapes)), -jnp.log(exponentials), arrivals)
 
 
 def sweep(noise: Noise, state: State, races: Races, turn: Array) -> State:
     """Draw times given strengths, move the slots after a cut, then draw strengths given times."""
-    n_cases = len(races.case_shape)
-    ends = accumulate([0, len(state.waits), n_cases, len(state.strengths), n_cases])
+    n_cases, n_slots, n_heats = len(races.case_shape), len(state.strengths), len(state.waits)
+    ends = accumulate([0, n_heats, n_cases, n_slots, n_cases])
     for_waits, for_cuts, for_strengths, for_totals = (noise.gammas[a:b] for a, b in pairwise(ends))
+    gaps, allowances = noise.exponentials[:-n_cases], noise.exponentials[-n_cases:]
 
-    state, arrivals = draw_times(for_waits, noise, state, races)
-    state, rates = move_cut(for_cuts, state, arrivals, races, turn)
-    strengths = at_rate(for_strengths, rates, otherwise=state.strengths)
-    return move_total(for_totals, state._replace(strengths=strengths), races)
+    cut = Cut.of(races, turn)
+    before, after = cut.split_fields(state.strengths, races)
+    times = draw_times(for_waits, gaps, noise.arrivals, state, before + after, races)
+    strengths, times, finishes = move_cut(
+        for_cuts, allowances, cut, state.strengths, after, times, races
+    )
+
+    waits = finishes.sum_by(races.copy_heat, n_heats).where(races.heat_is_tie, times.picks)
+    clocks = waits.of(races.slot_rate).followed_by(waits, times.arrivals)
+    rates = clocks[races.exposure_clock].sum_by(races.exposure_slot, n_slots)
+    strengths = at_rate(for_strengths, rates, otherwise=strengths)
+    return move_total(for_totals, State(strengths, waits, finishes, state.shares), races)
 
 
 def draw_times(
-    gammas: Positives, noise: Noise, state: State, races: Races
-) -> tuple[State, Positives]:
-    """Draw every heat's wait, and when each tied slot arrived: [member]."""
-    fields = state.strengths[races.entry_slot].sum_by(races.entry_heat, len(state.waits))
+    gammas: Positives, gaps: Array, uniforms: Array, state: State, fields: Positives, races: Races
+) -> Times:
+    """Draw how long each pick took, and when each tied slot arrived."""
     fields = fields.where(fields.nonzero, 1)  # padding has an empty field
-    picks = at_rate(gammas, fields, otherwise=state.waits)
-
     # A tie's deadline is the first arrival from its field. Its members came before that.
-    deadlines = (state.finishes + noise.gaps / fields[races.copy_heat])[races.member_copy]
-    arrivals = arrive_before(noise.arrivals, deadlines, state.strengths[races.member_slot])
-    finishes = arrivals.max_by(races.member_copy, len(state.finishes))
-    ties = finishes.sum_by(races.copy_heat, len(state.waits))
-
-    waits = ties.where(races.heat_is_tie, picks)
-    return state._replace(waits=waits, finishes=finishes), arrivals
+    deadlines = (state.finishes + fields.of(gaps) / fields[races.copy_heat])[races.member_copy]
+    return Times(
+        picks=at_rate(gammas, fields, otherwise=state.waits),
+        arrivals=arrive_before(uniforms, deadlines, state.strengths[races.member_slot]),
+    )
 
 
 def arrive_before(uniforms: Array, deadlines: Positives, strengths: Positives) -> Positives:
@@ -92,54 +97,16 @@ def arrive_before(uniforms: Array, deadlines: Positives, strengths: Positives) -
     return strengths.of(-jnp.log1p(-uniforms * in_time)) / strengths
 
 
-def cut_rows(races: Races, turn: Array) -> Array:
-    """Return where in `cut_slot` and `cut_shape` this turn's cuts are: [case]."""
-    return races.case_start + turn % races.case_cuts
-
-
-def move_cut(
-    gammas: Positives, state: State, arrivals: Positives, races: Races, turn: Array
-) -> tuple[State, Positives]:
-    """Rescale the slots after this turn's cut. Also return each slot's Gamma rate.
-
-    The times of heats among those slots alone move the opposite way, so only the other exposures
-    bear on the factor, which makes it a Gamma variate. Without this, labels that the readers
-    agree to put low could only creep, at a pace that falls as the agreement grows.
-    """
-    n_slots = len(races.slot_case)
-    case_cut = take(races.cut_slot, cut_rows(races, turn))
-    slot_cut = take(case_cut, races.slot_case)
-    slot_moves = jnp.arange(n_slots) >= slot_cut
-    heat_moves = races.heat_top >= take(case_cut, races.heat_case)
-    exposure_moves = races.exposure_top >= take(slot_cut, races.exposure_slot)
-
-    clocks = gammas.of(races.slot_rate).followed_by(state.waits, arrivals)
-    groups = 2 * races.exposure_slot + exposure_moves
-    exposures = clocks[races.exposure_clock].sum_by(groups, 2 * n_slots)
-    staying, moving = exposures[0::2], exposures[1::2]
-
-    rates = (state.strengths * staying).where(slot_moves, 0).sum_by(races.slot_case, len(case_cut))
-    factors = at_rate(gammas, rates, otherwise=1)
-    slot_factors = factors[races.slot_case].where(slot_moves, 1)
-    heat_factors = factors[races.heat_case].where(heat_moves, 1)
-    return rescale(state, slot_factors, heat_factors, races), staying + moving / slot_factors
-
-
 def move_total(gammas: Positives, state: State, races: Races) -> State:
     """Draw each case's total of prior rate times strength afresh: no ranking bears on it."""
     weighted = state.strengths * gammas.of(races.slot_rate)
     totals = weighted.sum_by(races.slot_case, len(races.case_shape))
-    state = state._replace(shares=weighted / totals[races.slot_case])
     factors = at_rate(gammas, totals, otherwise=1)
-    return rescale(state, factors[races.slot_case], factors[races.heat_case], races)
-
-
-def rescale(state: State, slot_factors: Positives, heat_factors: Positives, races: Races) -> State:
-    """Multiply strengths by their factors, and divide times by theirs."""
-    return state._replace(
-        strengths=state.strengths * slot_factors,
-        waits=state.waits / heat_factors,
-        finishes=state.finishes / heat_factors[races.copy_heat],
+    return State(
+        strengths=state.strengths * factors[races.slot_case],
+        waits=state.waits / factors[races.heat_case],
+        finishes=state.finishes / factors[races.copy_case],
+        shares=weighted / totals[races.slot_case],
     )
 
 

@@ -27,17 +27,20 @@ class Races(NamedTuple):
     slot_shape: Array  # its prior shape plus its picks
     slot_rate: Array  # of its prior
     heat_case: Array
-    heat_top: Array  # the first slot that takes part
+    heat_top: Array  # the first slot of its field
     heat_times: Array
     heat_is_tie: Array
+    entry_case: Array
     entry_heat: Array
     entry_slot: Array
+    copy_case: Array
     copy_heat: Array
+    member_case: Array
     member_copy: Array
     member_slot: Array
-    # An exposure is a time for which a slot waited. They are sorted by slot, then by top.
+    member_top: Array  # its slot or its heat's top, whichever comes first
+    # An exposure is a time for which a slot waited.
     exposure_slot: Array
-    exposure_top: Array  # of its heat; -1 for the prior's rate
     exposure_clock: Array  # a row of the slots' prior rates, then the heats, then the members
 
 
@@ -57,7 +60,7 @@ def pack(races: Sequence[Race], room: Size, device: jax.Device | None = None) ->
     heats = [
         (start, heat) for start, race in zip(starts, races, strict=True) for heat in race.heats
     ]
-    heat_top = _rows([start + heat.top for start, heat in heats], room.heats, no_slot)
+    heat_top = _rows([start + heat.field[0] for start, heat in heats], room.heats, no_slot)
     entries = [start + slot for start, heat in heats for slot in heat.field]
     entry_slot = _rows(entries, room.entries, no_slot)
     entry_heat = _rows(_owners([len(heat.field) for _, heat in heats]), room.entries, no_heat)
@@ -72,13 +75,9 @@ def pack(races: Sequence[Race], room: Size, device: jax.Device | None = None) ->
     slots = np.arange(room.slots)
     member_clocks = room.slots + room.heats + np.arange(room.members)
     exposures = np.block(
-        [
-            [slots, entry_slot, member_slot],
-            [np.full(room.slots, -1), heat_top[entry_heat], heat_top[copy_heat[member_copy]]],
-            [slots, room.slots + entry_heat, member_clocks],
-        ]
+        [[slots, entry_slot, member_slot], [slots, room.slots + entry_heat, member_clocks]]
     ).astype(np.int32)
-    exposure_slot, exposure_top, exposure_clock = exposures[:, np.lexsort(exposures[::-1])]
+    exposure_slot, exposure_clock = exposures[:, np.argsort(exposures[0], kind="stable")]
 
     shapes = np.concatenate([np.add(race.prior_shapes, race.picks) for race in races])
     rates = np.concatenate([race.prior_rates for race in races])
@@ -95,13 +94,16 @@ def pack(races: Sequence[Race], room: Size, device: jax.Device | None = None) ->
         "heat_top": heat_top,
         "heat_times": _reals([heat.times for _, heat in heats], room.heats),
         "heat_is_tie": tie_sizes > 0,
+        "entry_case": slot_case[entry_slot],
         "entry_heat": entry_heat,
         "entry_slot": entry_slot,
+        "copy_case": slot_case[heat_top[copy_heat]],
         "copy_heat": copy_heat,
+        "member_case": slot_case[member_slot],
         "member_copy": member_copy,
         "member_slot": member_slot,
+        "member_top": np.minimum(member_slot, heat_top[copy_heat[member_copy]]),
         "exposure_slot": exposure_slot,
-        "exposure_top": exposure_top,
         "exposure_clock": exposure_clock,
     }
     return Races(**jax.device_put(arrays, device))

@@ -33,11 +33,6 @@ class Heat(NamedTuple):
     tied: tuple[int, ...]
     times: int
 
-    @property
-    def top(self) -> int:
-        """The first slot that takes part."""
-        return min(self.field[:1] + self.tied[:1])
-
 
 class Race(NamedTuple):
     """All that the kernel needs to know of one case. Lists are by slot."""
@@ -78,13 +73,14 @@ def build_race(
 def choose_cuts(race: Race) -> list[tuple[int, float]]:
     """Return the cuts worth making, each as its first slot and the Gamma shape of its rescaling.
 
-    Heats among the slots after a cut say nothing of those slots' common scale, but their latents
+    Picks among the slots after a cut say nothing of those slots' common scale, but their times
     hold it still. That is worth undoing where they outweigh what does speak of the scale.
     """
     n = len(race.picks)
     picks_from = [0] * n
     for heat in race.heats:
-        picks_from[heat.top] += heat.times * max(len(heat.tied), 1)
+        for slot in heat.tied or heat.field[:1]:
+            picks_from[min(slot, heat.field[0])] += heat.times
     inside, picks, prior = (
         list(accumulate(reversed(counts)))[::-1]
         for counts in (picks_from, race.picks, race.prior_shapes)

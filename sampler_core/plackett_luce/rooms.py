@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import lt, sub
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,16 @@ class Size(NamedTuple):
 
 
 # It holds about 40 ordinary cases, and its arrays stay in a CPU core's cache.
-SMALLEST = Size(cases=64, slots=256, heats=256, entries=1024, members=512)
+USUAL = Size(cases=64, slots=256, heats=256, entries=1024, members=512)
+# Up to this many rows of work, a room made to measure would save less than it takes to compile.
+LITTLE_WORK = 16 * sum(USUAL)
+# A race is offered to this many packs before it opens a new one.
+_OPEN_PACKS = 8
+
+
+def pack_slots(platform: str) -> int:
+    """Return how many slots a pack should have on this kind of device."""
+    return USUAL.slots if platform == "cpu" else 2**14
 
 
 def size_of(race: Race) -> Size:
@@ -40,9 +50,15 @@ def size_of(race: Race) -> Size:
 
 
 def room_for(size: Sequence[float]) -> Size:
-    """Round a size up to a room."""
-    lengths = zip(size, SMALLEST, strict=True)
+    """Round a size up to one of the few rooms that serve all small jobs."""
+    lengths = zip(size, USUAL, strict=True)
     return Size(*(max(1 << int(length).bit_length(), least) for length, least in lengths))
+
+
+def _made_to_measure(size: Sequence[float]) -> Size:
+    """Round each length up by at most a quarter."""
+    steps = (max(1 << int(length).bit_length(), 128) // 8 for length in size)
+    return Size(*((int(n) // step + 1) * step for n, step in zip(size, steps, strict=True)))
 
 
 def choose_rooms(sizes: Sequence[Size], slots: int) -> list[Size]:
@@ -51,13 +67,14 @@ def choose_rooms(sizes: Sequence[Size], slots: int) -> list[Size]:
     Races of like size get the same room, in their own proportions. So a large case never pads
     the small ones.
     """
-    tiers = [(sum(size) // SMALLEST.entries).bit_length() // 2 for size in sizes]
+    tiers = [(sum(size) // USUAL.entries).bit_length() // 2 for size in sizes]
     rooms = {}
     for tier in set(tiers):
         alike = np.array([size for size, its in zip(sizes, tiers, strict=True) if its == tier])
         mean = Size(*alike.mean(axis=0))
         n = min(len(alike), (slots - 1) // mean.slots, 64 * slots // sum(mean))
-        rooms[tier] = room_for(np.maximum(np.multiply(n, mean), alike.max(axis=0)).tolist())
+        needed = np.maximum(np.multiply(n, mean), alike.max(axis=0)).tolist()
+        rooms[tier] = room_for(needed) if alike.sum() <= LITTLE_WORK else _made_to_measure(needed)
     return [rooms[tier] for tier in tiers]
 
 
@@ -70,12 +87,12 @@ def fill_rooms(
         by_room[rooms[position]].append(position)
     for room, positions in sorted(by_room.items(), reverse=True):
         full = room._replace(slots=min(room.slots, most_slots + 1))
-        pack: list[int] = []
-        used = np.zeros(len(room), int)
+        packs: list[tuple[list[int], list[int]]] = []  # each one's races, and the rows it has left
         for position in positions:
-            if (used + sizes[position] >= full).any():
-                yield pack
-                pack, used = [], np.zeros_like(used)
-            pack.append(position)
-            used += sizes[position]
-        yield pack
+            size = sizes[position]
+            fitting = (pack for pack in packs[-_OPEN_PACKS:] if all(map(lt, size, pack[1])))
+            if not (pack := next(fitting, None)):
+                packs.append(pack := ([], list(full)))
+            pack[0].append(position)
+            pack[1][:] = map(sub, pack[1], size)
+        yield from (races for races, _ in packs)

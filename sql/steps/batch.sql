@@ -25,6 +25,7 @@ create temp view staged_batch_rows as
 select batches.batch, rankings.*
 from staged_rankings as rankings
 inner join staged_batches as batches on rankings.case_id = batches.case_id
+where batches.batch % getvariable('parts') = getvariable('part')
 order by batches.batch;
 
 -- The bulkiest case goes first: if it is past a limit, the run stops before it has sampled others.

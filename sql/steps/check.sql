@@ -1,4 +1,4 @@
--- From given_answers and staged_matches to staged_rankings and staged_rejects.
+-- Get ready to check the rankings, a part of the cases at a time, so that memory stays flat.
 
 -- Each stray label is compared with the whole catalogue, so only the first of very many are.
 create temp table staged_nearest as
@@ -27,6 +27,7 @@ with typed as (
         try_cast(given.rank as double) as rank_number,
         try_cast(given.weight as double) as weight_number
     from given_answers as given
+    where ${in_part}
 )
 
 select
@@ -57,46 +58,25 @@ from typed
 inner join staged_matches as matches on typed.label = matches.spelling
 left join staged_nearest as nearest on typed.label = nearest.spelling;
 
--- One row a label of a ranking, with what its whole ranking has in common.
-create temp table given_places as
-with listed as (
-    select
-        case_id, reader_id, round, label,
-        min(rank) as rank,
-        min(weight) as least_weight, max(weight) as most_weight,
-        min(omitted) as first_omitted, max(omitted) as last_omitted,
-        coalesce(
-            min(fault),
-            case when min(rank) != max(rank) then format('label "{}" is at two ranks', label) end
-        ) as fault
-    from given_rows
-    group by case_id, reader_id, round, label
-)
+create temp table staged_rejects (
+    kind varchar,
+    id varchar,
+    reader_id varchar,
+    round varchar,
+    reason varchar
+);
 
-select
-    case_id, reader_id, round, label,
-    (dense_rank() over (ranking order by rank))::integer as place,
-    coalesce(min(least_weight) over ranking, 1) as weight,
-    coalesce(min(first_omitted) over ranking, getvariable('omitted')) as omitted,
-    min(first_omitted) over ranking is null as is_assumed,
-    coalesce(
-        min(fault) over ranking,
-        case
-            when min(least_weight) over ranking != max(most_weight) over ranking
-                then 'its rows have different weights'
-            when min(first_omitted) over ranking != max(last_omitted) over ranking
-                then 'its rows have different values of omitted'
-        end
-    ) as fault
-from listed
-window ranking as (partition by case_id, reader_id, round);
-
-create temp view staged_rankings as
-select case_id, reader_id, round, label, place, weight::bigint as weight, omitted
-from given_places
-where fault is null;
-
-create temp table staged_rejects as
-select distinct 'ranking' as kind, case_id as id, reader_id, round, fault as reason
-from given_places
-where fault is not null;
+create temp table staged_cases (
+    case_id varchar,
+    content_hash varchar,  -- of everything that its numbers depend on
+    shape varchar,  -- the same for cases that differ only in their labels' names
+    n_units bigint,
+    n_rows bigint,
+    n_rankings bigint,
+    n_assumed bigint,  -- rankings that don't say what omitting a label means
+    has_subsets boolean,
+    is_linked_by_one boolean,
+    bulk double,  -- roughly, the most terms that it can come to
+    n_silent bigint,
+    to_fit boolean
+);

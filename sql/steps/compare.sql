@@ -1,7 +1,7 @@
--- staged_cases: one row a case, with a hash of everything that its numbers depend on. Readers'
--- names are not in it, and a weight of 2 hashes as two readers do.
+-- Add the cases of given_places to staged_cases. Readers' names are not in a case's hash, and a
+-- weight of 2 hashes as two readers do.
 
-create temp table staged_cases as
+insert into staged_cases by name
 with rankings as (
     select
         case_id, weight::bigint as weight, omitted, is_assumed,
@@ -14,8 +14,9 @@ with rankings as (
 ),
 
 labels as (
-    select case_id, digest(sum(weight * digest(place || omitted))::varchar) as standing
-    from staged_rankings
+    select case_id, digest(sum(weight::bigint * digest(place || omitted))::varchar) as standing
+    from given_places
+    where fault is null
     group by case_id, label
 ),
 
@@ -68,14 +69,14 @@ hashed as (
 select
     hashed.case_id,
     hashed.content_hash,
-    hashed.shape,  -- the same for cases that differ only in their labels' names
+    hashed.shape,
     hashed.n_units,
     hashed.n_rows,
     hashed.n_rankings,
-    hashed.n_assumed,  -- rankings that don't say what omitting a label means
+    hashed.n_assumed,
     hashed.has_subsets,
     hashed.is_linked_by_one,
-    hashed.bulk,  -- roughly, the most terms that it can come to
+    hashed.bulk,
     hashed.n_ties_of_shown + if(hashed.n_unlisted = 0, hashed.n_ties_of_listed, 0) as n_silent,
     getvariable('full') or hashed.content_hash is distinct from published.content_hash as to_fit
 from hashed

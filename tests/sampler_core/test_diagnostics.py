@@ -59,3 +59,12 @@ def test_a_constant():
 def test_too_few_draws():
     with pytest.raises(ValueError, match="at least 4"):
         diagnose(np.zeros((4, 3)))
+
+
+@pytest.mark.parametrize("odd", [0.0, -0.0, 1e-42, -np.inf, np.inf])
+def test_both_widths_of_float_agree(odd):
+    draws = np.random.default_rng(0).normal(size=(100, 4, 401)).round(2).astype(np.float32)
+    draws[::3, :, ::7] = odd
+    narrow, wide = diagnose(draws), diagnose(draws.astype(float))
+    np.testing.assert_array_equal(narrow.ess, wide.ess)
+    np.testing.assert_allclose(narrow.rhat, wide.rhat, rtol=1e-4)

@@ -1,5 +1,8 @@
 """plausibly status"""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from plausibly.cli.options import Analysis, Db, LockTimeout
 from plausibly.cli.run import print_results
 from plausibly.errors import InputError
@@ -75,8 +78,9 @@ def _describe_runs(warehouse: Warehouse, connection: Connection, analysis: str) 
 
 
 def _describe_input(connection: Connection, settings: Settings) -> str:
-    tally = check_inputs(connection, settings)
-    documents = check_documents(connection, settings)
+    with TemporaryDirectory(prefix="plausibly-") as folder:
+        tally = check_inputs(connection, settings, Path(folder))
+        documents = check_documents(connection, settings)
     lines = []
     if tally.rankings_used + tally.rankings_rejected + tally.cases_removed:
         usable = counted(tally.rankings_used, "ranking")

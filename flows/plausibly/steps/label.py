@@ -16,7 +16,7 @@ from plausibly.settings import Settings
 from plausibly.steps.device import prepare
 from plausibly.steps.document_tables import document_tables
 from plausibly.steps.jobs import scan, write
-from plausibly.warehouse.staging import staged_file
+from plausibly.warehouse.parts import staged_file
 from plausibly.wording import counted
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.naive_bayes.model import match

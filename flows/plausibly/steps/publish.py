@@ -8,6 +8,7 @@ from plausibly.summary import describe_unconverged
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.documents import write_documents
 from plausibly.warehouse.history import Overview, overview, write_cases, write_changes
+from plausibly.warehouse.parts import staged_file
 from plausibly.warehouse.runs import Run, enter_run, find_run, next_run_id
 from plausibly.warehouse.views import create_views
 
@@ -34,10 +35,10 @@ def publish(attempt: Attempt, plan: Plan) -> tuple[Run, Overview]:
 
 def _write(connection: Connection, attempt: Attempt, plan: Plan) -> tuple[Run, Overview]:
     analysis, start, run_id = attempt.settings.analysis, attempt.start, next_run_id(connection)
-    write_changes(connection, analysis, run_id, attempt.staged, "rejects")
+    write_changes(connection, analysis, run_id, staged_file(attempt.staged, "rejects"))
     if attempt.settings.only != "documents":
         sampled = [batch.target for batch in plan.batches]
-        write_cases(connection, analysis, run_id, attempt.staged, sampled)
+        write_cases(connection, analysis, run_id, plan.tally.rankings, sampled)
     if plan.corpus or plan.documents.removed:
         write_documents(connection, analysis, run_id, plan.corpus.target if plan.corpus else None)
     create_views(connection, analysis)

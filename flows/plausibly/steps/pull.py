@@ -13,7 +13,7 @@ from plausibly.warehouse.exports import check_destination
 from plausibly.warehouse.groups import Split, split_cases
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import Run, last_runs
-from plausibly.warehouse.staging import Tally, check_inputs, stage, staged_file
+from plausibly.warehouse.staging import Tally, check_inputs, stage
 from plausibly.warehouse.views import check_names
 from plausibly.wording import counted
 
@@ -50,10 +50,10 @@ def pull(attempt: Attempt, device: str) -> Plan:
         migrate(connection)
         check_names(connection, settings.analysis)
         previous = last_runs(connection, settings.analysis, 1, "published")
-        tally = check_inputs(connection, settings)
+        tally = check_inputs(connection, settings, attempt.staged)
         splits = split_cases(connection)
         documents = check_documents(connection, settings)
-        keys = stage(connection, attempt.staged, batch_rows)
+        keys = stage(connection, tally.rankings, batch_rows)
         if documents.to_label(settings):
             stage_documents(connection, attempt.staged)
 
@@ -69,10 +69,10 @@ def pull(attempt: Attempt, device: str) -> Plan:
             number=number,
             size=n_cases,
             n_labels=tally.labels,
-            source=staged_file(attempt.staged, "batch_rows"),
+            source=file,
             target=target(key).with_suffix(".parquet"),
         )
-        for nth, (number, key, n_cases) in enumerate(keys, start=1)
+        for nth, (number, key, n_cases, file) in enumerate(keys, start=1)
     ]
     corpus = None
     if size := documents.to_label(settings):

@@ -6,8 +6,8 @@ from pathlib import Path
 from plausibly.inputs import MAX_COUNT
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.parts import staged_file, write_staged
 from plausibly.warehouse.scripts import read_parquet, records, script, set_variables
-from plausibly.warehouse.staging import staged_file, write_staged
 
 # The tables of `_plausibly` that labelling fills, each from a file of its name.
 LABELLED = ("corpora", "classes", "class_words", "documents", "document_classes")

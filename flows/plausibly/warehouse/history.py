@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.parts import IN_PART, Parts, staged_file
 from plausibly.warehouse.scripts import identifier, read_parquet, records, script, set_variables
-from plausibly.warehouse.staging import staged_file
 
 # A label is clear from this certainty on.
 CLEAR = 0.9
@@ -35,24 +35,28 @@ class Overview:
         return self.from_known + self.from_readers + self.from_model
 
 
-def write_changes(
-    connection: Connection, analysis: str, run_id: int, staged: Path, table: str
-) -> None:
-    """End a table's rows that no longer hold, and add the new ones."""
+def write_changes(connection: Connection, analysis: str, run_id: int, staged: Path | Parts) -> None:
+    """End the rows that no longer hold, and add the new ones, in the table of the same name."""
     set_variables(connection, analysis=analysis, run_id=run_id)
-    source = read_parquet([staged_file(staged, table)])
-    columns = map(identifier, connection.sql(f"from {source}").columns)
-    same = " and ".join(f"held.{name} is not distinct from staged.{name}" for name in columns)
-    connection.execute(script("steps/publish_changes", table=table, staged=source, same=same))
+    if isinstance(staged, Parts):
+        table, files, scope = staged.name, staged.turns(connection), IN_PART
+    else:
+        table, files, scope = staged.stem, iter([staged]), "true"
+    for source in (read_parquet([file]) for file in files):
+        columns = map(identifier, connection.sql(f"from {source}").columns)
+        same = " and ".join(f"held.{name} is not distinct from staged.{name}" for name in columns)
+        connection.execute(
+            script("steps/publish_changes", table=table, staged=source, same=same, scope=scope)
+        )
 
 
 def write_cases(
-    connection: Connection, analysis: str, run_id: int, staged: Path, sampled: Sequence[Path]
+    connection: Connection, analysis: str, run_id: int, rankings: Parts, sampled: Sequence[Path]
 ) -> None:
     """Bring the catalogue, the rankings and the fits up to date."""
-    write_changes(connection, analysis, run_id, staged, "catalogue")
-    write_changes(connection, analysis, run_id, staged, "rankings")
-    cases = read_parquet([staged_file(staged, "cases")])
+    write_changes(connection, analysis, run_id, staged_file(rankings.folder, "catalogue"))
+    write_changes(connection, analysis, run_id, rankings)
+    cases = read_parquet([staged_file(rankings.folder, "cases")])
     connection.execute(script("steps/publish_endings", cases=cases))
     for first in range(0, len(sampled), _BATCHES_AT_ONCE):
         source = read_parquet(sampled[first : first + _BATCHES_AT_ONCE])

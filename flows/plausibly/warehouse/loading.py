@@ -1,6 +1,8 @@
 """Writing checked rows into an input table, which may be one that a team's ETL made."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
@@ -121,13 +123,14 @@ def _make_room(connection: Connection, target: Relation, table: InputTable) -> l
 def outside_catalogue(connection: Connection) -> tuple[int, list[str]]:
     """Return how many stored rankings list a label that the catalogue lacks, and those labels."""
     connection.execute(script("inputs/text"))
-    try:
-        for table in RANKINGS, LABELS:
-            copy_input(connection, table, table.name)
-    except InputError:  # some other table is called rankings
-        return 0, []
-    connection.execute(script("steps/match"))
-    ((rankings, spellings),) = connection.execute(script("steps/outside")).fetchall()
+    with TemporaryDirectory(prefix="plausibly-") as folder:
+        try:
+            for table in RANKINGS, LABELS:
+                copy_input(connection, table, table.name, Path(folder))
+        except InputError:  # some other table is called rankings
+            return 0, []
+        connection.execute(script("steps/match"))
+        ((rankings, spellings),) = connection.execute(script("steps/outside")).fetchall()
     return rankings, spellings
 
 

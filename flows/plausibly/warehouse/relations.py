@@ -1,13 +1,15 @@
 """Looking up the tables and views that a warehouse holds."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 
 from plausibly.errors import InputError
 from plausibly.inputs import InputTable
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.scripts import identifier, records
+from plausibly.warehouse.parts import staged_file
+from plausibly.warehouse.scripts import identifier, literal, read_parquet, records
 
 _FIND = """
 select database_name, schema_name, name, is_view, comment
@@ -59,13 +61,14 @@ def column_types(
     return {column: types[column] for column in table.columns if column in types}
 
 
-def copy_input(connection: Connection, table: InputTable, name: str) -> None:
-    """Copy an input table to `given_<table>` as tidy text, with NULL for any column it lacks."""
+def copy_input(connection: Connection, table: InputTable, name: str, folder: Path) -> None:
+    """Copy an input to `folder` as tidy text, NULL in any column it lacks: `given_<table>`."""
     option = table.option
     relation = None if name.lower() == "none" else find(connection, name)
     if not relation and name.lower() not in ("none", table.name):
         raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
     remedy = f"Name the right table with {option} NAME, or give {option} none."
+    file = staged_file(folder, f"given_{table.name}")
     try:
         present = column_types(connection, relation, table, remedy) if relation else {}
         columns = ", ".join(
@@ -73,6 +76,7 @@ def copy_input(connection: Connection, table: InputTable, name: str) -> None:
             for column in table.columns
         )
         source = f"from {relation.sql}" if relation else "limit 0"
-        connection.execute(f"create temp table given_{table.name} as select {columns} {source}")
+        connection.execute(f"copy (select {columns} {source}) to {literal(file)}")
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         raise InputError(f"{name} can't be read. Mend that view, or {option}. ({error})") from error
+    connection.execute(f"create temp view given_{table.name} as from {read_parquet([file])}")

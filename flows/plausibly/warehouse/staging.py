@@ -1,20 +1,22 @@
 """Pulling the input tables: cleaned, compared with what is published, and staged as files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, RANKINGS, WORD_COUNTS
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.parts import IN_PART, Parts, write_staged
 from plausibly.warehouse.relations import copy_input
-from plausibly.warehouse.scripts import literal, records, script, set_variables
+from plausibly.warehouse.scripts import literal, read_parquet, records, script, set_variables
 
 
 @dataclass(frozen=True)
 class Tally:
     """What the input tables hold, set against what is published."""
 
+    rankings: Parts  # the sound ones
     cases_to_fit: int
     cases_reused: int
     cases_published: int
@@ -32,15 +34,16 @@ class Tally:
 
 
 class BatchKey(NamedTuple):
-    """A batch's number in the staged `batch_rows`, and a hash of its cases."""
+    """A batch's number, a hash of its cases, and the file that has its rows among others."""
 
     batch: int
     key: str
     n_cases: int
+    file: Path
 
 
-def check_inputs(connection: Connection, settings: Settings) -> Tally:
-    """Copy the input to temporary tables, clean the rankings, and count. Nothing is stored."""
+def check_inputs(connection: Connection, settings: Settings, folder: Path) -> Tally:
+    """Clean the rankings into `folder` and temporary tables, and count. Nothing is stored."""
     set_variables(
         connection,
         analysis=settings.analysis,
@@ -60,31 +63,28 @@ def check_inputs(connection: Connection, settings: Settings) -> Tally:
         (DOCUMENTS, settings.documents, "rankings"),
         (WORD_COUNTS, settings.word_counts, "rankings"),
     ):
-        copy_input(connection, table, "none" if settings.only == skipped_by else name)
+        copy_input(connection, table, "none" if settings.only == skipped_by else name, folder)
     connection.execute(script("steps/published"))
     connection.execute(script("steps/match"))
-    connection.execute(script("steps/check"))
-    connection.execute(script("steps/compare"))
+    connection.execute(script("steps/check", in_part=IN_PART))
+    parts = Parts.of(connection, folder, "rankings")
+    for file in parts.turns(connection):
+        connection.execute(script("steps/check_part", file=literal(file)))
+        connection.execute(script("steps/compare"))
+    connection.execute(f"create temp view staged_rankings as from {read_parquet(parts.files)}")
     tally = records(connection, script("steps/tally"))[0]
     if settings.only == "documents":
         tally |= {"cases_reused": tally["cases_published"], "cases_removed": 0}
-    return Tally(**tally)
+    return Tally(parts, **tally)
 
 
-def stage(connection: Connection, folder: Path, batch_rows: int) -> list[BatchKey]:
-    """Batch what `check_inputs` found, and write all that the rest of a run needs to `folder`."""
+def stage(connection: Connection, rankings: Parts, batch_rows: int) -> list[BatchKey]:
+    """Batch what `check_inputs` found, and write all that the rest of a run needs beside it."""
     set_variables(connection, batch_rows=batch_rows)
     connection.execute(script("steps/batch"))
-    write_staged(connection, folder, "catalogue", "rankings", "rejects", "cases", "batch_rows")
-    return [BatchKey(**row) for row in records(connection, "from staged_batch_keys")]
-
-
-def write_staged(connection: Connection, folder: Path, *names: str) -> None:
-    """Write each temporary table `staged_<name>` to its file."""
-    for name in names:
-        connection.execute(f"copy (from staged_{name}) to {literal(staged_file(folder, name))}")
-
-
-def staged_file(folder: Path, name: str) -> Path:
-    """Return the file for a staged table."""
-    return folder / f"{name}.parquet"
+    write_staged(connection, rankings.folder, "catalogue", "rejects", "cases")
+    keys = records(connection, "from staged_batch_keys")
+    parts = replace(rankings, name="batch_rows", n=min(rankings.n, len(keys)))
+    for file in parts.turns(connection):
+        connection.execute(f"copy (from staged_batch_rows) to {literal(file)}")
+    return [BatchKey(**row, file=parts.files[row["batch"] % parts.n]) for row in keys]

@@ -7,10 +7,10 @@ import numpy as np
 
 from sampler_core import Ranking, fit_rankings, mcse, simulate_rankings
 from sampler_core.chains import run_chains
-from sampler_core.plackett_luce import fit
+from sampler_core.plackett_luce import kernel
 from sampler_core.plackett_luce.packing import pack
 from sampler_core.plackett_luce.races import Heat, Race
-from sampler_core.plackett_luce.rooms import SMALLEST
+from sampler_core.plackett_luce.rooms import USUAL
 from sampler_core.positives import Plain
 from tests.sampler_core.oracles import by_label, log_likelihood, quadrature, unanimous_means
 
@@ -78,6 +78,11 @@ def small_cases_match_quadrature(prior_shape=1.0, reliability=2):
         for name, chance in ("q05", 0.05), ("q95", 0.95):
             below = weights @ (shares < by_label(posterior, name)[None])
             np.testing.assert_allclose(below, chance, atol=noise / 4 + 0.01)
+
+
+def stiff_ties_match_quadrature():
+    """A cut through a tie changes who finishes it, the more often the smaller the prior shape."""
+    small_cases_match_quadrature(prior_shape=0.5, reliability=30)
 
 
 def truth_ranks_evenly_among_draws(omitted="below", prior_shape=1.0):
@@ -152,15 +157,15 @@ RACE = Race(
 )
 
 
-def assert_same_posterior(races, slots, room=SMALLEST):
+def assert_same_posterior(races, slots, room=USUAL):
     """`slots` of these races have the posterior of RACE on its own."""
     means, errors = [], []
     for seed, (packed, rows) in enumerate(
-        [(pack([RACE], SMALLEST), [0, 1, 2, 3]), (pack(races, room), slots)]
+        [(pack([RACE], USUAL), [0, 1, 2, 3]), (pack(races, room), slots)]
     ):
         sizes = {"quantities": max(rows) + 1, "chains": 4, "warmup": 100, "draws": 3000}
         shares = np.exp(
-            run_chains(fit.GIBBS[Plain], packed, np.random.default_rng(seed), **sizes)[rows]
+            run_chains(kernel.GIBBS[Plain], packed, np.random.default_rng(seed), **sizes)[rows]
         )
         means.append(shares.mean(axis=(1, 2)))
         errors.append(mcse(shares))
@@ -182,5 +187,5 @@ def a_weight_is_a_repeated_reader():
 
 
 def padding_and_neighbours_do_not_matter():
-    tight = SMALLEST._make([4, 13, 10, 25, 14])
+    tight = USUAL._make([4, 13, 10, 25, 14])
     assert_same_posterior([RACE] * 3, [8, 9, 10, 11], tight)

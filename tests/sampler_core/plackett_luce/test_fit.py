@@ -137,10 +137,18 @@ def test_mixed_rankings_match_importance_sampling():
 
 
 def test_only_unconverged_cases_are_sampled_longer():
-    easy, hard = fit_rankings([[Ranking([[0]])], [Ranking([[0, 1]], weight=20)]], 5)
+    easy, hard = fit_rankings([[Ranking([[0]])], [Ranking([range(4)], weight=100)]], 5)
     assert (easy.converged, easy.n_draws) == (True, 1600)
     assert hard.converged
     assert hard.n_draws > 1600
+
+
+@pytest.mark.parametrize(
+    "groups", [[[[0, 1]]], [[[0]], [[0, 1]]], [[[0], [1]], [[0, 1], [2]]]], ids=str
+)
+def test_a_tie_mixes_at_high_reliability(groups):
+    posterior = fit_one([Ranking(reader) for reader in groups], 5, reliability=30)
+    assert posterior.ess / posterior.n_draws > 0.15  # 0.03 where no move crosses a tie
 
 
 def test_a_case_that_never_converges_says_so():

@@ -5,11 +5,11 @@ from functools import partial
 import jax.numpy as jnp
 import pytest
 
-from sampler_core.plackett_luce import fit
+from sampler_core.plackett_luce import kernel
 from sampler_core.positives import Log, Plain
 from tests.sampler_core.plackett_luce import checks
 
-GIBBS, IN_LOGS = fit.GIBBS[Plain], fit.GIBBS[Log]
+GIBBS, IN_LOGS = kernel.GIBBS[Plain], kernel.GIBBS[Log]
 
 
 def misreading(change):
@@ -35,6 +35,12 @@ FORGETS_WHEN_TIES_FINISHED = GIBBS._replace(
         noise, state._replace(finishes=Plain(state.finishes.held * 0)), races, turn
     )
 )
+ACCEPTS_EVERY_CUT = GIBBS._replace(
+    sweep=lambda noise, state, races, turn: GIBBS.sweep(
+        noise._replace(exponentials=noise.exponentials.at[-len(races.case_shape) :].set(jnp.inf)),
+        *(state, races, turn),
+    )
+)
 IGNORES_THE_READERS = GIBBS._replace(
     draw_noise=lambda key, races, turn: GIBBS.start(key, races).strengths,
     sweep=lambda prior, state, races, turn: state._replace(
@@ -47,6 +53,7 @@ PROOFS = [
     (checks.unanimous_readers_break_a_stick, FAVOURS_THE_FIRST_SLOT),
     (checks.small_cases_match_quadrature, FORGETS_WHEN_TIES_FINISHED),
     (checks.truth_ranks_evenly_among_draws, IGNORES_THE_READERS),
+    (checks.stiff_ties_match_quadrature, ACCEPTS_EVERY_CUT),
     (checks.names_do_not_matter, FAVOURS_THE_FIRST_SLOT),
     (checks.reader_order_does_not_matter, DOUBLES_THE_FIRST_HEAT),
     (checks.a_weight_is_a_repeated_reader, IGNORES_WEIGHTS),
@@ -56,8 +63,8 @@ PROOFS = [
 
 @pytest.fixture
 def assert_fails(monkeypatch):
-    def assert_fails(check, kernel):
-        monkeypatch.setitem(fit.GIBBS, Plain, kernel)
+    def assert_fails(check, broken):
+        monkeypatch.setitem(kernel.GIBBS, Plain, broken)
         with pytest.raises(AssertionError):
             check()
 
@@ -87,7 +94,7 @@ def test_calibration_under_other_options(omitted, prior_shape):
     checks.truth_ranks_evenly_among_draws(omitted, prior_shape)
 
 
-@pytest.mark.parametrize("check", [check for check, _ in PROOFS[:4]])
+@pytest.mark.parametrize("check", [check for check, _ in PROOFS[:5]])
 def test_proof_holds_in_logs(check, monkeypatch):
-    monkeypatch.setitem(fit.GIBBS, Plain, IN_LOGS)
+    monkeypatch.setitem(kernel.GIBBS, Plain, IN_LOGS)
     check()
