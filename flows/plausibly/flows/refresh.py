@@ -58,7 +58,7 @@ def refresh(
     settings = read_settings(warehouse.path, options)
     with logs_to_prefect(), attempt_run(warehouse, settings) as attempt:
         with tasks.workers_for(attempt) as samplers:
-            plan = tasks.pull(attempt, samplers.device)
+            plan = tasks.pull(attempt, lambda: samplers.device)
             tasks.check(plan, settings)
             samplers.do(tasks.sample, plan.batches)
             samplers.do(tasks.label, [plan.corpus] if plan.corpus else [])

@@ -1,13 +1,15 @@
 """Pull: read and clean the input, and fix the batches before any is sampled."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from plausibly.settings import Device
 from plausibly.steps.attempt import Attempt
-from plausibly.steps.label import StagedCorpus
-from plausibly.steps.sample import Batch
+from plausibly.steps.batch import Batch
+from plausibly.steps.corpus import StagedCorpus
 from plausibly.warehouse.documents import DocumentTally, check_documents, stage_documents
 from plausibly.warehouse.exports import check_destination
 from plausibly.warehouse.groups import Split, split_cases
@@ -34,18 +36,20 @@ class Plan:
     batches: list[Batch]
     documents: DocumentTally
     corpus: StagedCorpus | None  # None if the documents need no labelling
-    device: str
+    device: Device
     previous: Run | None
 
 
-def pull(attempt: Attempt, device: str) -> Plan:
-    """Stage the cleaned input in the work folder, and close the warehouse again."""
+def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
+    """Stage the cleaned input in the work folder, and close the warehouse again.
+
+    The device is asked for late, so that JAX can load meanwhile.
+    """
     settings = attempt.settings
     if settings.export:
         check_destination(
             attempt.warehouse, Path(settings.export).expanduser(), settings.export_format
         )
-    batch_rows = min(BATCH_ROWS[device], BATCH_DRAWS // max(settings.keep_draws, 1))
     with attempt.warehouse.open() as connection:
         migrate(connection)
         check_names(connection, settings.analysis)
@@ -53,6 +57,8 @@ def pull(attempt: Attempt, device: str) -> Plan:
         tally = check_inputs(connection, settings, attempt.staged)
         splits = split_cases(connection)
         documents = check_documents(connection, settings)
+        device = find_device()
+        batch_rows = min(BATCH_ROWS[device], BATCH_DRAWS // max(settings.keep_draws, 1))
         keys = stage(connection, tally.rankings, batch_rows)
         if documents.to_label(settings):
             stage_documents(connection, attempt.staged)

@@ -85,7 +85,7 @@ def test_a_kill_just_after_publishing_is_no_failure(study):
 def test_a_killed_run_resumes_with_the_same_numbers(study, monkeypatch):
     monkeypatch.setattr(pull, "BATCH_ROWS", {"cpu": 1, "gpu": 1})
     study.run("--analysis", "whole")
-    assert interrupt("steps.sample.Batch.keep", "die") == -signal.SIGKILL
+    assert interrupt("steps.batch.Batch.keep", "die") == -signal.SIGKILL
     (kept,) = study.folder.glob("*.work/sampled/main/*")
     written = kept.stat().st_mtime_ns
     with paused(RUN, "plausibly.direct", "publish", "pause") as process:
