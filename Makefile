@@ -24,8 +24,9 @@ lint: install
 	.venv/bin/mypy
 
 benchmark: install
-	.venv/bin/python -m benchmarks.dermatology
-	.venv/bin/python -m benchmarks.documents
+	status=0; for name in dermatology documents growth; do \
+		.venv/bin/python -m benchmarks.$$name || status=1; \
+	done; exit $$status
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

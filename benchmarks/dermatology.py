@@ -29,8 +29,12 @@ def main() -> None:
         db = Path(folder) / "warehouse.duckdb"
         plausibly(db, "load", "labels", data / "labels.csv")
         plausibly(db, "load", "rankings", data / "rankings.csv")
-        cold, *warm = (plausibly(db, *_RUN, RELIABILITY) for _ in range(8))
+        # A machine's speed drifts, so the command is timed before, between and after its peers.
+        cold, *warm = (plausibly(db, *_RUN, RELIABILITY) for _ in range(4))
         original = apart(time_original, given.shared)
+        warm += [plausibly(db, *_RUN, RELIABILITY) for _ in range(3)]
+        timings, targets, nuts_rate, device = compare(given.shared)
+        warm += [plausibly(db, *_RUN, RELIABILITY) for _ in range(3)]
         errors = apart(_errors, db, data, RELIABILITY)
         # The same chains again, with their draws kept.
         plausibly(db, *_RUN, RELIABILITY, "--keep-draws", CHAINS * DRAWS)
@@ -40,7 +44,6 @@ def main() -> None:
 
     seconds, peak = statistics.median(c.seconds for c in warm), max(c.megabytes for c in warm)
     command = Timing("Plausibly, the whole command", cold.seconds, seconds, peak, *sizes)
-    timings, targets, nuts_rate, device = compare(given.shared)
     targets += [
         Target("Whole command: median ESS/s over NUTS's", command.rates[0] / nuts_rate, least=10),
         Target("Whole command: times faster than the original", original.warm / seconds, least=600),
@@ -52,6 +55,7 @@ def main() -> None:
 
 def _effective_sizes(db: Path) -> tuple[float, float]:
     with duckdb.connect(db, read_only=True) as connection:
+        connection.execute("set enable_progress_bar = false")
         draws = connection.sql(
             "select case_id, list(plausibility order by draw) as draws from plausibility_draws "
             "group by case_id, label"

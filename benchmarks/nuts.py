@@ -64,7 +64,7 @@ def _stages_of_one_size(stages: dict[Stage, int]) -> Callable[[Array], Array]:
         for smaller, larger in pairwise(subsets):
             grows = np.array([[less < more for less in smaller] for more in larger], np.float32)
             holds = np.array([[i in more for i in range(n)] for more in larger], np.float32)
-            orders = _product(grows, orders) / (_product(holds, own) + rest)
+            orders = _product(grows, orders) / (_product(holds, own) + rest[None])
         return (jnp.log(orders[0]) * times).sum()
 
     return term

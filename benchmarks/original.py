@@ -14,7 +14,7 @@ from benchmarks.samplers import Timing, effective_sizes
 from benchmarks.study import RELIABILITY, n_slots, read_cases
 
 WARMUP, DRAWS = 500, 1000
-TIMED = 15
+TIMED = 9
 
 
 def time_original(shared: Path) -> Timing:

@@ -1,5 +1,7 @@
 """Random variates, without loops."""
 
+from math import prod
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,6 +14,11 @@ from sampler_core.positives import LOG_ZERO, Positives
 def uniform(key: Array, n: int) -> Array:
     """Draw from the open interval (0, 1), evenly on both sides of a half."""
     return jax.random.uniform(key, (n,), jnp.float32) + 2.0**-24
+
+
+def exponential(key: Array, shape: tuple[int, ...]) -> Array:
+    """Draw Exp(1) times."""
+    return -jnp.log(uniform(key, prod(shape))).reshape(shape)
 
 
 def try_log_gamma(for_normal: Array, for_test: Array, shapes: Array) -> Array:

@@ -6,7 +6,6 @@ the sweep is exact with blocks of one, and otherwise an approximation. See docs/
 """
 
 from functools import partial
-from math import prod
 from typing import NamedTuple
 
 import jax
@@ -16,11 +15,12 @@ from jax import Array
 from sampler_core.chains import Kernel
 from sampler_core.naive_bayes.blocks import Tiles
 from sampler_core.positives import take
-from sampler_core.variates import uniform
+from sampler_core.variates import exponential
 
 NO_LABEL = -1
 # A possible class never underflows to no chance at all, so that calibration can widen any doubt.
 _LOG_LEAST_ODDS = -70.0
+_TINY = 1e-37
 
 
 class Evidence(NamedTuple):
@@ -106,12 +106,16 @@ def conditionals(once: bool, block: Array, state: State, evidence: Evidence) -> 
     own = is_own * evidence.weights[block][:, None]
 
     def add_tile(tile: Array, total: Array) -> Array:
-        for words, counts in zip(tiles.words[tile], tiles.counts[tile][..., None], strict=True):
-            others = (
-                take(state.word_counts, words) - own * counts + take(evidence.word_prior, words)
-            )
-            total += counts * jnp.log(others) if once else log_rising(others, counts)
-        return total
+        terms = [
+            (take(state.word_counts, words) - own * n + take(evidence.word_prior, words), n)
+            for words, n in zip(tiles.words[tile], tiles.counts[tile][..., None], strict=True)
+        ]
+        if not once:
+            return sum((log_rising(others, n) for others, n in terms), total)
+        # One logarithm serves two words. More could overflow.
+        factors = [jnp.where(n > 0, others, 1.0) for others, n in terms]
+        pairs = zip(factors[0::2], factors[1::2], strict=True)
+        return sum((jnp.log(jnp.maximum(a * b, _TINY)) for a, b in pairs), total)
 
     first, end = tiles.first_tile[block], tiles.first_tile[block + 1]
     words = jax.lax.fori_loop(first, end, add_tile, jnp.zeros(own.shape, jnp.float32))
@@ -159,12 +163,10 @@ def follows_shares(evidence: Evidence, block: Array | slice = slice(None)) -> Ar
 
 def choose(times: Array, chances: Array) -> Array:
     """Draw a class for each row of [row, class]: the winner of a race, given Exp(1) times."""
-    return (chances / times).argmax(axis=1).astype(jnp.int32)
-
-
-def exponential(key: Array, shape: tuple[int, ...]) -> Array:
-    """Draw Exp(1) times."""
-    return -jnp.log(uniform(key, prod(shape))).reshape(shape)
+    speeds, classes = chances / times, jnp.arange(chances.shape[1], dtype=jnp.float32)
+    # This is argmax, which XLA doesn't vectorise on a CPU.
+    winners = jnp.where(speeds == speeds.max(axis=1, keepdims=True), classes, classes[-1])
+    return winners.min(axis=1).astype(jnp.int32)
 
 
 def log_rising(x: Array, n: Array) -> Array:
@@ -174,7 +176,8 @@ def log_rising(x: Array, n: Array) -> Array:
     x, n = x + 3, jnp.maximum(n - 3, 0)
 
     def series(x: Array) -> Array:
-        return (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
+        y = 1 / x
+        return y * (1 / 12 - y * y * (1 / 360 - y * y * (1 / 1260)))
 
     rest = (x - 0.5) * jnp.log1p(n / x) + n * (jnp.log(x + n) - 1) + series(x + n) - series(x)
     return jnp.log(first) + rest

@@ -15,7 +15,7 @@ from sampler_core.chains import Kernel
 from sampler_core.plackett_luce.cuts import Cut, Times, move_cut
 from sampler_core.plackett_luce.packing import Races
 from sampler_core.positives import Log, Plain, Positives
-from sampler_core.variates import at_rate, try_log_gamma, uniform
+from sampler_core.variates import at_rate, exponential, try_log_gamma, uniform
 
 
 class State(NamedTuple):
@@ -37,7 +37,7 @@ class Noise(NamedTuple):
 
 def start(form: type[Positives], key: Array, races: Races) -> State:
     """Scatter the strengths. The first sweep gives the times values to match."""
-    strengths = form.of(-jnp.log(uniform(key, len(races.slot_case))))
+    strengths = form.of(exponential(key, races.slot_case.shape))
     waits, finishes = (
         form.of(jnp.ones(len(axis), "f")) for axis in (races.heat_case, races.copy_heat)
     )

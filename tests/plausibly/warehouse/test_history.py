@@ -4,6 +4,7 @@ import pytest
 
 from plausibly import settings
 from plausibly.steps import pull
+from plausibly.warehouse import parts
 
 SIZES = """
     select table_name, estimated_size from duckdb_tables()
@@ -93,6 +94,23 @@ def test_row_order_and_readers_names_change_no_digit(study, monkeypatch, batch_r
     study.run("--rankings", "shuffled", "--analysis", "again")
     assert study.numbers("again") == study.numbers()
     assert len(study.numbers()) == 7
+
+
+def test_working_in_parts_changes_nothing(study, monkeypatch):
+    monkeypatch.setattr(pull, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], 3))
+    study.sql("insert into rankings (case_id, label, rank) values ('a', 'x', 1), (null, 'flu', 1)")
+    history = """
+        select * exclude (analysis, since_run) replace (until_run is null as until_run)
+        from _plausibly.rankings where analysis = '{}' order by all
+    """
+    for change in "select 1", "update rankings set reader_id = 'r9' where case_id = 'c'":
+        study.sql(change)
+        for analysis, rows in ("main", 1000), ("parts", 3):
+            monkeypatch.setattr(parts, "PART_ROWS", rows)
+            study.run("--analysis", analysis)
+        assert study.numbers("parts") == study.numbers()
+        assert study.sql(history.format("parts")) == study.sql(history.format("main"))
+        assert study.sql("select count(*) from parts.rejects") == [(2,)]
 
 
 def test_like_cases_get_the_same_numbers(project, monkeypatch):

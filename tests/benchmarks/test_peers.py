@@ -1,0 +1,38 @@
+"""A comparison is only fair if the peer samples the same posterior."""
+
+import numpy as np
+import pytest
+
+from sampler_core import Ranking
+from tests.sampler_core.oracles import log_likelihood
+
+CASES = [[[[0], [1, 2]], [[2, 1, 3], [0]], [[0]]], [[[0, 1]], [[0, 1]]]]
+
+
+def test_nuts_has_the_exact_density():
+    pytest.importorskip("numpyro")
+    from benchmarks.nuts import log_posterior
+
+    for logs in np.random.default_rng(0).normal(size=(3, 8)):
+        expected = np.sum(logs - np.exp(logs))
+        for case, strengths in zip(CASES, np.split(np.exp(logs), [5]), strict=True):
+            expected += 3 * log_likelihood([Ranking(reader) for reader in case], strengths)
+        assert log_posterior(CASES, 3)(logs) == pytest.approx(expected, rel=1e-5)
+
+
+def test_no_two_simulated_cases_are_alike(tmp_path):
+    polars = pytest.importorskip("polars")
+    from benchmarks.distinct import LABELS, write_cases
+    from sampler_core.plackett_luce.patterns import find_pattern
+
+    write_cases(tmp_path / "cases.parquet", 3000)
+    rows = polars.read_parquet(tmp_path / "cases.parquet")
+    readers = (
+        rows.group_by("case_id", "reader_id", "rank", maintain_order=True)
+        .agg(polars.col("label").str.slice(len("label ")).cast(int))
+        .group_by("case_id", "reader_id", maintain_order=True)
+        .agg("label")
+    )
+    cases = readers.group_by("case_id").agg("label")["label"].to_list()
+    patterns = {find_pattern([*map(Ranking, c)], LABELS, with_unlisted=True)[0] for c in cases}
+    assert len(patterns) == 3000
