@@ -1,10 +1,10 @@
-"""The demo's study: simulated birdwatchers name birds in photographs, and write field notes."""
+"""The demo's study: simulated birdwatchers and models name birds in photographs and notes."""
 
 import numpy as np
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS
+from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.loading import holds_other_rows, store
 from sampler_core import Study, simulate_rankings
@@ -28,6 +28,8 @@ _BIRDS = {
     "Willow warbler": ("warbler", "olive pale legs eyestripe descending"),
 }
 _FILLER = "seen heard briefly near the hedge pond path at dawn dusk flying perched"
+# Each simulated model sees the true plausibilities through this much noise, on a log scale.
+MODELS = {"large model": 1.0, "small model": 2.0}
 
 
 def load_study(warehouse: Warehouse) -> None:
@@ -44,6 +46,7 @@ def load_study(warehouse: Warehouse) -> None:
         store(connection, LABELS, pl.DataFrame({"label": list(_BIRDS), "category": families}))
         store(connection, RANKINGS, _rankings(study))
         store(connection, DOCUMENTS, _notes(study))
+        store(connection, PREDICTIONS, _predictions(study))
 
 
 def _photo(case: int) -> str:
@@ -77,3 +80,13 @@ def _notes(study: Study) -> pl.DataFrame:
             (f"{_PREFIX}note-{note + 1:03}", text, known, _photo(note) if note < CASES else None)
         )
     return pl.DataFrame(rows, dict.fromkeys(DOCUMENTS.columns, pl.String), orient="row")
+
+
+def _predictions(study: Study) -> pl.DataFrame:
+    random, truth = np.random.default_rng(1), study.plausibility
+    rows = []
+    for model, noise in MODELS.items():
+        for case, odds in enumerate((truth + 0.01) * random.lognormal(0, noise, truth.shape)):
+            scores = zip(_BIRDS, (odds / odds.sum()).tolist(), strict=True)
+            rows += [(model, _photo(case), bird, score) for bird, score in scores]
+    return pl.DataFrame(rows, PREDICTIONS.columns, orient="row")

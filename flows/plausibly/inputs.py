@@ -63,3 +63,11 @@ WORD_COUNTS = InputTable(
     unit=("document_id",),
     answer=("word", "count"),
 )
+PREDICTIONS = InputTable(
+    name="predictions",
+    noun="prediction",
+    required=("model", "case_id", "label", "score"),
+    optional=(),
+    unit=("model", "case_id"),
+    answer=("label", "score"),
+)

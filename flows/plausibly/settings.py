@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -76,6 +76,8 @@ class Settings(BaseModel):
     """The table or view of documents, or none."""
     word_counts: str = "word_counts"
     """The table or view of word counts, or none."""
+    predictions: str = "predictions"
+    """The table or view of models' predictions, or none."""
     device: Device = "auto"
     """Where to sample. Asking for a gpu where there is none is an error."""
     scheduler: str | None = Field(default=None, min_length=1)
@@ -91,7 +93,7 @@ class Settings(BaseModel):
     max_loss: float = Field(default=0.25, ge=0, le=1)
     """Fail if over this share of the results would vanish, or of rankings is rejected."""
     strict: bool = False
-    """Fail on any rejected ranking or document."""
+    """Fail on any rejected ranking, document or prediction."""
 
     @field_validator("analysis")
     @classmethod
@@ -155,6 +157,17 @@ def checked_settings(given: Mapping[str, object]) -> Settings:
         return Settings.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
         raise InputError(explain(error)) from None
+
+
+def changed_options(
+    before: Mapping[str, object], now: Mapping[str, object], names: Iterable[str]
+) -> str:
+    """Word the differences, as in "reliability 1 → 3". An option that a run lacked is none."""
+    return ", ".join(
+        f"{name.replace('_', '-')} {before[name]} → {now[name]}".replace("None", "default")
+        for name in names
+        if name in before and before[name] != now[name]
+    )
 
 
 def explain(error: ValidationError, prefix: str = "--") -> str:

@@ -3,6 +3,7 @@
 from plausibly.settings import Settings
 from plausibly.warehouse.documents import DocumentTally
 from plausibly.warehouse.history import CLEAR, Overview
+from plausibly.warehouse.predictions import PredictionTally
 from plausibly.warehouse.runs import Run
 from plausibly.warehouse.staging import Tally
 from plausibly.wording import counted, plural, printable, quoted, some
@@ -43,7 +44,9 @@ def describe_results(published: Overview) -> list[tuple[int, str]]:
         (published.from_readers, "labelled from their readers and their words"),
         (published.from_model, f"labelled from their words alone, {trust}"),
     ]
-    return cases * bool(published.cases) + documents * bool(published.documents)
+    models = [(published.models, f"{plural(published.models, 'model')} in model_scores")]
+    parts = (cases, published.cases), (documents, published.documents), (models, published.models)
+    return [line for lines, n in parts if n for line in lines]
 
 
 def describe_unconverged(published: Overview) -> str:
@@ -67,6 +70,15 @@ def describe_rejects(tally: Tally, most: int = 20) -> str:
 def describe_document_rejects(tally: DocumentTally, most: int = 20) -> str:
     """Return a line for each of the first rejected documents."""
     named = [(f"document {quoted(name or '')}", why) for name, why in tally.first_rejects[:most]]
+    return _reject_lines(named, tally.rejected)
+
+
+def describe_prediction_rejects(tally: PredictionTally, most: int = 20) -> str:
+    """Return a line for each of the first rejected predictions."""
+    named = [
+        (f"case {quoted(case or '')}, model {quoted(model or '')}", why)
+        for case, model, why in tally.first_rejects[:most]
+    ]
     return _reject_lines(named, tally.rejected)
 
 

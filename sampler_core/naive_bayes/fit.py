@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -35,6 +35,8 @@ class DocumentLabels:
     estimated_accuracy: float | None  # on the other documents; None if too few labels to hide
     word_prior: float  # the pseudo-count of the average word
     class_prior: float  # the pseudo-count of each class
+    # [document, 2]: while its label was hidden, the probability of the guess and of that label
+    hidden_chances: Chances = field(default_factory=lambda: np.empty((0, 2), np.float32))
 
 
 def fit_documents(
@@ -97,6 +99,7 @@ def fit_documents(
 
     recipe, chances = recipes[0], sampler.predict(recipes[0])
     guesses, accuracy = np.full(corpus.n_documents, NO_LABEL), None
+    hidden_chances = np.full((corpus.n_documents, 2), np.nan, np.float32)
     if dealt:
         hidden = np.concatenate(dealt)
         truth, unknown = labels.known[hidden], labels.known == NO_LABEL
@@ -114,12 +117,16 @@ def fit_documents(
         curve = fit_curve(predicted.max(axis=1), guesses[hidden] == truth, weights)
         worded = corpus.distinct_words > 0  # the others keep their prior
         chances[worded] = calibrate(chances[worded], curve)
+        predicted[worded[hidden]] = calibrate(predicted[worded[hidden]], curve)
+        hidden_chances[hidden] = np.take_along_axis(predicted, np.c_[guesses[hidden], truth], 1)
 
     is_known = np.flatnonzero(labels.known != NO_LABEL)
     chances[is_known] = 0
     chances[is_known, labels.known[is_known]] = 1
     word_prior = recipe.word_total / corpus.n_words
-    return DocumentLabels(chances, guesses, accuracy, word_prior, recipe.class_prior)
+    return DocumentLabels(
+        chances, guesses, accuracy, word_prior, recipe.class_prior, hidden_chances
+    )
 
 
 @dataclass

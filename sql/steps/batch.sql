@@ -35,7 +35,7 @@ from staged_batches
 group by batch
 order by max(bulk) desc, batch;
 
--- The half that this run skips keeps its rejects.
+-- The half that this run skips keeps its rejects. Predictions go with the rankings.
 insert into staged_rejects by name
 from published_rejects
-where getvariable('only') not in ('both', kind || 's');
+where getvariable('only') = if(kind = 'document', 'rankings', 'documents');

@@ -1,25 +1,5 @@
 -- Get ready to check the rankings, a part of the cases at a time, so that memory stays flat.
 
--- Each stray label is compared with the whole catalogue, so only the first of very many are.
-create temp table staged_nearest as
-with strays as (
-    select spelling, left(folded(spelling), 60) as folded
-    from staged_matches
-    where is_stray
-    qualify row_number() over (order by spelling) * (select count(*) from staged_catalogue) <= 1e7
-),
-
-labels as (select label, left(folded(label), 60) as folded from staged_catalogue)
-
-select
-    strays.spelling,
-    format(
-        '; the nearest is "{}"',
-        arg_min(labels.label, (-jaro_winkler_similarity(strays.folded, labels.folded), labels.label))
-    ) as advice
-from strays, labels
-group by strays.spelling;
-
 create temp view given_rows as
 with typed as (
     select
@@ -40,7 +20,7 @@ select
     lower(typed.omitted) as omitted,
     case
         when typed.case_id is null then 'case_id is blank'
-        when matches.fault is not null then concat(matches.fault, nearest.advice)
+        when matches.fault is not null then matches.fault
         when isfinite(typed.rank_number) is not true
             then format('rank "{}" is not a finite number', typed.rank)
         when typed.weight is not null and (
@@ -55,8 +35,7 @@ select
             then format('omitted "{}" is neither below nor unseen', typed.omitted)
     end as fault
 from typed
-inner join staged_matches as matches on typed.label = matches.spelling
-left join staged_nearest as nearest on typed.label = nearest.spelling;
+inner join staged_matches as matches on typed.label = matches.spelling;
 
 create temp table staged_rejects (
     kind varchar,

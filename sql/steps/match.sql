@@ -1,43 +1,47 @@
--- From given_rankings and given_labels, all text, to staged_catalogue and each spelling's label in
--- it. A row with no label or no rank is an abstention, and takes no part.
+-- For each spelling of a label in `given`, its label in staged_catalogue, or why it has none.
 
-create temp view given_answers as
-select * from given_rankings where label is not null and rank is not null;
+create temp table ${matches} as
+with spellings as (
+    select label as spelling, folded(label) as folded from (select distinct label from ${given})
+),
 
-create temp table given_spellings as
-select label as spelling, folded(label) as folded, count(*) as uses
-from given_answers
-group by label;
+labels as (select label, folded(label) as folded from staged_catalogue),
 
-create temp table staged_catalogue as
-select label, min(description) as description, min(category) as category
-from given_labels
-where label is not null
-group by label;
+alike as (select folded, min(label) as label, max(label) as other from labels group by folded),
 
-insert into staged_catalogue (label)
-select first(spelling order by uses desc, spelling)
-from given_spellings
-where not exists (from staged_catalogue)
-group by folded;
+-- Each stray label is compared with the whole catalogue, so only the first of very many are.
+strays as (
+    from spellings
+    anti join labels using (folded)
+    qualify row_number() over (order by spelling) * (select count(*) from labels) <= 1e7
+),
 
-create temp table staged_matches as
-with alike as (
-    select folded(label) as folded, min(label) as label, max(label) as other
-    from staged_catalogue
-    group by all
+nearest as (
+    select
+        strays.spelling,
+        arg_min(
+            labels.label,
+            (-jaro_winkler_similarity(left(strays.folded, 60), left(labels.folded, 60)), labels.label)
+        ) as label
+    from strays, labels
+    group by strays.spelling
 )
 
 select
-    given.spelling,
+    spellings.spelling,
     coalesce(exact.label, case when alike.label = alike.other then alike.label end) as label,
     alike.label is null as is_stray,
     case
         when exact.label is not null then null
-        when alike.label is null then format('label "{}" is not in the catalogue', given.spelling)
-        when alike.label != alike.other
-            then format('label "{}" could be "{}" or "{}"', given.spelling, alike.label, alike.other)
+        when alike.label is null then concat(
+            format('label "{}" is not in the catalogue', spellings.spelling),
+            '; the nearest is "' || nearest.label || '"'
+        )
+        when alike.label != alike.other then format(
+            'label "{}" could be "{}" or "{}"', spellings.spelling, alike.label, alike.other
+        )
     end as fault
-from given_spellings as given
-left join staged_catalogue as exact on given.spelling = exact.label
-left join alike on given.folded = alike.folded;
+from spellings
+left join labels as exact on spellings.spelling = exact.label
+left join alike on spellings.folded = alike.folded
+left join nearest on spellings.spelling = nearest.spelling;

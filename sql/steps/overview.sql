@@ -19,6 +19,12 @@ documents as (
     from _plausibly.documents
     inner join _plausibly.corpora using (since_run)
     where analysis = getvariable('analysis') and until_run is null
+),
+
+models as (
+    select count(distinct model) as models
+    from _plausibly.predictions
+    where analysis = getvariable('analysis') and until_run is null and n_above = 0
 )
 
-from cases, documents
+from cases, documents, models

@@ -21,6 +21,7 @@ delete from _plausibly.document_classes where since_run in (from past_corpora);
 delete from _plausibly.corpora where analysis = getvariable('analysis') and is_past(until_run);
 delete from _plausibly.fits where analysis = getvariable('analysis') and is_past(until_run);
 delete from _plausibly.rankings where analysis = getvariable('analysis') and is_past(until_run);
+delete from _plausibly.predictions where analysis = getvariable('analysis') and is_past(until_run);
 delete from _plausibly.catalogue where analysis = getvariable('analysis') and is_past(until_run);
 delete from _plausibly.rejects where analysis = getvariable('analysis') and is_past(until_run);
 

@@ -1,8 +1,8 @@
 -- One row per thing that the latest run left out.
 --   run_id: The latest published run.
---   kind: What was left out: a ranking or a document.
---   id: The ranking's case, or the document.
---   reader_id: Its reader. NULL if anonymous.
+--   kind: What was left out: a ranking, a document or a prediction.
+--   id: The document, or else the case.
+--   reader_id: A ranking's reader, NULL if anonymous, or a prediction's model.
 --   reason: Why it could not be used.
 --   round: Its round, if it has one.
 

@@ -29,6 +29,7 @@ for _name, _help in {
     "sql": "Ask the warehouse a question. It is opened read-only.",
     "status": "Show the last runs, what waits to be fitted, rejects and unconverged cases.",
     "export": "Copy the result views to Parquet, CSV or a DuckDB snapshot.",
+    "report": "Write the latest published run as one HTML file, which works offline.",
     "serve": "Run on a schedule, until interrupted.",
     "prune": "Forget all but an analysis's last published runs.",
 }.items():

@@ -24,12 +24,14 @@ def demo(
     lock_timeout: LockTimeout = LOCK_TIMEOUT,
 ) -> None:
     """Simulate a small study, run the flow on it, and show the results."""
-    from plausibly.demo import CASES, NOTES, load_study
+    from plausibly.demo import CASES, MODELS, NOTES, load_study
+    from plausibly.report.page import write_report
 
     warehouse = Warehouse.at(db, lock_timeout)
     load_study(warehouse)
     log.info(
-        "Simulated rankings of %d bird photographs, and %d field notes, in %s.", CASES, NOTES, db
+        "Simulated rankings of %d bird photographs, %d field notes and %d models, in %s.",
+        *(CASES, NOTES, len(MODELS), db),
     )
     run_and_report(warehouse, Settings(), direct=direct)
 
@@ -38,10 +40,14 @@ def demo(
             ("The readers of the least certain case ranked (= is a tie):", "demo/rankings"),
             ("So its labels are this plausible:", "demo/plausibilities"),
             ("Some notes that nobody read were labelled from their words:", "demo/documents"),
+            ("The models' first guesses are this accurate, given that doubt:", "demo/models"),
         ):
             print(f"\n{title}\n")
             print_table(*ask(connection, script(query)))
+    report = warehouse.path.with_name(f"{warehouse.path.stem}-report.html")
+    write_report(warehouse, "main", report)
+    print(f"\nSee it all in a browser: {report}")
     print("\nTry next:")
-    print(f"  {command_for(warehouse, 'sql', 'from case_labels order by certainty limit 10')}")
+    print(f"  {command_for(warehouse, 'sql', 'from review_queue order by priority limit 10')}")
     print(f"  {command_for(warehouse, 'run', '--direct', '--reliability', '3')}")
     print("  plausibly load rankings FILE    (your own: case_id, reader_id, label, rank)")

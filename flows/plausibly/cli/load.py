@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from plausibly.cli.options import Db, LockTimeout
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, WORD_COUNTS, Omitted
+from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS, WORD_COUNTS, Omitted
 from plausibly.readers.reading import Layout, Reading
 from plausibly.steps.attempt import catch_up
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
@@ -21,7 +21,7 @@ _Flag = Annotated[bool, Parameter(negative=())]
 
 
 def load(
-    kind: Literal["rankings", "labels", "documents", "word-counts"],
+    kind: Literal["rankings", "labels", "documents", "word-counts", "predictions"],
     files: Annotated[list[Path], Parameter(allow_leading_hyphen=True)],
     /,
     *,
@@ -35,6 +35,7 @@ def load(
     omitted: Omitted | None = None,
     sheet: str | None = None,
     label_names: Path | None = None,
+    model: str | None = None,
     format: str | None = None,
     encoding: str = "utf-8-sig",
     replace: _Flag = False,
@@ -44,16 +45,17 @@ def load(
     """Load files into an input table, all or nothing.
 
     Rankings have the columns case_id, reader_id, label and rank, of which only label is needed;
-    labels need label; documents need document_id; word-counts need document_id, word and count.
-    An incoming ranking, label or document replaces the stored one, so loading twice changes
-    nothing.
+    labels need label; documents need document_id; word-counts need document_id, word and count;
+    predictions need case_id, label and score. An incoming ranking, label, document or prediction
+    replaces the stored one, so loading twice changes nothing.
 
     Args:
         kind: The table to fill.
         files: CSV, TSV, xlsx, Parquet, JSON, JSON Lines or PrefLib files, perhaps gzipped, or -
             for stdin.
         layout: A row is one label of a ranking (long), the labels from the best down (choices),
-            a rank under each label (grid), or model_a, model_b and winner (pairs).
+            a rank or score under each label (grid), model_a, model_b and winner (pairs), or a
+            case's scores with no header or id (matrix).
         column: Your header for a column, as in case_id=patient. Join several with commas, as in
             text=subject,body. Repeatable.
         use: The columns of choices or a grid, as in 'Q3_*' or gold,silver. Repeatable.
@@ -63,7 +65,8 @@ def load(
         case: Name the file's one case, or pool all its cases into one.
         omitted: What leaving a label out means, for rankings that don't say.
         sheet: The sheet of a workbook, by name or number from 1.
-        label_names: For selectors, a file with one label a line.
+        label_names: For selectors or a matrix, a file with one label a line.
+        model: For predictions with no column model. By default, the file's name.
         format: In place of the suffix, as in jsonl or csv.gz. Stdin is csv by default.
         encoding: The encoding of text files.
         replace: Empty the table first.
@@ -72,7 +75,7 @@ def load(
 
     if unknown := [str(file) for file in files if str(file).startswith("--")]:
         raise InputError(f"Unknown option: {quoted(unknown[0])}. See `plausibly load --help`.")
-    tables = RANKINGS, LABELS, DOCUMENTS, WORD_COUNTS
+    tables = RANKINGS, LABELS, DOCUMENTS, WORD_COUNTS, PREDICTIONS
     (table,) = (table for table in tables if table.name == kind.replace("-", "_"))
     warehouse = Warehouse.at(db, lock_timeout)
     reading = Reading(
@@ -87,6 +90,7 @@ def load(
         omitted=omitted,
         sheet=sheet,
         label_names=label_names,
+        model=model,
         encoding=encoding,
     )
     rows = read_files(files, reading, warehouse.path.parent, format)

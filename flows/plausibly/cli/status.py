@@ -10,6 +10,7 @@ from plausibly.settings import Settings, read_settings
 from plausibly.steps.attempt import running, start_records
 from plausibly.summary import (
     describe_document_rejects,
+    describe_prediction_rejects,
     describe_rejects,
     describe_run,
     describe_unconverged,
@@ -18,7 +19,8 @@ from plausibly.summary import (
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
 from plausibly.warehouse.documents import check_documents
 from plausibly.warehouse.history import overview
-from plausibly.warehouse.migrations import is_current, migrate
+from plausibly.warehouse.migrations import as_if_current
+from plausibly.warehouse.predictions import check_predictions
 from plausibly.warehouse.runs import Run, find_run, last_runs
 from plausibly.warehouse.staging import check_inputs
 from plausibly.wording import counted
@@ -33,11 +35,7 @@ def status(
     """Show the last runs, what waits to be fitted, rejects and unconverged cases."""
     warehouse = Warehouse.at(db, lock_timeout)
     settings = read_settings(warehouse.path, {"analysis": analysis})
-    with warehouse.open(read_only=True) as connection:
-        current = is_current(connection)
-    # Before its first run a warehouse lacks the private tables. They are made only to be looked at.
-    with warehouse.open(read_only=True) if current else warehouse.try_out() as connection:
-        migrate(connection)
+    with as_if_current(warehouse) as connection:
         runs = _describe_runs(warehouse, connection, settings.analysis)
         latest = last_runs(connection, settings.analysis, 1, "published")
         published = overview(connection, settings.analysis) if latest else None
@@ -81,6 +79,7 @@ def _describe_input(connection: Connection, settings: Settings) -> str:
     with TemporaryDirectory(prefix="plausibly-") as folder:
         tally = check_inputs(connection, settings, Path(folder))
         documents = check_documents(connection, settings)
+        predictions = check_predictions(connection, Path(folder))
     lines = []
     if tally.rankings_used + tally.rankings_rejected + tally.cases_removed:
         usable = counted(tally.rankings_used, "ranking")
@@ -97,6 +96,12 @@ def _describe_input(connection: Connection, settings: Settings) -> str:
             f"{counted(documents.documents, 'document')} {state}, {documents.rejected:,} rejected, "
             f"{documents.removed:,} to be removed",
             *describe_document_rejects(documents, 5).splitlines(),
+        ]
+    if predictions.models + predictions.rejected:
+        lines += [
+            f"Predictions by {counted(predictions.models, 'model')}, {predictions.rejected:,} "
+            "rejected in whole or part",
+            *describe_prediction_rejects(predictions, 5).splitlines(),
         ]
     if not lines:
         raise InputError(nothing_to_fit(settings))

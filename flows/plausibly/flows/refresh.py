@@ -38,6 +38,7 @@ def refresh(
     labels: str | None = None,
     documents: str | None = None,
     word_counts: str | None = None,
+    predictions: str | None = None,
     device: Device | None = None,
     scheduler: str | None = None,
     workers: int | None = None,

@@ -3,7 +3,15 @@
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, MAX_COUNT, MAX_WEIGHT, RANKINGS, WORD_COUNTS, InputTable
+from plausibly.inputs import (
+    DOCUMENTS,
+    MAX_COUNT,
+    MAX_WEIGHT,
+    PREDICTIONS,
+    RANKINGS,
+    WORD_COUNTS,
+    InputTable,
+)
 from plausibly.readers.cells import Cells
 from plausibly.wording import counted, quoted
 
@@ -41,6 +49,18 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
         return frame.with_columns(
             number("rank"), number("weight").cast(pl.Int64), omitted, whole_round
         )
+    if table is PREDICTIONS:
+        frame = frame.with_columns(unless_missing(pl.col("score")))
+        has_score = pl.col("score").is_not_null()
+        refuse(
+            cells,
+            frame,
+            _needed("case_id", has_score, "prediction needs a case"),
+            _needed("model", has_score, "prediction needs a model"),
+            *([] if cells.decimal_commas else [_grouped("score", ",")]),
+            _unless("score", number("score").is_not_null(), "is not a number. Higher is better"),
+        )
+        return frame.with_columns(number("score").fill_nan(None))
     if table is WORD_COUNTS:
         refuse(
             cells,

@@ -9,7 +9,7 @@ from plausibly.errors import InputError
 from plausibly.readers.cells import Cells
 from plausibly.readers.checks import unless_missing
 from plausibly.readers.reading import Reading
-from plausibly.readers.wide import PICK, filled, keep, lengthen, with_headers
+from plausibly.readers.wide import filled, keep, lengthen, with_headers
 from plausibly.wording import listed, quoted
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ _PLACE = re.compile(
 
 def from_choices(cells: Cells, reading: Reading) -> Cells:
     """Take the columns in the order that --use lists or their headers say, else as they come."""
-    cells = with_headers(cells)
+    cells = with_headers(cells, reading)
     is_listed = bool(reading.use) and not any("*" in use or "?" in use for use in reading.use)
     texts = filled(cells)["text"]
     if len(texts) and texts.str.contains(r"^\d{1,2}([.,]0)?$").all():
@@ -34,8 +34,8 @@ def from_choices(cells: Cells, reading: Reading) -> Cells:
         )
     elif not is_listed:
         _refuse_missing_header(cells, texts)
-        cells = cells if reading.use else _without_other_columns(cells)
-    cells = cells if is_listed else _in_order(cells)
+        cells = cells if reading.use else _without_other_columns(cells, reading)
+    cells = cells if is_listed else _in_order(cells, reading)
     choices = filled(cells)
     _warn_of_other_texts(cells, choices)
     places = choices.select("ranking", label="text", rank=(pl.col("column") + 1).cast(pl.String))
@@ -75,7 +75,7 @@ def _warn_of_other_texts(cells: Cells, choices: pl.DataFrame) -> None:
         )
 
 
-def _without_other_columns(cells: Cells) -> Cells:
+def _without_other_columns(cells: Cells, reading: Reading) -> Cells:
     """Leave out, or ask about, a column such as a name, a time or a comment."""
     headers, choices = [header for header, _ in cells.wide], filled(cells)
     placed = [at for at, header in enumerate(headers) if _place(header) is not None]
@@ -90,15 +90,15 @@ def _without_other_columns(cells: Cells) -> Cells:
             is_odd = at not in numbered + placed and bool(numbered or all_differ)
             is_unclear = is_apart and is_odd and len(values) > 0
         if is_unclear:
-            raise InputError(f"{cells.name}: {quoted(header)} may not be a choice. {PICK}")
-    return keep(cells, placed) if len(placed) > 1 else cells
+            raise InputError(f"{cells.name}: {quoted(header)} may not be a choice. {reading.pick}")
+    return keep(cells, placed, reading) if len(placed) > 1 else cells
 
 
-def _in_order(cells: Cells) -> Cells:
+def _in_order(cells: Cells, reading: Reading) -> Cells:
     headers = [header for header, _ in cells.wide]
     places = {place: at for at, place in enumerate(map(_place, headers)) if place is not None}
     if len(places) == len(headers):
-        return keep(cells, [places[place] for place in sorted(places)])
+        return keep(cells, [places[place] for place in sorted(places)], reading)
     numbers = [[int(digits) for digits in re.findall(r"\d{1,9}", header)] for header in headers]
     named = [_place(header) for header in headers if _place(header) is not None]
     if (all(numbers) and numbers != sorted(numbers)) or named != sorted(places):

@@ -1,4 +1,4 @@
-"""The layout in which each column is a label, and holds its rank."""
+"""The layout in which each column is a label, and holds its rank or score."""
 
 import re
 from dataclasses import replace
@@ -9,38 +9,41 @@ from plausibly.errors import InputError
 from plausibly.readers.cells import Cells
 from plausibly.readers.checks import number, unless_missing
 from plausibly.readers.reading import Reading
-from plausibly.readers.wide import PICK, filled, keep, lengthen, with_headers
+from plausibly.readers.wide import filled, keep, lengthen, with_headers
 from plausibly.wording import quoted
 
 _AN_ID = re.compile(
     r"(.*[\W_])?id|index|#|no\.?|case|reader|respondent|participant|voter|judge|rater", re.I
 )
-_IS_NUMBER = number("text").is_finite().fill_null(False)
 
 
 def from_grid(cells: Cells, reading: Reading) -> Cells:
     """Take each header as a label. Unless --use picks them, columns of mere text are left out."""
+    _, value = reading.table.answer
+    # A log-probability may be minus infinity.
+    is_number = number("text").is_not_null() if value == "score" else number("text").is_finite()
+    is_number = is_number.fill_null(False)
     wide = [(header, pl.select(unless_missing(pl.lit(c))).to_series()) for header, c in cells.wide]
-    cells = with_headers(replace(cells, wide=wide))
+    cells = with_headers(replace(cells, wide=wide), reading)
     if not reading.use:
-        columns = filled(cells).group_by("column").agg(has_number=_IS_NUMBER.any())
+        columns = filled(cells).group_by("column").agg(has_number=is_number.any())
         texts = set(columns.filter(~pl.col("has_number"))["column"])
-        cells = keep(cells, [at for at in range(len(cells.wide)) if at not in texts])
+        cells = keep(cells, [at for at in range(len(cells.wide)) if at not in texts], reading)
     labels, ranks = pl.Series(_labels([header for header, _ in cells.wide])), filled(cells)
-    if len(odd := ranks.filter(~_IS_NUMBER)):
+    if len(odd := ranks.filter(~is_number)):
         row = odd.sort("at", "column").row(0, named=True)
         raise InputError(
-            f"{cells.place(row['at'])}: the rank of {quoted(labels[row['column']])} is "
+            f"{cells.place(row['at'])}: the {value} of {quoted(labels[row['column']])} is "
             f"{quoted(row['text'])}, which is not a number. Mend it, pick the labels' columns with "
             "--use, or drop extra header rows with --skip-rows."
         )
     if len(twice := labels.filter(labels.is_duplicated())):
         raise InputError(f"{cells.name} has two columns called {quoted(twice[0])}. Rename one.")
     if not reading.use:
-        _refuse_ids(cells)
+        _refuse_ids(cells, reading)
         _refuse_other_scales(cells, ranks, reading)
     _refuse_lost_labels(cells, ranks, reading)
-    places = ranks.select("ranking", label=labels.gather(ranks["column"]), rank="text")
+    places = ranks.select("ranking", label=labels.gather(ranks["column"]), **{value: "text"})
     return lengthen(cells, places, "labels")
 
 
@@ -51,13 +54,13 @@ def _labels(headers: list[str]) -> list[str]:
     return [match[2].strip() for match in found] if is_one_question else headers
 
 
-def _refuse_ids(cells: Cells) -> None:
+def _refuse_ids(cells: Cells, reading: Reading) -> None:
     """Ask about a column that is named like an id, or comes first and counts the rows."""
     steps = cells.wide[0][1].cast(pl.Int64, strict=False).diff()[1:].fill_null(0)
     for at, (header, _) in enumerate(cells.wide):
         if _AN_ID.fullmatch(header) or (at == 0 and len(steps) > 2 and (steps == 1).all()):
             raise InputError(
-                f"{cells.name}: {quoted(header)} may not be a label, but an id. {PICK}"
+                f"{cells.name}: {quoted(header)} may not be a label, but an id. {reading.pick}"
             )
 
 
@@ -76,15 +79,16 @@ def _refuse_lost_labels(cells: Cells, ranks: pl.DataFrame, reading: Reading) -> 
 
 def _refuse_other_scales(cells: Cells, ranks: pl.DataFrame, reading: Reading) -> None:
     """Ask about a column of numbers that seem to be no ranks, such as an id or an age."""
-    columns = ranks.group_by("column").agg(most=number("text").abs().max()).sort("most", "column")
+    finite = ranks.with_columns(number("text")).filter(pl.col("text").is_finite())
+    columns = finite.group_by("column").agg(most=pl.col("text").abs().max()).sort("most", "column")
     if len(columns) < 3:
         return
     column, most = columns.row(-1)
     usual = columns["most"][(len(columns) - 1) // 2]
     # Scores have no bound to go by, so only one that is far beyond the others' stands out.
-    bound = 10 * max(usual, 1) if reading.higher_is_better else len(cells.wide)
+    bound = 10 * max(usual, 1) if reading.has_scores else len(cells.wide)
     if usual <= bound < most:
         raise InputError(
             f"{cells.name}: {quoted(cells.wide[column][0])} may not be a label, as it goes up to "
-            f"{most:g} and others to {usual:g}. {PICK}"
+            f"{most:g} and others to {usual:g}. {reading.pick}"
         )

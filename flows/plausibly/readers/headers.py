@@ -7,7 +7,7 @@ from itertools import takewhile
 from statistics import median_low
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS
+from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS
 from plausibly.readers.reading import PAIR, Reading
 from plausibly.wording import listed, quoted
 
@@ -181,6 +181,8 @@ def _remedy(name: str, headers: Sequence[str], reading: Reading) -> str:
     if any(header.startswith(("{", "[", "#")) for header in headers[:1]):
         return "If it is not CSV, name its format, as in --format jsonl."
     remedy = f"Name yours with --column {name}=HEADER"
+    if reading.table is PREDICTIONS:
+        return f"{remedy}. With a column a label use --layout grid, or with no header, matrix."
     if reading.table is not RANKINGS or reading.layout != "long":
         return f"{remedy}."
     if all(_called(column, headers) for column in PAIR):

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, InputTable
+from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS, InputTable
 from plausibly.readers.arrow import read_frame, read_parquet
 from plausibly.readers.cells import Cells
 from plausibly.readers.checks import check_cells
 from plausibly.readers.delimited import read_delimited
+from plausibly.readers.matrix import read_matrix
 from plausibly.readers.names import read_text
 from plausibly.readers.objects import read_json, read_json_lines
+from plausibly.readers.predictions import arrange_predictions
 from plausibly.readers.preflib import read_preflib
 from plausibly.readers.rankings import arrange, settle
 from plausibly.readers.reading import Reading
@@ -85,7 +87,9 @@ def read_files(
                 f"{source.name} is in a format that Plausibly doesn't read. Unpack it, or save the "
                 "table as CSV, xlsx, Parquet or JSON."
             )
-        cells = READERS.get(source.format, read_delimited)(source, reading)
+        # The dermatology study's matrices are plain text, though called .json.
+        read = READERS.get(source.format, read_delimited)
+        cells = (read_matrix if reading.layout == "matrix" else read)(source, reading)
         origin = source.origin + (f"[{cells.sheet}]" if cells.sheet else "")
         files[origin] = _File(cells, source.stem, f"{origin}#")
     return _combine(list(files.values()), reading)
@@ -99,12 +103,7 @@ def read_table(name: str, frame: object, reading: Reading) -> Rows:
 def _combine(files: Sequence[_File], reading: Reading) -> Rows:
     table = reading.table
     files = [file._replace(cells=file.cells.blanking(reading.missing)) for file in files]
-    checked = [
-        arrange(*file, reading)
-        if table is RANKINGS
-        else (file.cells, check_cells(file.cells, table))
-        for file in files
-    ]
+    checked = [_checked(file, reading) for file in files]
     read = [cells for cells, _ in checked]
     every = pl.concat(
         (frame.with_columns(file=n) for n, (_, frame) in enumerate(checked)), how="diagonal"
@@ -117,6 +116,8 @@ def _combine(files: Sequence[_File], reading: Reading) -> Rows:
     if table is RANKINGS:
         answered = settle(answered, reading)
     distinct = answered.unique(table.columns, keep="first", maintain_order=True)
+    if table is PREDICTIONS:
+        _refuse_contradictions(read, distinct, ("label", "case_id", "model"), "score")
     merged = _one_row_each(read, distinct, table) if table in (LABELS, DOCUMENTS) else distinct
     return Rows(
         table=table,
@@ -129,19 +130,35 @@ def _combine(files: Sequence[_File], reading: Reading) -> Rows:
     )
 
 
+def _checked(file: _File, reading: Reading) -> tuple[Cells, pl.DataFrame]:
+    if reading.table is RANKINGS:
+        return arrange(*file, reading)
+    if reading.table is PREDICTIONS:
+        return arrange_predictions(file.cells, file.stem, reading)
+    return file.cells, check_cells(file.cells, reading.table)
+
+
 def _one_row_each(files: Sequence[Cells], rows: pl.DataFrame, table: InputTable) -> pl.DataFrame:
-    """Merge the rows of each label or document. They must not contradict each other."""
-    (key,) = table.unit
+    """Merge the rows of each label or document."""
     for name in table.optional:
-        values = rows.filter(pl.col(name) != "").unique(
-            [key, name], keep="first", maintain_order=True
+        values = rows.filter(pl.col(name) != "")
+        values = values.unique([*table.unit, name], keep="first", maintain_order=True)
+        _refuse_contradictions(files, values, table.unit, name)
+    return rows.group_by(table.unit, maintain_order=True).agg(pl.col(table.optional).max())
+
+
+def _refuse_contradictions(
+    files: Sequence[Cells], rows: pl.DataFrame, key: Sequence[str], name: str
+) -> None:
+    """Fail if a key comes twice, in rows that all differ in it or in the column `name`."""
+    if rows.n_unique(key) < len(rows):
+        repeated = rows.filter(pl.struct(key).is_duplicated())
+        which = repeated.row(0, named=True)
+        first, second, *_ = (
+            repeated.filter(**{k: which[k] for k in key}).select("file", "at").rows()
         )
-        repeated = values.filter(pl.col(key).is_duplicated())
-        if len(repeated):
-            which = repeated[key][0]
-            first, second, *_ = repeated.filter(pl.col(key) == which).select("file", "at").rows()
-            raise InputError(
-                f"{files[second[0]].place(second[1])}: {table.noun} {quoted(which)} has another "
-                f"{name} than in {files[first[0]].place(first[1])}. Keep one of the rows."
-            )
-    return rows.group_by(key, maintain_order=True).agg(pl.col(table.optional).max())
+        what = ", ".join(f"{k.removesuffix('_id')} {quoted(which[k])}" for k in key)
+        raise InputError(
+            f"{files[second[0]].place(second[1])}: {what} has another {name} than in "
+            f"{files[first[0]].place(first[1])}. Keep one of the rows."
+        )

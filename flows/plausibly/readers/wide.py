@@ -8,16 +8,13 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.readers.cells import Cells
+from plausibly.readers.reading import Reading
 from plausibly.wording import counted, listed, quoted
 
 _INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0")  # as pandas names its own
-PICK = (
-    "Pick the right columns with --use, or all with --use '*'. Name a reader's with --column "
-    "reader_id=HEADER."
-)
 
 
-def with_headers(cells: Cells) -> Cells:
+def with_headers(cells: Cells, reading: Reading) -> Cells:
     """Drop the columns that have no header. They must hold nothing, or just row numbers."""
     for position, (header, column) in enumerate(cells.wide):
         steps = column.cast(pl.Int64, strict=False).diff().drop_nulls()
@@ -36,13 +33,16 @@ def with_headers(cells: Cells) -> Cells:
             for at, (header, _) in enumerate(cells.wide)
             if header and not _INDEX.fullmatch(header)
         ],
+        reading,
     )
 
 
-def keep(cells: Cells, positions: Sequence[int]) -> Cells:
+def keep(cells: Cells, positions: Sequence[int], reading: Reading) -> Cells:
     """Keep these of the wide columns, in this order, and count the others as ignored."""
     if not positions:
-        raise InputError(f"{cells.name} has no column that could hold a ranking. {PICK}")
+        raise InputError(
+            f"{cells.name} has no column that could hold a {reading.table.noun}. {reading.pick}"
+        )
     kept = set(positions)
     others = [header for at, (header, _) in enumerate(cells.wide) if header and at not in kept]
     wide = [cells.wide[at] for at in positions]

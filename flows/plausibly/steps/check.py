@@ -4,11 +4,17 @@ import json
 import logging
 
 from plausibly.errors import InputError
-from plausibly.settings import DOCUMENT_MODEL, MODEL, Settings
+from plausibly.settings import DOCUMENT_MODEL, MODEL, Settings, changed_options
 from plausibly.steps.pull import Plan
-from plausibly.summary import describe_document_rejects, describe_rejects, nothing_to_fit
+from plausibly.summary import (
+    describe_document_rejects,
+    describe_prediction_rejects,
+    describe_rejects,
+    nothing_to_fit,
+)
 from plausibly.warehouse.documents import DocumentTally
 from plausibly.warehouse.groups import Split
+from plausibly.warehouse.predictions import PredictionTally
 from plausibly.warehouse.staging import Tally
 from plausibly.wording import counted, listed, quoted, some
 
@@ -37,6 +43,7 @@ def check(plan: Plan, settings: Settings) -> None:
     _refuse_losses("case", tally.cases_removed, tally.cases_published, settings)
     _refuse_losses("document", documents.removed, documents.published, settings)
     _check_classes(plan, settings)
+    _check_predictions(plan.predictions, settings)
     _warn_of_rankings(tally)
     _warn_of_subsets(tally, settings)
     _warn_of_splits(plan.splits)
@@ -87,6 +94,21 @@ def _check_classes(plan: Plan, settings: Settings) -> None:
         if not plan.tally.rankings_used:
             raise InputError(message)
         log.warning("%s", message)
+
+
+def _check_predictions(tally: PredictionTally, settings: Settings) -> None:
+    cause = f"{counted(tally.rejected, 'prediction')} can't be used in full"
+    if tally.rejected and settings.strict:
+        examples = describe_prediction_rejects(tally)
+        raise InputError(f"{cause}. Mend them, or run without --strict.\n{examples}")
+    if tally.rejected:
+        log.warning("%s, listed in rejects:\n%s", cause, describe_prediction_rejects(tally, 3))
+    if tally.unranked:
+        log.warning(
+            "No case that has rankings was predicted by %s, so there is nothing to score. Give "
+            "both the same case_id.",
+            listed(tally.unranked),
+        )
 
 
 def _warn_of_documents(documents: DocumentTally) -> None:
@@ -152,17 +174,12 @@ def _warn_of_splits(splits: list[Split]) -> None:
 
 
 def _announce(plan: Plan, settings: Settings) -> None:
-    now = settings.model_dump()
-    before = now | json.loads(plan.previous.settings) if plan.previous else now
+    before = json.loads(plan.previous.settings) if plan.previous else {}
     for options, n, noun, doing in (
         (MODEL, plan.tally.cases_to_fit, "case", "Fitting"),
         (DOCUMENT_MODEL, plan.documents.to_label(settings), "document", "Labelling"),
     ):
-        changes = ", ".join(
-            f"{name.replace('_', '-')} {before[name]} → {now[name]}".replace("None", "default")
-            for name in options
-            if before[name] != now[name]
-        )
+        changes = changed_options(before, settings.model_dump(), options)
         if n and changes:
             log.info("%s: refitting %s.", changes, counted(n, noun))
         elif n:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from sampler_core import Corpus, DocumentLabels
+from sampler_core.naive_bayes.familiarity import familiarity
 from sampler_core.naive_bayes.words import telling_words
 
 # A document keeps its top two labels, and up to this many in all that have at least this chance.
@@ -29,6 +30,12 @@ def document_tables(
     def named(numbers: np.ndarray) -> pl.Series:
         return names.gather(pl.Series(numbers).replace(-1, None))
 
+    is_read = (
+        documents["known_label"].is_not_null() | documents["case_id"].is_not_null()
+    ).to_numpy()
+    hidden = pl.DataFrame(
+        fitted.hidden_chances, ["certainty", "probability"], orient="row"
+    ).fill_nan(None)
     source = (
         pl.when(pl.col("known_label").is_not_null())
         .then(pl.lit("known"))
@@ -45,6 +52,9 @@ def document_tables(
             runner_up=named(runners_up),
             source=source,
             hidden_guess=named(fitted.hidden_guesses),
+            hidden_certainty=hidden["certainty"],
+            hidden_probability=hidden["probability"],
+            familiarity=familiarity(corpus, is_read) if is_read.any() else pl.lit(None, pl.Float64),
         ),
         "document_classes": pl.DataFrame(
             {

@@ -7,7 +7,13 @@ from plausibly.steps.pull import Plan
 from plausibly.summary import describe_unconverged
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.documents import write_documents
-from plausibly.warehouse.history import Overview, overview, write_cases, write_changes
+from plausibly.warehouse.history import (
+    Overview,
+    overview,
+    write_cases,
+    write_changes,
+    write_predictions,
+)
 from plausibly.warehouse.parts import staged_file
 from plausibly.warehouse.runs import Run, enter_run, find_run, next_run_id
 from plausibly.warehouse.views import create_views
@@ -39,6 +45,7 @@ def _write(connection: Connection, attempt: Attempt, plan: Plan) -> tuple[Run, O
     if attempt.settings.only != "documents":
         sampled = [batch.target for batch in plan.batches]
         write_cases(connection, analysis, run_id, plan.tally.rankings, sampled)
+        write_predictions(connection, analysis, run_id, plan.predictions.predictions)
     if plan.corpus or plan.documents.removed:
         write_documents(connection, analysis, run_id, plan.corpus.target if plan.corpus else None)
     create_views(connection, analysis)

@@ -1,6 +1,7 @@
 """Pull: read and clean the input, and fix the batches before any is sampled."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -14,10 +15,13 @@ from plausibly.warehouse.documents import DocumentTally, check_documents, stage_
 from plausibly.warehouse.exports import check_destination
 from plausibly.warehouse.groups import Split, split_cases
 from plausibly.warehouse.migrations import migrate
+from plausibly.warehouse.predictions import PredictionTally, check_predictions
 from plausibly.warehouse.runs import Run, last_runs
 from plausibly.warehouse.staging import Tally, check_inputs, stage
 from plausibly.warehouse.views import check_names
 from plausibly.wording import counted
+
+log = logging.getLogger(__name__)
 
 # Rows of rankings in a batch: enough to fill the device, few enough to keep memory flat.
 BATCH_ROWS = {"cpu": 2**14, "gpu": 2**18}
@@ -36,6 +40,7 @@ class Plan:
     batches: list[Batch]
     documents: DocumentTally
     corpus: StagedCorpus | None  # None if the documents need no labelling
+    predictions: PredictionTally
     device: Device
     previous: Run | None
 
@@ -52,11 +57,17 @@ def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
         )
     with attempt.warehouse.open() as connection:
         migrate(connection)
-        check_names(connection, settings.analysis)
+        for name in check_names(connection, settings.analysis):
+            log.warning(
+                "%s.%s exists, and Plausibly did not make it, so its own is not published. Rename "
+                "yours, or publish to another schema with --analysis NAME.",
+                *(settings.analysis, name),
+            )
         previous = last_runs(connection, settings.analysis, 1, "published")
         tally = check_inputs(connection, settings, attempt.staged)
         splits = split_cases(connection)
         documents = check_documents(connection, settings)
+        predictions = check_predictions(connection, attempt.staged)
         device = find_device()
         batch_rows = min(BATCH_ROWS[device], BATCH_DRAWS // max(settings.keep_draws, 1))
         keys = stage(connection, tally.rankings, batch_rows)
@@ -84,6 +95,5 @@ def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
     if size := documents.to_label(settings):
         content, sampled = documents.content_hash, [batch.target for batch in batches]
         corpus = StagedCorpus(size, content, attempt.staged, sampled, target(content))
-    return Plan(
-        tally, splits, batches, documents, corpus, device, previous[0] if previous else None
-    )
+    last = previous[0] if previous else None
+    return Plan(tally, splits, batches, documents, corpus, predictions, device, last)

@@ -28,6 +28,7 @@ class Overview:
     from_readers: int
     from_model: int
     estimated_accuracy: float | None
+    models: int
 
     @property
     def documents(self) -> int:
@@ -61,6 +62,18 @@ def write_cases(
     for first in range(0, len(sampled), _BATCHES_AT_ONCE):
         source = read_parquet(sampled[first : first + _BATCHES_AT_ONCE])
         connection.execute(script("steps/publish_fits", cases=cases, sampled=source))
+
+
+def write_predictions(connection: Connection, analysis: str, run_id: int, staged: Parts) -> None:
+    """Bring the predictions up to date. With no parts, there are none any more."""
+    if staged.n:
+        write_changes(connection, analysis, run_id, staged)
+    else:
+        connection.execute(
+            "update _plausibly.predictions set until_run = ? "
+            "where analysis = ? and until_run is null",
+            [run_id, analysis],
+        )
 
 
 def overview(connection: Connection, analysis: str) -> Overview:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, RANKINGS, InputTable
+from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS, InputTable
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.migrations import level
 from plausibly.warehouse.relations import Relation, column_types, copy_input, find
 from plausibly.warehouse.scripts import identifier, script, set_variables, value
+from plausibly.warehouse.staging import match_labels
 from plausibly.wording import quoted
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def store(
     same file. In the incoming cases such rankings go, whether or not a row replaces them.
     """
     level(connection)
-    connection.execute(script("inputs/tables"))
+    connection.execute(script("inputs/predictions" if table is PREDICTIONS else "inputs/tables"))
     connection.execute(script("inputs/text"))
     target = find(connection, table.name)
     if not target or target.is_view:
@@ -129,7 +130,7 @@ def outside_catalogue(connection: Connection) -> tuple[int, list[str]]:
                 copy_input(connection, table, table.name, Path(folder))
         except InputError:  # some other table is called rankings
             return 0, []
-        connection.execute(script("steps/match"))
+        match_labels(connection)
         ((rankings, spellings),) = connection.execute(script("steps/outside")).fetchall()
     return rankings, spellings
 
@@ -142,7 +143,7 @@ def holds_other_rows(connection: Connection, prefix: str, labels: list[str]) -> 
     )
     checks: dict[str, tuple[str, object]] = {
         "labels": ("list_contains(?, label::varchar) is not true", labels),
-        **dict.fromkeys(["rankings", "_plausibly.fits"], case),
+        **dict.fromkeys(["rankings", "predictions", "_plausibly.fits"], case),
         **dict.fromkeys(["documents", "word_counts", "_plausibly.documents"], document),
     }
     try:

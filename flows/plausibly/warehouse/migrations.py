@@ -1,7 +1,10 @@
 """The private schema `_plausibly`, brought up to date by numbered migrations."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from plausibly.errors import InputError
-from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.connection import Connection, Warehouse
 from plausibly.warehouse.relations import find
 from plausibly.warehouse.scripts import SQL, script, value
 
@@ -21,9 +24,16 @@ def level(connection: Connection) -> int:
     return applied
 
 
-def is_current(connection: Connection) -> bool:
-    """Return whether the warehouse has had every migration."""
-    return level(connection) == len(MIGRATIONS)
+@contextmanager
+def as_if_current(warehouse: Warehouse) -> Iterator[Connection]:
+    """Connect to read. Migrations that the warehouse lacks are applied only for this look."""
+    with warehouse.open(read_only=True) as connection:
+        if level(connection) == len(MIGRATIONS):
+            yield connection
+            return
+    with warehouse.try_out() as connection:
+        migrate(connection)
+        yield connection
 
 
 def migrate(connection: Connection) -> None:

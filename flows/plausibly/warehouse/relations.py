@@ -1,15 +1,18 @@
 """Looking up the tables and views that a warehouse holds."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.inputs import InputTable
+from plausibly.inputs import PREDICTIONS, InputTable
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.parts import staged_file
 from plausibly.warehouse.scripts import identifier, literal, read_parquet, records
+
+log = logging.getLogger(__name__)
 
 _FIND = """
 select database_name, schema_name, name, is_view, comment
@@ -69,7 +72,8 @@ def copy_input(connection: Connection, table: InputTable, name: str, folder: Pat
         raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
     remedy = f"Name the right table with {option} NAME, or give {option} none."
     file = staged_file(folder, f"given_{table.name}")
-    try:
+
+    def copy(relation: Relation | None) -> None:
         present = column_types(connection, relation, table, remedy) if relation else {}
         columns = ", ".join(
             f"tidy({identifier(column) if column in present else 'null'}) as {identifier(column)}"
@@ -77,6 +81,17 @@ def copy_input(connection: Connection, table: InputTable, name: str, folder: Pat
         )
         source = f"from {relation.sql}" if relation else "limit 0"
         connection.execute(f"copy (select {columns} {source}) to {literal(file)}")
-    except (duckdb.ProgrammingError, duckdb.DataError) as error:
-        raise InputError(f"{name} can't be read. Mend that view, or {option}. ({error})") from error
+
+    try:
+        try:
+            copy(relation)
+        except (duckdb.ProgrammingError, duckdb.DataError) as error:
+            cause = f"{name} can't be read. Mend that view, or {option}. ({error})"
+            raise InputError(cause) from error
+    except InputError as error:
+        # Many warehouses have some other table of this name, and no result needs it.
+        if (table, name) != (PREDICTIONS, table.name):
+            raise
+        log.warning("No model is scored: %s", error)
+        copy(None)
     connection.execute(f"create temp view given_{table.name} as from {read_parquet([file])}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, RANKINGS, WORD_COUNTS
+from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, PREDICTIONS, RANKINGS, WORD_COUNTS
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.parts import IN_PART, Parts, write_staged
@@ -60,12 +60,13 @@ def check_inputs(connection: Connection, settings: Settings, folder: Path) -> Ta
     for table, name, skipped_by in (
         (RANKINGS, settings.rankings, "documents"),
         (LABELS, settings.labels, "documents"),
+        (PREDICTIONS, settings.predictions, "documents"),
         (DOCUMENTS, settings.documents, "rankings"),
         (WORD_COUNTS, settings.word_counts, "rankings"),
     ):
         copy_input(connection, table, "none" if settings.only == skipped_by else name, folder)
     connection.execute(script("steps/published"))
-    connection.execute(script("steps/match"))
+    match_labels(connection)
     connection.execute(script("steps/check", in_part=IN_PART))
     parts = Parts.of(connection, folder, "rankings")
     for file in parts.turns(connection):
@@ -76,6 +77,12 @@ def check_inputs(connection: Connection, settings: Settings, folder: Path) -> Ta
     if settings.only == "documents":
         tally |= {"cases_reused": tally["cases_published"], "cases_removed": 0}
     return Tally(parts, **tally)
+
+
+def match_labels(connection: Connection) -> None:
+    """Settle the catalogue, and find in it each label of the rankings."""
+    connection.execute(script("steps/catalogue"))
+    connection.execute(script("steps/match", given="given_answers", matches="staged_matches"))
 
 
 def stage(connection: Connection, rankings: Parts, batch_rows: int) -> list[BatchKey]:

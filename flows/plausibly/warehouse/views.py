@@ -1,7 +1,8 @@
 """An analysis's result views and macros. Each is a file in sql/, whose header has its comments.
 
 In those files `${run}` is the run shown, `${held T}` picks the rows of the history table T that
-held in that run, and `${V at R}` is the view V as of the run R.
+held in that run, and `${V at R}` is the view V as of the run R. `${views/V}` and `${parts/P}` are
+those files' queries, so that no view depends on another's name.
 """
 
 import re
@@ -12,10 +13,17 @@ import duckdb
 
 from plausibly.errors import InputError
 from plausibly.warehouse.connection import Connection
+from plausibly.warehouse.history import CLEAR
 from plausibly.warehouse.scripts import SQL, identifier, literal, script, value
 
 VIEWS = sorted(path.stem for path in (SQL / "views").glob("*.sql"))
 MACROS = sorted(path.stem for path in (SQL / "macros").glob("*.sql"))
+
+# The first release left these names free, so a team's own object of such a name stops no run.
+_OPTIONAL = {
+    *("category_plausibilities", "model_comparisons", "model_scores", "reader_agreement"),
+    *("review_queue", "prediction_sets", "prediction_set_scores"),
+}
 
 # Ends the comment of each view, macro or exported table that Plausibly made. It replaces no other.
 SIGNATURE = "Published by Plausibly."
@@ -27,34 +35,40 @@ class _Object(NamedTuple):
     is_ours: bool
 
 
-def check_names(connection: Connection, analysis: str) -> None:
-    """Fail if the analysis's views or macros would replace something that Plausibly didn't make."""
+def check_names(connection: Connection, analysis: str) -> list[str]:
+    """Return the optional views and macros whose names a team has taken. Fail on any other."""
     if analysis == value(connection, "select lower(current_database())"):
         raise InputError(
             f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
             "can't tell apart. Choose another name with --analysis."
         )
-    for kind, name, is_ours in _objects(connection, analysis):
-        if not is_ours and name in (MACROS if kind == "macro" else VIEWS):
+    taken = [
+        name
+        for kind, name, is_ours in _objects(connection, analysis)
+        if not is_ours and name in (MACROS if kind == "macro" else VIEWS)
+    ]
+    for name in taken:
+        if name not in _OPTIONAL:
             raise InputError(
                 f"{analysis}.{name} exists, and Plausibly did not make it. Rename it, or publish "
                 "to another schema with --analysis NAME."
             )
+    return taken
 
 
 def create_views(connection: Connection, analysis: str) -> None:
     """Create or renew the analysis's views and macros."""
-    check_names(connection, analysis)
+    taken = check_names(connection, analysis)
     schemas = "duckdb_schemas() where database_name = current_database() and lower(schema_name) = ?"
     if not value(connection, f"select count(*) from {schemas}", analysis):
         connection.execute(f"create schema {identifier(analysis)}")
         connection.execute("insert into _plausibly.schemas values (?)", [analysis])
-    for view in VIEWS:
+    for view in sorted({*VIEWS} - {*taken}):
         name = identifier(analysis, view)
-        connection.execute(f"create or replace view {name} as\n{_query(f'views/{view}', analysis)}")
+        connection.execute(f"create or replace view {name} as\n{filled(f'views/{view}', analysis)}")
         comment(connection, "view", name, f"views/{view}")
-    for macro in MACROS:
-        name, query = identifier(analysis, macro), _query(f"macros/{macro}", analysis)
+    for macro in sorted({*MACROS} - {*taken}):
+        name, query = identifier(analysis, macro), filled(f"macros/{macro}", analysis)
         (parameters,) = re.findall(r"^-- Parameters: (.+)$", query, re.MULTILINE)
         connection.execute(f"create or replace macro {name}({parameters}) as table\n{query}")
         comment(connection, "macro table", name, f"macros/{macro}")
@@ -91,11 +105,11 @@ def _objects(connection: Connection, analysis: str) -> list[_Object]:
     return [_Object(*row) for row in found]
 
 
-def _query(file: str, analysis: str, wanted: str | None = None) -> str:
+def filled(file: str, analysis: str, wanted: str | None = None) -> str:
     """Fill a file's pieces for the latest run, or for the run that the parameter `wanted` has."""
     name = literal(analysis)
     finding = script(
-        "steps/kept_run" if wanted else "steps/latest_run", analysis=name, wanted=wanted or ""
+        "parts/kept_run" if wanted else "parts/latest_run", analysis=name, wanted=wanted or ""
     )
     run = f"({finding})"
 
@@ -109,8 +123,10 @@ def _query(file: str, analysis: str, wanted: str | None = None) -> str:
             case ["held", table]:
                 return f"{table}.analysis = {name} and {table}.until_run is null"
             case [view, "at", parameter]:
-                return f"(\n{_query(f'views/{view}', analysis, parameter)})"
+                return f"(\n{filled(f'views/{view}', analysis, parameter)})"
+            case [other] if "/" in other:
+                return f"\n{filled(other, analysis, wanted)}"
             case _:
-                return {"analysis": name, "run": run}[found[1]]
+                return {"analysis": name, "run": run, "clear": str(CLEAR)}[found[1]]
 
-    return re.sub(r"\$\{([\w ]+)\}", piece, (SQL / f"{file}.sql").read_text("utf-8"))
+    return re.sub(r"\$\{([\w /]+)\}", piece, (SQL / f"{file}.sql").read_text("utf-8"))

@@ -1,0 +1,4 @@
+select model, accuracy, low, high, naive_accuracy
+from model_scores
+where k = 1
+order by accuracy desc

@@ -1,0 +1,4 @@
+from report_changes
+where old_label != new_label
+order by kind, new_certainty desc, id
+limit 10

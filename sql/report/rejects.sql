@@ -1,0 +1,4 @@
+select kind, id, reader_id, reason
+from report_rejects
+qualify row_number() over (partition by kind order by id, reader_id, round) <= 10
+order by kind desc, id, reader_id
