@@ -24,7 +24,7 @@ lint: install
 	.venv/bin/mypy
 
 benchmark: install
-	status=0; for name in dermatology documents growth; do \
+	status=0; for name in dermatology documents decisions growth; do \
 		.venv/bin/python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 

@@ -22,7 +22,7 @@ def main() -> None:
     rows: list[Row] = [
         {"cases": f"{n_cases:,}"}
         | {f"{name} s": cost.seconds for name, cost in its.items()}
-        | {f"{name} MB": its[name].megabytes for name in ("load", "run")}
+        | {f"{name} MB": its[name].megabytes for name in ("load", "run", "report")}
         for n_cases, its in costs.items()
     ]
     last = costs[given.cases[-1]]
@@ -30,6 +30,7 @@ def main() -> None:
         Target("Peak MB of the largest run", last["run"].megabytes, most=6000),
         Target("A change's share of it", last["change"].seconds / last["run"].seconds, most=0.05),
         Target("Seconds to look up one case", last["lookup"].seconds, most=1),
+        Target("MB of its report's file", last["report"].megabytes, most=10),
     ]
     for few, many in list(pairwise(given.cases))[:1]:
         time, memory = (b / a for a, b in zip(costs[few]["run"], costs[many]["run"], strict=True))
@@ -52,7 +53,11 @@ def _measure(folder: Path, n_cases: int) -> dict[str, Cost]:
     plausibly(db, "load", "rankings", more)
     change = plausibly(db, "run", "--direct")
     lookup = plausibly(db, "sql", f"from plausibilities where case_id = '{cases[50]}'")
-    return {"load": load, "run": run, "change": change, "lookup": lookup}
+    page = folder / "report.html"
+    written = plausibly(db, "report", "--output", page)._replace(
+        megabytes=page.stat().st_size / 1e6
+    )
+    return {"load": load, "run": run, "change": change, "lookup": lookup, "report": written}
 
 
 def _simulate(path: Path, n_cases: int) -> None:

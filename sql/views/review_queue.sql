@@ -38,11 +38,12 @@ with cases as (
 documents as (
     select
         documents.*,
-        -- A class's only known document is bound to be missed while it is hidden.
+        -- The more classes, the less likely a slip to any one, so the stronger the odds must be. A
+        -- class's only known document is bound to be missed while it is hidden.
         count(documents.hidden_guess) over (partition by documents.label) > 1
-        and documents.hidden_certainty >= greatest(10 * documents.hidden_probability, 0.5)
-            as is_contradicted,
-        documents.familiarity < least(median(documents.familiarity) over () / 2, 0.25)
+        and documents.hidden_certainty > documents.hidden_probability
+        * greatest(count(distinct documents.label) over (), 10) as is_contradicted,
+        documents.familiarity < least(median(documents.familiarity) over () / 2, 0.4)
         or documents.familiarity = 0 as is_unfamiliar
     from _plausibly.corpora
     inner join _plausibly.documents on corpora.since_run = documents.since_run
@@ -57,10 +58,10 @@ things as (
     -- A wrong known label misleads the model about other documents too, so these come first.
     select
         'document', document_id, label, hidden_probability,
-        1 + hidden_certainty - hidden_probability,
+        2 - hidden_probability / hidden_certainty,
         format(
-            'Its known label may be wrong: with that hidden, the model is {:.0f}% sure of "{}".',
-            100 * hidden_certainty, hidden_guess
+            'Its known label may be wrong: with that hidden, the model reads it as "{}" ({:.0f}%).',
+            hidden_guess, 100 * hidden_certainty
         )
     from documents
     where is_contradicted

@@ -40,6 +40,7 @@ def test_a_wheel_runs_the_demo_with_no_server(project, locked):
     programs = install(project.folder / "env", *project.folder.glob("*.whl"), *locked)
     demo = call(programs / "plausibly", "demo")
     assert "200 cases fitted" in demo.stdout
+    assert (project.folder / "demo-report.html").exists()
     assert len(demo.stderr.splitlines()) == 4, "Prefect's own log stays off the terminal"
 
 
@@ -51,25 +52,29 @@ def test_a_git_url_runs_the_demo(project, locked):
 
 def test_an_old_duckdb_client_reads_everything(study):
     study.load("documents", "document_id,text,known_label\n1,hot,flu\n2,itch,cold\n3,hot,\n4,itch,")
+    study.load("labels", "label,category\nflu,virus\n")
+    study.load("predictions", "model,case_id,label,score\nm,a,flu,2\nm,b,cold,1\nn,a,cold,1\n")
     study.run("--keep-draws", 2)
     study.sql("update rankings set label = 'gout' where case_id = 'c'")
     study.run("--keep-draws", 2, "--export", "results.duckdb")
     macros = [f"{view}_at(1)" for view in ("plausibilities", "case_labels", "document_labels")]
+    macros += ["prediction_sets('m', 0.2)", "prediction_set_scores('m', 0.2, target := 'irn')"]
     asked = [("warehouse.duckdb", name) for name in [*VIEWS, *macros, "label_changes(1, 2)"]]
     asked += [("results.duckdb", name) for name in EXPORTED]
     code = f"""
 import duckdb, importlib.util
 assert duckdb.__version__.startswith("1.") and not importlib.util.find_spec("plausibly")
-print([
+print(repr([
     duckdb.connect(file, read_only=True).execute(query.format(name)).fetchall()
     for query in ["select columns(c -> c != 'started_at') from {{}} order by all"]
     for file, name in {asked}
-])
+]).replace("-inf", "-1e999"))
 """
     programs = install(study.folder / "env", "duckdb==1.1.3")
     found = ast.literal_eval(call(programs / "python", "-c", code).stdout)
     query = "select columns(lambda c: c != 'started_at') from {} order by all"
-    assert found == [study.sql(query.format(name)) for _, name in asked]
+    for rows, (_, name) in zip(found, asked, strict=True):
+        assert rows == [pytest.approx(row) for row in study.sql(query.format(name))]
     assert all(
         found[: len(VIEWS) + 4][at] for at, name in enumerate(VIEWS) if name != "label_words"
     )

@@ -1,5 +1,6 @@
 """plausibly sql"""
 
+import sys
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -11,7 +12,10 @@ from plausibly.warehouse.queries import ask
 
 
 def sql(
-    query: Annotated[str, Parameter(help="The query, in DuckDB's SQL.")],
+    query: Annotated[
+        str,
+        Parameter(help="The query, in DuckDB's SQL, or - for stdin.", allow_leading_hyphen=True),
+    ],
     /,
     *,
     format: Annotated[
@@ -22,6 +26,7 @@ def sql(
 ) -> None:
     """Ask the warehouse a question. It is opened read-only."""
     show = {"table": print_table, "csv": print_csv, "json": print_json}[format]
+    query = sys.stdin.read() if query == "-" else query
     with Warehouse.at(db, lock_timeout).open(read_only=True) as connection:
         columns, rows = ask(connection, query)
     # Printed with the file closed, so that a pager can't keep a run waiting.

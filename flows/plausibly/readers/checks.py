@@ -50,7 +50,9 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
             number("rank"), number("weight").cast(pl.Int64), omitted, whole_round
         )
     if table is PREDICTIONS:
-        frame = frame.with_columns(unless_missing(pl.col("score")))
+        frame = frame.with_columns(unless_missing(pl.col("score"))).with_columns(
+            value=number("score")
+        )
         has_score = pl.col("score").is_not_null()
         refuse(
             cells,
@@ -58,9 +60,9 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
             _needed("case_id", has_score, "prediction needs a case"),
             _needed("model", has_score, "prediction needs a model"),
             *([] if cells.decimal_commas else [_grouped("score", ",")]),
-            _unless("score", number("score").is_not_null(), "is not a number. Higher is better"),
+            _unless("score", pl.col("value").is_not_null(), "is not a number. Higher is better"),
         )
-        return frame.with_columns(number("score").fill_nan(None))
+        return frame.with_columns(score=pl.col("value").fill_nan(None)).drop("value")
     if table is WORD_COUNTS:
         refuse(
             cells,

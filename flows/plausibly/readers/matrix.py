@@ -11,22 +11,27 @@ from plausibly.readers.reading import Reading
 from plausibly.readers.source import Source
 from plausibly.wording import counted
 
+# Not blank, and no comment. A spreadsheet's error begins with # too; to skip it would shift ids.
+_CASE = r"^\s*(?:[^\s#]|#N/A|#[A-Z/0]+[!?])"
+
 
 def read_matrix(source: Source, reading: Reading) -> Cells:
-    """Number the cases from 0. Blank lines, and those that begin with #, are no cases."""
+    """Number the cases from 0. Blank lines, and comments are no cases."""
     if not reading.label_names:
         raise InputError("--layout matrix needs --label-names FILE, with a line for each column.")
     names = read_names(Source.at(reading.label_names, Path()), reading.encoding)
     with source.open_text(reading.encoding) as file:
         lines = pl.DataFrame({"text": [line.rstrip("\r\n") for line in file]}, {"text": pl.String})
     lines = lines.with_row_index("at", 1)[reading.skip_rows :]
-    lines = lines.filter(pl.col("text").str.contains(r"^\s*[^\s#]"))
+    text = pl.col("text")
+    lines = lines.filter(text.str.contains(_CASE))
     refuse_too_many(source.name, len(lines), len(names))
 
-    text = pl.col("text")
     mark = next((mark for mark in ";\t," if lines["text"].head(1).str.contains(mark).any()), None)
     cells = text.str.split(mark) if mark else text.str.extract_all(r"\S+")
     rows = lines.select("at", case_id=pl.int_range(pl.len()).cast(pl.String), score=cells)
+    if (rows["score"].list.slice(len(names)).list.join("").str.strip_chars() == "").all():
+        rows = rows.with_columns(pl.col("score").list.head(len(names)))  # a delimiter at the end
     if len(odd := rows.filter(pl.col("score").list.len() != len(names))):
         raise InputError(
             f"{source.name}, line {odd['at'][0]} has {counted(len(odd['score'][0]), 'cell')}, but "

@@ -1,11 +1,17 @@
 """Checking models' predictions. They are stored as they are, and the views score them."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from plausibly.inputs import PREDICTIONS
+from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.parts import IN_PART, Parts
+from plausibly.warehouse.relations import find, lacked_columns
 from plausibly.warehouse.scripts import literal, read_parquet, records, script, value
+
+log = logging.getLogger(__name__)
 
 # A row with no label or no score says nothing.
 _SCORES = """
@@ -23,6 +29,20 @@ class PredictionTally:
     unranked: list[str]  # models that predict no case that has rankings
     rejected: int
     first_rejects: list[list[str | None]]  # case, model, reason
+
+
+def source_of_predictions(connection: Connection, settings: Settings) -> str:
+    """Return the table to read. Many warehouses have an unrelated one of the default name."""
+    name = settings.predictions
+    found = find(connection, name) if name == PREDICTIONS.name else None
+    if found and (missing := lacked_columns(connection, found, PREDICTIONS)):
+        log.warning(
+            "No model is scored, as main.predictions has no column %s. Name the right table with "
+            "--predictions NAME, or give --predictions none.",
+            ", ".join(missing),
+        )
+        return "none"
+    return name
 
 
 def check_predictions(connection: Connection, folder: Path) -> PredictionTally:

@@ -1,18 +1,15 @@
 """Looking up the tables and views that a warehouse holds."""
 
-import logging
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.inputs import PREDICTIONS, InputTable
+from plausibly.inputs import InputTable
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.parts import staged_file
 from plausibly.warehouse.scripts import identifier, literal, read_parquet, records
-
-log = logging.getLogger(__name__)
 
 _FIND = """
 select database_name, schema_name, name, is_view, comment
@@ -50,6 +47,16 @@ def find(connection: Connection, name: str) -> Relation | None:
     return Relation(**found[0]) if found else None
 
 
+def lacked_columns(connection: Connection, relation: Relation, table: InputTable) -> list[str]:
+    """Return the required columns that `relation` was made without. A view is not run for this."""
+    query = (
+        "select lower(column_name) from duckdb_columns() "
+        "where database_name = ? and schema_name = ? and table_name = ?"
+    )
+    names = connection.execute(query, astuple(relation)[:3]).fetchall()
+    return [column for column in table.required if (column,) not in names]
+
+
 def column_types(
     connection: Connection, relation: Relation, table: InputTable, remedy: str
 ) -> dict[str, str]:
@@ -72,8 +79,7 @@ def copy_input(connection: Connection, table: InputTable, name: str, folder: Pat
         raise InputError(f"{option} is {name!r}, but the warehouse has no such table or view.")
     remedy = f"Name the right table with {option} NAME, or give {option} none."
     file = staged_file(folder, f"given_{table.name}")
-
-    def copy(relation: Relation | None) -> None:
+    try:
         present = column_types(connection, relation, table, remedy) if relation else {}
         columns = ", ".join(
             f"tidy({identifier(column) if column in present else 'null'}) as {identifier(column)}"
@@ -81,17 +87,6 @@ def copy_input(connection: Connection, table: InputTable, name: str, folder: Pat
         )
         source = f"from {relation.sql}" if relation else "limit 0"
         connection.execute(f"copy (select {columns} {source}) to {literal(file)}")
-
-    try:
-        try:
-            copy(relation)
-        except (duckdb.ProgrammingError, duckdb.DataError) as error:
-            cause = f"{name} can't be read. Mend that view, or {option}. ({error})"
-            raise InputError(cause) from error
-    except InputError as error:
-        # Many warehouses have some other table of this name, and no result needs it.
-        if (table, name) != (PREDICTIONS, table.name):
-            raise
-        log.warning("No model is scored: %s", error)
-        copy(None)
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
+        raise InputError(f"{name} can't be read. Mend that view, or {option}. ({error})") from error
     connection.execute(f"create temp view given_{table.name} as from {read_parquet([file])}")

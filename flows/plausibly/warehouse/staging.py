@@ -8,6 +8,7 @@ from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, PREDICTIONS, RANKING
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.parts import IN_PART, Parts, write_staged
+from plausibly.warehouse.predictions import source_of_predictions
 from plausibly.warehouse.relations import copy_input
 from plausibly.warehouse.scripts import literal, read_parquet, records, script, set_variables
 
@@ -60,7 +61,7 @@ def check_inputs(connection: Connection, settings: Settings, folder: Path) -> Ta
     for table, name, skipped_by in (
         (RANKINGS, settings.rankings, "documents"),
         (LABELS, settings.labels, "documents"),
-        (PREDICTIONS, settings.predictions, "documents"),
+        (PREDICTIONS, source_of_predictions(connection, settings), "documents"),
         (DOCUMENTS, settings.documents, "rankings"),
         (WORD_COUNTS, settings.word_counts, "rankings"),
     ):

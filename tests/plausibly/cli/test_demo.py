@@ -8,6 +8,8 @@ def test_the_demo_and_its_suggestions_work(project):
     assert "200 cases fitted" in result.out
     assert "600 documents labelled" in result.out
     assert "p_top1" in result.out
+    assert "2 models" in result.out
+    assert "large model" in (project.folder / "demo-report.html").read_text("utf-8")
     assert not project.db.exists()
 
     suggestions = [line for line in result.out.splitlines() if "--db demo.duckdb" in line]
@@ -24,6 +26,7 @@ def test_the_demo_and_its_suggestions_work(project):
         "create table labels as select 'x' as label",
         "create table labels as select 'red' as colour",
         "create table documents as select 1 as document_id",
+        "create table predictions as select 1 as case_id",
     ],
 )
 def test_it_never_touches_a_users_rows(project, own):

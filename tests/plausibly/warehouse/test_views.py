@@ -15,6 +15,11 @@ COLUMNS = {
     "document_label_probabilities": "document_id label probability",
     "label_words": "label word rank weight",
     "label_quality": "label n_known n_documents precision recall",
+    "category_plausibilities": "case_id category plausibility p_top1",
+    "review_queue": "kind id label certainty reason priority",
+    "reader_agreement": "reader_id n_cases agreement",
+    "model_scores": "model k accuracy low high se naive_accuracy n_cases",
+    "model_comparisons": "model rival k difference se p_better n_cases",
 }
 
 
@@ -92,7 +97,7 @@ def test_the_views_stand_alone(study):
     with duckdb.connect() as client:
         client.execute(f"attach '{study.db}' as attached (read_only)")
         counts = [len(client.sql(f"from attached.other.{view}").fetchall()) for view in COLUMNS]
-    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 0]
+    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 0, 0, 4, 2, 0, 0]
 
 
 def test_analyses_live_side_by_side(study):
@@ -119,6 +124,18 @@ def test_nothing_of_the_teams_is_replaced(study, kind):
     assert "--analysis" in message
     study.run("--analysis", "ours")
     assert study.sql("from runs") == [(42,)]
+
+
+def test_a_teams_names_that_the_first_release_left_free_stop_no_run(study):
+    study.sql("create table review_queue as select 42; create macro prediction_sets(a) as a")
+    warning = study.run("--export", "out").err
+    assert "main.review_queue" in warning
+    assert "--analysis" in warning
+    assert study.sql("select *, prediction_sets(1) from review_queue") == [(42, 1)]
+    assert not (study.folder / "out" / "review_queue.parquet").exists()
+    study.ok("report")
+    study.ok("prune", "--keep", 0)
+    assert study.sql("from review_queue") == [(42,)]
 
 
 def test_users_text_stays_text(project):

@@ -1,0 +1,13 @@
+-- Where is a model surely wrong? Its first guess differs from a clear label.
+
+with guesses as (
+    select model, case_id, label, score
+    from predictions
+    qualify rank() over (partition by model, case_id order by score desc) = 1
+)
+
+select guesses.model, case_id, guesses.label as guess, guesses.score, cases.label, cases.certainty
+from guesses
+inner join case_labels as cases using (case_id)
+where guesses.label != cases.label and cases.certainty >= 0.9 and cases.n_rankings > 1
+order by guesses.score desc

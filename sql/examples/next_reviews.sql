@@ -1,0 +1,6 @@
+-- If there is time for twenty more readings, which should they be?
+
+select priority, kind, id, label, reason
+from review_queue
+where priority <= 20
+order by priority

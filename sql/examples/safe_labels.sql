@@ -1,0 +1,6 @@
+-- Which labels are safe to use as they stand?
+
+select case_id, label, certainty
+from case_labels
+where converged and case_id not in (select id from review_queue where kind = 'case')
+order by case_id

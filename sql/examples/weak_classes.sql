@@ -1,0 +1,8 @@
+-- Which classes of documents most need more known labels, and what are they about?
+
+select label, n_known, n_documents, recall, list(word order by rank)[:5] as words
+from label_quality
+left join label_words using (label)
+group by all
+order by recall nulls first, n_documents desc
+limit 10

@@ -1,0 +1,95 @@
+"""What needs another reader, and which readers stand apart."""
+
+import numpy as np
+import polars as pl
+from pytest import approx  # noqa: PT013
+
+from sampler_core import Ranking, simulate_rankings
+from tests.plausibly.warehouse import studies
+
+
+def test_a_careless_reader_comes_last(project):
+    n_labels, random = 8, np.random.default_rng(0)
+    cases = simulate_rankings(100, n_labels, readers=(1, 5), prior_shape=0.3).cases
+    for readers in cases:
+        if len(readers) > 2:
+            readers[2] = Ranking([[int(random.integers(n_labels))]])
+    studies.load(project, cases, n_labels)
+    project.run()
+
+    expected = {}
+    for readers in cases:
+        for at, ranking in enumerate(readers if len(readers) > 1 else []):
+            (others,) = studies.votes([readers[:at] + readers[at + 1 :]], n_labels)
+            expected.setdefault(f"r{at}", []).append(
+                others[ranking.groups[0]].mean() / others.max()
+            )
+    found = project.sql("select reader_id, n_cases, agreement from reader_agreement order by 3")
+    assert sorted(found) == [approx((r, len(its), np.mean(its))) for r, its in expected.items()]
+    assert found[0][0] == "r2"
+
+
+def test_agreement_with_rounds_weights_and_anonymous_readers(project):
+    rows = "a,r1,x,1,1,\na,r1,y,1,2,\na,,x,1,1,3\na,,y,2,1,3\nb,r1,x,1,,\nc,alone,x,1,,\n"
+    project.load("rankings", "case_id,reader_id,label,rank,round,weight\n" + rows)
+    project.run()
+    query = "select * exclude run_id from reader_agreement order by 1"
+    assert project.sql(query) == [("alone", 0, None), ("r1", 1, 0.75)]
+
+
+def test_the_order_of_cases_and_their_reasons(project):
+    votes = {
+        "split": ["x", "y", "z"],
+        "lone": ["x"],
+        "leaning": ["x", "x", "y"],
+        "crowded": ["x", "y"] * 100,
+        "clear": ["x"] * 5,
+    }
+    rows = [f"{case},{n},{v},1,\n" for case, its in votes.items() for n, v in enumerate(its)]
+    rows += [f"repeated,1,x,1,{n}\n" for n in range(5)] + ["lone,2,x,1,\n", "lone,2,x,2,\n"]
+    project.load("rankings", "case_id,reader_id,label,rank,round\n" + "".join(rows))
+    project.run("--reliability", 2, "--draws", 2000)
+    queue = project.records("from review_queue order by priority")
+    assert [(row["priority"], row["id"]) for row in queue] == list(
+        enumerate(["split", "lone", "repeated", "leaning", "crowded"], 1)
+    )
+    split, lone, *_ = queue
+    assert split["reason"] == '3 rankings leave it open: it could be "y" (33%).'
+    assert lone["certainty"] > 0.9
+    assert (
+        lone["reason"]
+        == "Only one reader has ranked it, so it needs a second. Rankings left out: 1."
+    )
+
+
+def test_wrong_known_labels_and_strange_documents_come_early(study):
+    random, n_classes = np.random.default_rng(0), 4
+
+    def text(topic):
+        words = [f"topic{topic}word{n}" for n in random.choice(20, 6)]
+        return " ".join(words + [f"common{n}" for n in random.choice(30, 4)])
+
+    rows = [
+        (str(n), text(n % n_classes), f"c{n % n_classes}" if n < 80 else None) for n in range(400)
+    ]
+    rows += [(f"wrong {n}", text(n), f"c{(n + 1) % n_classes}") for n in range(3)]
+    rows += [(f"strange {n}", text(9 + n), None) for n in range(3)]
+    rows += [("strange and empty", None, None), ("only", text(7), "rare")]
+    documents = pl.DataFrame(rows, ["document_id", "text", "known_label"], orient="row")
+    study.load("documents", documents.write_csv())
+    study.run()
+
+    queue = study.records("from review_queue order by priority")
+    assert sorted(row["id"] for row in queue[:3]) == ["wrong 0", "wrong 1", "wrong 2"]
+    for row in queue[:3]:
+        assert f'reads it as "c{row["id"][-1]}"' in row["reason"]
+        assert row["certainty"] < 0.1
+    assert all(row["id"].startswith("strange") and "unlike" in row["reason"] for row in queue[3:7])
+    assert not any("unlike" in row["reason"] or "wrong" in row["reason"] for row in queue[7:])
+
+
+def test_with_no_known_documents_none_is_unlike_them(project):
+    project.load("documents", "document_id,text\n1,a b\n2,a b\n3,c d\n4,c d\n5,e\n")
+    project.run("--classes", 2)
+    reasons = dict(project.sql("select id, reason from review_queue"))
+    assert reasons["5"].startswith('The model is unsure: it could be "class_')
