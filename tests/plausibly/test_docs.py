@@ -1,6 +1,7 @@
 """The manual's commands work as typed, and its tables are the product's."""
 
 import inspect
+import io
 import re
 import shlex
 import shutil
@@ -30,14 +31,17 @@ def example(project):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "model.md", "commands.md", "documents.md", "tables.md"]
+    "page", ["README.md", "model.md", "commands.md", "documents.md", "decisions.md", "tables.md"]
 )
-def test_commands(example, page):
+def test_commands(example, page, monkeypatch):
     lines = "".join(blocks(page, "sh")).splitlines()
     # The dermatology study, the flow and schedules have their own tests.
     commands = [line for line in lines if re.match(r"plausibly (?!serve|.*skin\.duckdb)", line)]
     assert commands
     for command in commands:
+        command, _, piped = command.partition(" < sql/")
+        if piped:
+            monkeypatch.setattr("sys.stdin", io.StringIO((ROOT / "sql" / piped).read_text("utf-8")))
         _, name, *arguments = shlex.split(command)
         direct = ["--direct"] * (name == "run" and "--direct" not in arguments)
         assert example.ok(name, *arguments, *direct).out
@@ -57,6 +61,19 @@ def test_every_form_of_file(project):
         **dict.fromkeys(["poll", "0", "1"], "Cold"),
         "arena": "Allergy",
     }
+    scored = project.sql("select model, n_cases from model_scores where k = 1 order by 1")
+    assert scored == [("A", 2), ("large", 1), ("small", 2)]
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        folder = ROOT if page == "README.md" else ROOT / "docs"
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = folder / (path or page)
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.+)", PAGES[target.name].lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
 def test_every_option_of_load_is_documented():
@@ -66,7 +83,7 @@ def test_every_option_of_load_is_documented():
 
 
 def test_python_examples(example, capsys):
-    for code in blocks("python.md", "python"):
+    for code in blocks("python.md", "python") + blocks("originals.md", "python"):
         if "refresh" not in code:  # the flow has its own tests
             exec(code, {})
     aggregated, fitted, *shapes = capsys.readouterr().out.splitlines()

@@ -64,8 +64,10 @@ const data = JSON.parse(document.getElementById("data").textContent);
   const drawModels = (k) => {
     const models = data.models.filter((model) => model.k === k);
     const places = models.map((_, place) => place);
-    const longest = innerWidth < 620 ? 14 : 40;
-    const short = ([...name]) => name.slice(0, longest).join("") + (name.length > longest ? "…" : "");
+    // Versions of a model often differ only at the end of their names.
+    const half = innerWidth < 620 ? 7 : 20;
+    const short = ([...name]) =>
+      (name.length > 2 * half ? [...name.slice(0, half), "…", ...name.slice(-half)] : name).join("");
     const accuracy = {
       name: "accuracy",
       x: models.map((model) => model.accuracy),

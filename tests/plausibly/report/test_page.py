@@ -91,7 +91,7 @@ def test_changes_doubts_and_failures_are_told_first(study, browse):
     ]
     for card, texts in {
         "#certain": ["2 with one reader only"],
-        "#changed": ["changed, 1 new", "reliability 1 → 9"],
+        "#changed": ["1 new and 0 removed", "reliability 1 → 9"],
         "#trust": ["With care", "Run 3 failed", "did not converge", "1 ranking rejected"],
         "#changes": ["flu", "mumps"],
         "#rejects": ['"gout" is not in the catalogue'],
