@@ -13,12 +13,13 @@ members as (
 
 select
     calibration.threshold,
-    if(isfinite(calibration.threshold), members.weight, held_out.n_cases) / held_out.n_cases
-        as coverage,
-    if(
-        isfinite(calibration.threshold),
-        members.n_labels,
-        held_out.n_cases * (select count(*) from catalogued)
-    ) / held_out.n_cases as mean_size,
+    case
+        when isfinite(calibration.threshold) then members.weight
+        else held_out.n_cases
+    end / held_out.n_cases as coverage,
+    case
+        when isfinite(calibration.threshold) then members.n_labels
+        else held_out.n_cases * (select count(*) from catalogued)
+    end / held_out.n_cases as mean_size,
     coalesce(held_out.n_cases, 0) as n_cases
 from calibration, held_out, members

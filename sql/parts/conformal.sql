@@ -29,8 +29,10 @@ listed as (
 judged as (
     select
         fits.case_id,
-        if(target = 'plausibility', fits.unlisted_plausibility / greatest(fits.n_unlisted, 1), 0)
-            as unlisted_weight,
+        case target
+            when 'plausibility' then fits.unlisted_plausibility / greatest(fits.n_unlisted, 1)
+            else 0
+        end as unlisted_weight,
         ('0x' || left(md5(fits.case_id), 8))::bigint / 4294967296 >= holdout as calibrated_on
     from _plausibly.fits
     where

@@ -70,7 +70,7 @@ things as (
 
     select
         'document', document_id, label, probability,
-        1 - probability * if(is_unfamiliar, familiarity, 1),
+        1 - probability * case when is_unfamiliar then familiarity else 1 end,
         case
             when is_unfamiliar then format(
                 'It is unlike any known document: {:.0f}% of its wording occurs in those.',

@@ -96,7 +96,7 @@ def test_a_killed_run_resumes_with_the_same_numbers(study, monkeypatch):
 
 
 def test_while_a_run_samples_the_warehouse_is_free_but_other_runs_wait(study):
-    with paused(RUN, "plausibly.direct", "sample", "pause") as process:
+    with paused(RUN, "plausibly.steps.sample", "sample", "pause") as process:
         study.sql("delete from rankings")
         assert "running" in study.ok("status").out
         outcome = study.call("run", "--direct", "--lock-timeout", 0.2)
