@@ -4,7 +4,7 @@ UV := .tools/uv/bin/uv
 export UV_CACHE_DIR ?= $(CURDIR)/.tools/cache
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: install demo test drills lint benchmark
+.PHONY: install demo test test-slow test-all drills lint docs benchmark
 
 install: $(UV)
 	$(UV) sync --locked --quiet --python $(PYTHON)
@@ -14,6 +14,14 @@ demo: install
 
 test: install
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+
+test-slow: install
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup -m 'slow and not drill'
+
+test-all: test test-slow
+
+docs: install
+	.venv/bin/python docs/generate.py
 
 drills: install
 	.venv/bin/pytest -m drill

@@ -12,9 +12,9 @@ from benchmarks.figures import Row, Target, apart, options, report, shared_folde
 from benchmarks.original import time_original
 from benchmarks.samplers import Timing, compare, effective_sizes
 from benchmarks.study import RELIABILITY
-from plausibly.settings import Settings
+from plausibly.models.rankings.options import RankingOptions
 
-CHAINS, DRAWS = Settings().chains, Settings().draws
+CHAINS, DRAWS = RankingOptions().chains, RankingOptions().draws
 _RUN = ("run", "--direct", "--full", "--reliability")
 
 
@@ -61,8 +61,8 @@ def _effective_sizes(db: Path) -> tuple[float, float]:
             "group by case_id, label"
         ).pl()
     listed = (np.array(case["draws"].to_list()) for case in draws.partition_by("case_id"))
-    slots = (np.vstack([shares, 1 - shares.sum(axis=0)]) for shares in listed)
-    return effective_sizes([case.reshape(len(case), CHAINS, -1) for case in slots])
+    items = (np.vstack([shares, 1 - shares.sum(axis=0)]) for shares in listed)
+    return effective_sizes([case.reshape(len(case), CHAINS, -1) for case in items])
 
 
 def _errors(db: Path, data: Path, reliability: int) -> list[Row]:

@@ -13,13 +13,13 @@ from jax import Array
 from numpy.typing import NDArray
 from numpyro.infer.hmc import hmc
 
-from benchmarks.study import Case, n_slots
+from benchmarks.study import Case, n_items
 
 WARMUP, DRAWS = 500, 1000
 
 _product = partial(jnp.matmul, precision="highest")
 
-# Some slots that all arrived before any of some others.
+# Some items that all arrived before any of some others.
 Stage = tuple[tuple[int, ...], tuple[int, ...]]
 
 
@@ -29,12 +29,12 @@ def log_posterior(cases: Sequence[Case], reliability: int) -> Callable[[Array], 
     start = 0
     for case in cases:
         for reader in case:
-            later = set(range(start, start + n_slots(case)))
+            later = set(range(start, start + n_items(case)))
             for group in reader:
                 tied = sorted(start + label for label in group)
                 later.difference_update(tied)
                 stages[tuple(tied), tuple(sorted(later))] += reliability
-        start += n_slots(case)
+        start += n_items(case)
 
     by_size: dict[int, list[Stage]] = defaultdict(list)
     shapes = np.ones(start, np.float32)
@@ -73,7 +73,7 @@ def _stages_of_one_size(stages: dict[Stage, int]) -> Callable[[Array], Array]:
 def sampler(
     cases: Sequence[Case], reliability: int, chains: int
 ) -> Callable[[], list[NDArray[np.float32]]]:
-    """Return a function that draws each case's shares: [slot, chain, draw].
+    """Return a function that draws each case's shares: [item, chain, draw].
 
     A chain is one compiled program, warm-up included, and has a thread to itself.
     """
@@ -82,7 +82,7 @@ def sampler(
 
     @jax.jit
     def chain(seed: int) -> Array:
-        state = start(jnp.zeros(sum(map(n_slots, cases))), WARMUP, rng_key=jax.random.key(seed))
+        state = start(jnp.zeros(sum(map(n_items, cases))), WARMUP, rng_key=jax.random.key(seed))
         _, logs = jax.lax.scan(lambda s, _: (s := step(s), s.z), state, length=WARMUP + DRAWS)
         return jnp.asarray(logs[WARMUP:])
 
@@ -91,7 +91,7 @@ def sampler(
             logs = np.stack(
                 list(threads.map(lambda seed: np.asarray(chain(seed)).T, range(chains))), 1
             )
-        ends = np.cumsum([n_slots(case) for case in cases])
+        ends = np.cumsum([n_items(case) for case in cases])
         return [case / case.sum(axis=0) for case in np.split(np.exp(logs), ends[:-1])]
 
     return sample

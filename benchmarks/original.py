@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.figures import megabytes
 from benchmarks.samplers import Timing, effective_sizes
-from benchmarks.study import RELIABILITY, n_slots, read_cases
+from benchmarks.study import RELIABILITY, n_items, read_cases
 
 WARMUP, DRAWS = 500, 1000
 TIMED = 9
@@ -29,7 +29,7 @@ def time_original(shared: Path) -> Timing:
     for part in range(TIMED):
         case = cases[(2 * part + 1) * len(cases) // (2 * TIMED)]
         sampler = module.GibbsSamplerPlackettLuce("jit_per_iteration")
-        prior, key, times = jax.numpy.ones(n_slots(case)), jax.random.PRNGKey(0), []
+        prior, key, times = jax.numpy.ones(n_items(case)), jax.random.PRNGKey(0), []
         for _ in range(3):
             start = time.perf_counter()
             draws = np.asarray(

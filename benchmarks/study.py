@@ -25,6 +25,6 @@ def read_cases(shared: Path) -> list[Case]:
     ]
 
 
-def n_slots(case: Case) -> int:
-    """Count one slot for each listed label, and a last one for all the rest."""
+def n_items(case: Case) -> int:
+    """Count one item for each listed label, and a last one for all the rest."""
     return 2 + max(label for reader in case for tie in reader for label in tie)

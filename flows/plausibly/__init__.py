@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from plausibly.errors import BusyError, InputError
-    from plausibly.flows.refresh import refresh
     from plausibly.notebook import Aggregate, aggregate
-    from plausibly.warehouse.runs import Run
+    from plausibly.orchestration.refresh import refresh
+    from plausibly.runs import Run
 
 __all__ = ["Aggregate", "BusyError", "InputError", "Run", "aggregate", "refresh"]
 
@@ -19,9 +19,9 @@ _MODULES = {
     "Aggregate": "plausibly.notebook",
     "BusyError": "plausibly.errors",
     "InputError": "plausibly.errors",
-    "Run": "plausibly.warehouse.runs",
+    "Run": "plausibly.runs",
     "aggregate": "plausibly.notebook",
-    "refresh": "plausibly.flows.refresh",
+    "refresh": "plausibly.orchestration.refresh",
 }
 
 

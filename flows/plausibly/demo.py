@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS
+from plausibly.ingest.tables import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS
+from plausibly.models.registry import INPUTS
+from plausibly.warehouse.catalog import holds_others
 from plausibly.warehouse.connection import Warehouse
-from plausibly.warehouse.loading import holds_other_rows, store
+from plausibly.warehouse.loading import create_inputs, store
 from sampler_core import Study, simulate_rankings
 
 CASES, NOTES = 200, 600
@@ -30,6 +32,15 @@ _BIRDS = {
 _FILLER = "seen heard briefly near the hedge pond path at dawn dusk flying perched"
 # Each simulated model sees the true plausibilities through this much noise, on a log scale.
 MODELS = {"large model": 1.0, "small model": 2.0}
+# By table and column, what a warehouse may hold that is the demo's own.
+_OURS = [
+    ("labels", "label", "|".join(_BIRDS)),
+    *((name, "case_id", f"{_PREFIX}.*") for name in ("rankings", "predictions", "_plausibly.fits")),
+    *(
+        (name, "document_id", f"{_PREFIX}.*")
+        for name in ("documents", "word_counts", "_plausibly.documents")
+    ),
+]
 
 
 def load_study(warehouse: Warehouse) -> None:
@@ -38,11 +49,12 @@ def load_study(warehouse: Warehouse) -> None:
     families = [family for family, _ in _BIRDS.values()]
     warehouse.create()
     with warehouse.open() as connection:
-        if holds_other_rows(connection, _PREFIX, list(_BIRDS)):
+        if any(holds_others(connection, *ours) for ours in _OURS):
             raise InputError(
                 f"{warehouse.path} holds input or results of your own, which the demo won't "
                 "touch. Give it a new file with --db."
             )
+        create_inputs(connection, (table for table in INPUTS if table.is_reserved))
         store(connection, LABELS, pl.DataFrame({"label": list(_BIRDS), "category": families}))
         store(connection, RANKINGS, _rankings(study))
         store(connection, DOCUMENTS, _notes(study))

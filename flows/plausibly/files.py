@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Atomic writes: a file appears whole or not at all."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ ExportFormat = Literal["parquet", "csv"]
 
 
 @contextmanager
-def appearing(target: Path) -> Iterator[Path]:
+def atomic_write(target: Path) -> Iterator[Path]:
     """Yield a path for a file or a folder of files, which then becomes `target` by one rename."""
     unfinished = target.with_name(f"{target.name}.part")
     remove(unfinished)

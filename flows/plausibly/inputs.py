@@ -1,15 +1,10 @@
-"""The input tables, as files and the warehouse both know them."""
+"""What an input table is, as files, the warehouse and the models all know it."""
 
-from dataclasses import dataclass
-from typing import Literal
-
-Omitted = Literal["below", "unseen"]
-
-MAX_WEIGHT = 1_000_000_000
-MAX_COUNT = 1_000_000_000
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class InputTable:
     """An input table. Rows that agree on `unit` are replaced together, and called a `noun`."""
 
@@ -19,6 +14,12 @@ class InputTable:
     optional: tuple[str, ...]
     unit: tuple[str, ...]
     answer: tuple[str, ...]  # a row that lacks one of these says nothing, and is skipped
+    help: str  # of the option that names a team's own table in its place
+    types: Mapping[str, str] = field(default_factory=dict)  # of the columns that are not text
+    merges: bool = False  # a loaded row fills in the stored one, instead of replacing it
+    # What a run goes without, and warns of, if an unrelated table has this name. With none, the
+    # name is reserved: such a table stops the run, and the first load makes this one.
+    if_unrelated: str | None = None
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -26,48 +27,11 @@ class InputTable:
         return self.required + self.optional
 
     @property
-    def option(self) -> str:
-        """The option of a run that names a team's own table in its place."""
-        return "--" + self.name.replace("_", "-")
+    def kind(self) -> str:
+        """Its name on the command line."""
+        return self.name.replace("_", "-")
 
-
-RANKINGS = InputTable(
-    name="rankings",
-    noun="ranking",
-    required=("case_id", "reader_id", "label", "rank"),
-    optional=("weight", "round", "omitted"),
-    unit=("case_id", "reader_id", "round"),
-    answer=("label", "rank"),
-)
-LABELS = InputTable(
-    name="labels",
-    noun="label",
-    required=("label",),
-    optional=("description", "category"),
-    unit=("label",),
-    answer=("label",),
-)
-DOCUMENTS = InputTable(
-    name="documents",
-    noun="document",
-    required=("document_id",),
-    optional=("text", "known_label", "case_id"),
-    unit=("document_id",),
-    answer=("document_id",),
-)
-WORD_COUNTS = InputTable(
-    name="word_counts",
-    noun="document",
-    required=("document_id", "word", "count"),
-    optional=(),
-    unit=("document_id",),
-    answer=("word", "count"),
-)
-PREDICTIONS = InputTable(
-    name="predictions",
-    noun="prediction",
-    required=("model", "case_id", "label", "score"),
-    optional=(),
-    unit=("model", "case_id"),
-    answer=("label", "score"),
-)
+    @property
+    def is_reserved(self) -> bool:
+        """Whether no other table may have its name."""
+        return self.if_unrelated is None

@@ -9,19 +9,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from plausibly.direct import run_directly
 from plausibly.errors import InputError
-from plausibly.inputs import LABELS, RANKINGS, InputTable
-from plausibly.readers.reading import Layout, Reading
-from plausibly.readers.rows import read_table
-from plausibly.settings import MODEL, Settings, checked_settings
+from plausibly.ingest.reading import Layout, Reading
+from plausibly.ingest.rows import read_table
+from plausibly.ingest.tables import LABELS, RANKINGS
+from plausibly.inputs import InputTable
+from plausibly.models.numbering import numbers
+from plausibly.models.rankings.options import RankingOptions
+from plausibly.pipeline.run import Runner, run_pipeline
+from plausibly.settings import Settings, checked_settings
 from plausibly.warehouse.loading import store
 from plausibly.warehouse.memory import in_memory
-from sampler_core.variates import log_dirichlet
+from sampler_core.mcmc.variates import log_dirichlet
 
 log = logging.getLogger(__name__)
 
-_OPTIONS = (*MODEL, "device", "max_loss", "strict")
+_OPTIONS = (*RankingOptions.model_fields, "device", "max_loss", "strict")
 
 _Inputs = Mapping[InputTable, pl.DataFrame]
 
@@ -48,7 +51,7 @@ class Aggregate:
         shares = np.zeros((len(self.cases), n, len(self.labels)), np.float32)
         drawn, cases = _run(self._inputs, settings, "plausibility_draws", "case_labels")
         case, label = (
-            drawn[name].cast(pl.Enum(axis)).to_physical().to_numpy()
+            numbers(drawn[name], pl.Series(axis))
             for name, axis in (("case_id", self.cases), ("label", self.labels))
         )
         shares[case, drawn["draw"].to_numpy() - 1, label] = drawn["plausibility"].to_numpy()
@@ -56,8 +59,9 @@ class Aggregate:
         # The sampler keeps a case's unlisted labels as one. They share what is left by their prior.
         unlisted = np.ones((len(self.cases), len(self.labels)), bool)
         unlisted[case, label] = False
-        shape = settings.prior_shape if settings.unlisted == "each" else 1.0
-        random = np.random.default_rng(settings.seed)
+        options = RankingOptions(**settings.model_dump(include=set(RankingOptions.model_fields)))
+        shape = options.prior_shape if options.unlisted == "each" else 1.0
+        random = np.random.default_rng(options.seed)
         for at in np.flatnonzero(cases["unlisted_plausibility"].to_numpy() > 0):
             left = np.maximum(1 - shares[at].sum(axis=1, keepdims=True, dtype=np.float64), 0)
             splits = log_dirichlet(random, np.full((n, unlisted[at].sum()), shape))
@@ -128,5 +132,5 @@ def _run(inputs: _Inputs, settings: Settings, *views: str) -> list[pl.DataFrame]
         with warehouse.open() as connection:
             for table, rows in inputs.items():
                 store(connection, table, rows)
-        run_directly(warehouse, settings)
+        run_pipeline(warehouse, settings, Runner())
         return [warehouse.read(view) for view in views]

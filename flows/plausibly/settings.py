@@ -1,89 +1,51 @@
-"""The options of a run: one validated object for the command, the flow and plausibly.toml."""
+"""The options of a run: the models' own, a name for each input, and those of the pipeline.
+
+The flags, the flow's parameters, plausibly.toml and the manual's table all come from `Settings`.
+"""
 
 import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, create_model, field_validator
 
 from plausibly.errors import InputError
 from plausibly.files import ExportFormat
-from plausibly.inputs import Omitted
+from plausibly.models.protocol import Device, Model, Options
+from plausibly.models.registry import INPUTS, MODELS
 
-Unlisted = Literal["pooled", "each", "none"]
-Half = Literal["rankings", "documents"]
-Device = Literal["auto", "cpu", "gpu"]
-
-# Raise this with each corrected result: it makes the next run refit every case.
-METHOD = 1
-# The options that a case's numbers depend on.
-MODEL = (
-    *("reliability", "omitted", "unlisted", "prior_shape"),
-    *("seed", "chains", "warmup", "draws", "keep_draws"),
-)
-# The same two things for documents.
-DOCUMENT_METHOD = 1
-DOCUMENT_MODEL = ("seed", "classes", "textbook", "word_prior", "class_prior", "sweeps")
 # The two ways to name a cluster. A flag for either overrides both.
 CLUSTER = {"scheduler", "workers"}
 
+if TYPE_CHECKING:
+    Only = str
+    _Declared = Options
+else:
+    Only = Literal[*dict.fromkeys(model.only for model in MODELS)]
+    _Declared = create_model(
+        "Declared",
+        # Pydantic lists the fields of the last base first.
+        __base__=tuple(model.options for model in MODELS[::-1] if model.options is not Options),
+        **{table.name: (str, Field(table.name, description=table.help)) for table in INPUTS},
+    )
 
-class Settings(BaseModel):
+
+class Settings(_Declared):
     """The options of a run."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
     analysis: str = "main"
-    """The schema that gets the result views, so that other settings can live side by side."""
-    reliability: int = Field(default=1, ge=1, le=10_000)
-    """Count each ranking this many times."""
-    omitted: Omitted = "below"
-    """A label that a reader left out lost to all they listed (below), or was not shown (unseen)."""
-    unlisted: Unlisted = "pooled"
-    """Labels that no reader of a case listed share one prior, keep one each, or are left out."""
-    prior_shape: float = Field(default=1.0, ge=0.01, le=10_000)
-    """Gamma shape of each label's prior."""
-    seed: int = Field(default=0, ge=0, lt=2**63)
-    """Seed of the random numbers."""
-    chains: int = Field(default=4, ge=1, le=64)
-    """Markov chains for each case."""
-    warmup: int = Field(default=50, ge=0, le=100_000)
-    """Sweeps that each chain discards."""
-    draws: int = Field(default=400, ge=4, le=100_000)
-    """Draws that each chain keeps. An unconverged case gets up to 16 times as many."""
-    keep_draws: int = Field(default=0, ge=0, le=100_000)
-    """Store this many posterior draws a case, in plausibility_draws."""
-    classes: int | None = Field(default=None, ge=1, le=10_000)
-    """Number of document classes. Those beyond the known ones are discovered."""
-    textbook: bool = False
-    """Label documents by the textbook model: raw counts, uniform priors, no calibration."""
-    word_prior: float | None = Field(default=None, ge=1e-6, le=1e6)
-    """Pseudo-count of the average word in each class. Chosen, or 1 under --textbook."""
-    class_prior: float | None = Field(default=None, ge=1e-6, le=1e9)
-    """Pseudo-count of each class. Chosen, or 1 under --textbook."""
-    sweeps: int | None = Field(default=None, ge=1, le=100_000)
-    """Sweeps over the documents in each chain: 5, or 60 to discover, or 200 under --textbook."""
-    only: Half | None = None
-    """Run one half, and carry the other's results forward."""
-    rankings: str = "rankings"
-    """The table or view of rankings, as name or schema.name, or none."""
-    labels: str = "labels"
-    """The table or view that is the catalogue, or none for every label in the rankings."""
-    documents: str = "documents"
-    """The table or view of documents, or none."""
-    word_counts: str = "word_counts"
-    """The table or view of word counts, or none."""
-    predictions: str = "predictions"
-    """The table or view of models' predictions, or none."""
+    """The schema that gets the result views: letters, digits and underscores."""
+    only: Only | None = None
+    """Run one model, and carry the others' results forward. Predictions go with the rankings."""
     device: Device = "auto"
     """Where to sample. Asking for a gpu where there is none is an error."""
     scheduler: str | None = Field(default=None, min_length=1)
     """Sample on the Dask cluster at this address."""
     workers: int | None = Field(default=None, ge=1, le=256)
-    """Sample on a local Dask cluster of this many processes."""
+    """Sample on a local Dask cluster of this many processes, up to 256."""
     export: str | None = None
     """After publishing, export to this folder, or to a snapshot if it ends in .duckdb."""
     export_format: ExportFormat = "parquet"
@@ -117,15 +79,31 @@ class Settings(BaseModel):
             raise ValueError("a --scheduler has its own workers. Give only one of the two")
         return workers
 
-    @property
-    def model(self) -> str:
-        """Everything but its own data that a case's numbers depend on, as text to hash."""
-        return json.dumps([METHOD, *(getattr(self, name) for name in MODEL)])
+    @classmethod
+    def stored(cls, text: str) -> Self:
+        """Read a run's settings. What only another release understands takes its default."""
+        values = json.loads(text)
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            strange = {fault["loc"][0] for fault in error.errors()}
+            return cls(**{name: value for name, value in values.items() if name not in strange})
 
     @property
-    def document_model(self) -> str:
-        """The same for the documents."""
-        return json.dumps([DOCUMENT_METHOD, *(getattr(self, name) for name in DOCUMENT_MODEL)])
+    def models(self) -> list[Model[Any]]:
+        """The models that run."""
+        return [model for model in MODELS if self.only in (None, model.only)]
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """The table or view to read for each input."""
+        return {table.name: getattr(self, table.name) for table in INPUTS}
+
+    def options_of(self, model: Model[Any]) -> Options:
+        """Return a model's own options, which still know whether the user gave them."""
+        given = self.model_dump(include=set(model.options.model_fields), exclude_unset=True)
+        options: Options = model.options(**given)
+        return options
 
 
 def read_settings(db: Path, given: Mapping[str, object]) -> Settings:

@@ -1,12 +1,16 @@
 """A corpus in blocks of documents that are sampled together, as flat arrays of a few sizes."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from jax import Array
-from numpy.typing import NDArray
 
-from sampler_core.naive_bayes.corpus import Corpus, Ints
+from sampler_core.naive_bayes.corpus import Corpus
+
+if TYPE_CHECKING:
+    from jaxtyping import Int, Real
 
 # A tile holds this many words of each document in its block.
 TILE_DEPTH = 4
@@ -15,40 +19,42 @@ TILE_DEPTH = 4
 class Tiles(NamedTuple):
     """The words. A block has as many tiles as its longest document needs. Padding has count 0."""
 
-    words: Array  # [tile, depth, seat]
-    counts: Array  # [tile, depth, seat]
-    tile_block: Array  # [tile]
-    first_tile: Array  # [block + 1]
-    lengths: Array  # [block, seat]
-    n_blocks: Array  # those in use
+    words: Int[Array, "tile depth lane"]
+    counts: Int[Array, "tile depth lane"]
+    tile_block: Int[Array, "tile"]
+    first_tile: Int[Array, "block+1"]
+    lengths: Int[Array, "block lane"]
+    n_blocks: Int[Array, ""]  # those in use
 
 
-class Seating(NamedTuple):
-    """Where each document sits."""
+class Layout(NamedTuple):
+    """Each document's block, and its lane within the block."""
 
-    blocks: Ints  # [document]
-    seats: Ints  # [document]
+    blocks: Int[np.ndarray, "document"]
+    lanes: Int[np.ndarray, "document"]
     shape: tuple[int, int]
 
-    def spread(self, values: NDArray[np.number], padding: int) -> NDArray[np.int32]:
-        """Turn [document] into [block, seat]."""
-        seated = np.full(self.shape, padding, np.int32)
-        seated[self.blocks, self.seats] = values
-        return seated
+    def spread(
+        self, values: Real[np.ndarray, "document"], padding: int
+    ) -> Int[np.ndarray, "block lane"]:
+        """Put each document's value in its place."""
+        laid_out = np.full(self.shape, padding, np.int32)
+        laid_out[self.blocks, self.lanes] = values
+        return laid_out
 
 
-def lay_out(corpus: Corpus, block_size: int) -> tuple[dict[str, NDArray[np.int32]], Seating]:
-    """Return the arrays of `Tiles`, and the seating. Documents of like length sit together."""
+def lay_out(corpus: Corpus, block_size: int) -> tuple[dict[str, Int[np.ndarray, "..."]], Layout]:
+    """Return the arrays of `Tiles`, and the layout. Documents of like length share a block."""
     distinct = corpus.distinct_words
     # Longest first: they say the most, and start the classes off best. A fixed shuffle among
     # equals parts near-duplicates, which tend to be neighbours.
     shuffled = np.random.default_rng(0).permutation(corpus.n_documents)
     order = np.lexsort((shuffled, -distinct))
-    blocks, seats = np.divmod(np.argsort(order), block_size)
+    blocks, lanes = np.divmod(np.argsort(order), block_size)
     n_blocks = -(-corpus.n_documents // block_size)
-    seating = Seating(blocks, seats, (round_up(n_blocks), block_size))
+    layout = Layout(blocks, lanes, (round_up(n_blocks), block_size))
 
-    tiles_of_block = np.zeros(seating.shape[0], int)
+    tiles_of_block = np.zeros(layout.shape[0], int)
     tiles_of_block[:n_blocks] = -(-distinct[order[::block_size]] // TILE_DEPTH)
     first_tile = np.cumsum([0, *tiles_of_block])
     tile_block = np.zeros(round_up(first_tile[-1]), int)
@@ -56,14 +62,14 @@ def lay_out(corpus: Corpus, block_size: int) -> tuple[dict[str, NDArray[np.int32
 
     place = np.arange(len(corpus.words)) - (np.cumsum(distinct) - distinct)[corpus.documents]
     tile, depth = np.divmod(place, TILE_DEPTH)
-    cells = first_tile[blocks[corpus.documents]] + tile, depth, seats[corpus.documents]
+    cells = first_tile[blocks[corpus.documents]] + tile, depth, lanes[corpus.documents]
     words, counts = np.zeros((2, len(tile_block), TILE_DEPTH, block_size), np.int32)
     words[cells], counts[cells] = corpus.words, corpus.counts
     lengths = np.bincount(corpus.documents, corpus.counts, corpus.n_documents)
-    arrays = (words, counts, tile_block, first_tile, seating.spread(lengths, 0), n_blocks)
+    arrays = (words, counts, tile_block, first_tile, layout.spread(lengths, 0), n_blocks)
     return {
         name: np.asarray(a, np.int32) for name, a in zip(Tiles._fields, arrays, strict=True)
-    }, seating
+    }, layout
 
 
 def round_up(n: int) -> int:

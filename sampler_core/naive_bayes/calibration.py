@@ -1,13 +1,14 @@
 """Naive Bayes is overconfident. This makes a label's probability the rate at which it is right."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sampler_core.naive_bayes.model import Chances
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float
 
-Floats = NDArray[np.float64]
 
 # Beyond these odds, an average of a few chains tells nothing more.
 _NEAR_ZERO = 1e-4
@@ -17,16 +18,20 @@ _ROWS_AT_ONCE = 4096
 
 
 class Curve(NamedTuple):
-    """A logistic curve from the logit of the top probability to the chance of being right."""
+    """The logistic curve from the top probability to the chance of being right (equation 19)."""
 
     intercept: float
     slope: float
 
-    def __call__(self, top: NDArray[np.floating]) -> Floats:
+    def __call__(self, top: Float[np.ndarray, "*document"]) -> Float[np.ndarray, "*document"]:
         return np.asarray(1 / (1 + np.exp(-self.intercept - self.slope * _logit(top))))
 
 
-def fit_curve(top: NDArray[np.floating], right: NDArray[np.bool_], weights: Floats) -> Curve:
+def fit_curve(
+    top: Float[np.ndarray, "hidden"],
+    right: Bool[np.ndarray, "hidden"],
+    weights: Float[np.ndarray, "hidden"],
+) -> Curve:
     """Fit by Newton's method. Unequal weights count as the fewer labels that they amount to."""
     weights = weights * weights.sum() / np.sum(weights**2)
     features = np.stack([np.ones(len(top)), _logit(top)])
@@ -39,7 +44,9 @@ def fit_curve(top: NDArray[np.floating], right: NDArray[np.bool_], weights: Floa
     return Curve(*point)
 
 
-def calibrate(chances: Chances, curve: Curve) -> Chances:
+def calibrate(
+    chances: Float[np.ndarray, "document class"], curve: Curve
+) -> Float[np.ndarray, "document class"]:
     """Raise each document's probabilities to the power that gives its top one the curve's value.
 
     The order of its classes stays as it is, and a class with no chance at all keeps none.
@@ -60,6 +67,6 @@ def calibrate(chances: Chances, curve: Curve) -> Chances:
     return calibrated
 
 
-def _logit(chance: NDArray[np.floating]) -> Floats:
+def _logit(chance: Float[np.ndarray, "*document"]) -> Float[np.ndarray, "*document"]:
     bounded = np.clip(chance.astype(np.float64), _NEAR_ZERO, 1 - _NEAR_ZERO)
     return np.asarray(np.log(bounded / (1 - bounded)))

@@ -3,18 +3,22 @@
 As there, all randomness comes from NumPy's global generator, so `numpy.random.seed` repeats a run.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from sampler_core.chains import run_chains
-from sampler_core.naive_bayes.corpus import Corpus, Ints
+from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.variates import log_dirichlet
+from sampler_core.naive_bayes.corpus import Corpus
 from sampler_core.naive_bayes.kernel import NO_LABEL
 from sampler_core.naive_bayes.model import Labels, Model, Priors
-from sampler_core.variates import log_dirichlet
 
-Floats = NDArray[np.float64]
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 
 class GibbsSampler:
@@ -34,8 +38,8 @@ class GibbsSampler:
             raise ValueError("hyp_thetas must be [category, word], and corpus [document, word]")
         if not (np.all(self.hyp_pi > 0) and np.all(self.hyp_thetas > 0)):
             raise ValueError("every value of hyp_pi and hyp_thetas must be positive")
-        self.labels: Ints | None = None
-        self.thetas: Floats | None = None
+        self.labels: Int[np.ndarray, "document"] | None = None
+        self.thetas: Float[np.ndarray, "category word"] | None = None
 
     def __str__(self) -> str:
         names = "hyp_pi", "hyp_thetas", "thetas", "labels"
@@ -43,8 +47,8 @@ class GibbsSampler:
 
     def run(
         self, iterations: int = 10, burn_in: int = 0, lag: int = 0
-    ) -> Iterator[tuple[int, Floats, Ints]]:
-        """Yield (iteration from 1, log word distributions [category, word], labels), each new.
+    ) -> Iterator[tuple[int, Float[np.ndarray, "category word"], Int[np.ndarray, "document"]]]:
+        """Yield (iteration from 1, log word distributions, labels), each new.
 
         `burn_in` sweeps come before the first, and `lag` are skipped before each.
         """
@@ -56,7 +60,7 @@ class GibbsSampler:
         nothing = Labels(
             np.full(len(self.corpus), NO_LABEL), np.zeros(0, int), np.zeros((0, n_classes), "f")
         )
-        seats = run_chains(
+        lanes = run_chains(
             model.kernel,
             model.evidence(nothing, Priors(self.hyp_thetas.T, self.hyp_pi.ravel(), 1), warmup=0),
             random,
@@ -65,7 +69,7 @@ class GibbsSampler:
             warmup=burn_in + 1,  # the driver's first sweep only finishes the start
             draws=iterations * (lag + 1),
         )
-        samples = seats[model.seating.blocks, 0, lag :: lag + 1].T
+        samples = lanes[model.layout.blocks, 0, lag :: lag + 1].T
         for iteration, sample in enumerate(samples, start=1):
             self.labels = sample.astype(np.int64)
             counts = self.hyp_thetas.astype(float)
@@ -73,7 +77,9 @@ class GibbsSampler:
             self.thetas = log_dirichlet(random, counts)
             yield iteration, self.thetas, self.labels
 
-    def estimate_labels(self, iterations: int = 10, burn_in: int = 0, lag: int = 0) -> Ints:
+    def estimate_labels(
+        self, iterations: int = 10, burn_in: int = 0, lag: int = 0
+    ) -> Int[np.ndarray, "document"]:
         """Return each document's most frequent label over a run."""
         votes = np.zeros((len(self.corpus), self.hyp_pi.size), int)
         for _, _, labels in self.run(iterations, burn_in, lag):
@@ -95,8 +101,12 @@ def generate_corpus(
     documents: int,
     hyp_pi: ArrayLike | None = None,
     hyp_thetas: ArrayLike | None = None,
-) -> tuple[Floats, Ints, Ints]:
-    """Return log word distributions [category, word], counts [document, word] and true labels.
+) -> tuple[
+    Float[np.ndarray, "category word"],
+    Int[np.ndarray, "document word"],
+    Int[np.ndarray, "document"],
+]:
+    """Return log word distributions, counts and true labels.
 
     A document has 100 times `vocabulary` words. The priors, [category] and [word], default to 1.
     """

@@ -1,12 +1,16 @@
 """Documents as sparse word counts."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Ints = NDArray[np.int64]
+if TYPE_CHECKING:
+    from jaxtyping import Int
+
 
 # Counts are summed in 32-bit integers.
 MAX_WORDS = 2**31 - 1
@@ -22,9 +26,9 @@ class CorpusTooLargeError(ValueError):
 class Corpus:
     """Document `documents[i]` has the word `words[i]` `counts[i]` times. Build it with `of`."""
 
-    documents: Ints
-    words: Ints
-    counts: Ints
+    documents: Int[np.ndarray, "entry"]
+    words: Int[np.ndarray, "entry"]
+    counts: Int[np.ndarray, "entry"]
     n_documents: int
     n_words: int
 
@@ -59,6 +63,6 @@ class Corpus:
         return cls(found.documents, found.words, found.counts, *matrix.shape)
 
     @property
-    def distinct_words(self) -> Ints:
+    def distinct_words(self) -> Int[np.ndarray, "document"]:
         """How many different words each document has."""
         return np.bincount(self.documents, minlength=self.n_documents)

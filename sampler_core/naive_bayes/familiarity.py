@@ -1,12 +1,20 @@
 """How like a document is to those that someone has read."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from numpy.typing import NDArray
 
 from sampler_core.naive_bayes.corpus import Corpus
 
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float
 
-def familiarity(corpus: Corpus, is_read: NDArray[np.bool_]) -> NDArray[np.float64]:
+
+def familiarity(
+    corpus: Corpus, is_read: Bool[np.ndarray, "document"]
+) -> Float[np.ndarray, "document"]:
     """Return the share of each document's words that occur in another, read document.
 
     A word counts by its inverse document frequency. A document with no words has 0.

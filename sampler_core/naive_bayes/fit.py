@@ -1,21 +1,31 @@
 """Label a corpus: choose the priors on hidden labels, average short chains, and calibrate."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sampler_core.chains import THREADS, DeviceChoice, find_device
+from sampler_core.mcmc.chains import THREADS, DeviceChoice, find_device
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.calibration import calibrate, fit_curve
-from sampler_core.naive_bayes.corpus import MAX_CELLS, Corpus, CorpusTooLargeError, Ints
+from sampler_core.naive_bayes.corpus import MAX_CELLS, Corpus, CorpusTooLargeError
+from sampler_core.naive_bayes.hyperparameters import (
+    Hyperparameters,
+    rivals,
+    shared_words,
+    usual_hyperparameters,
+)
 from sampler_core.naive_bayes.kernel import NO_LABEL
-from sampler_core.naive_bayes.model import Chances, Labels, Model, average
-from sampler_core.naive_bayes.recipe import Recipe, rivals, shared_words, usual_recipe
+from sampler_core.naive_bayes.model import Labels, Model, average
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 # Many short chains beat a few long ones: with more sweeps, classes drift from their known labels.
 CHAINS, TUNING_CHAINS = 8, 2
@@ -28,15 +38,15 @@ BLOCK_SIZE, BLOCK_SHARE = 32, 1 / 256
 class DocumentLabels:
     """The probability of each class for each document, and how far to believe them."""
 
-    probabilities: Chances  # [document, class]; a known label has 1
-    hidden_guesses: (
-        Ints  # [document]: the class that it was given while its label was hidden, or -1
-    )
+    probabilities: Float[np.ndarray, "document class"]  # a known label has 1
+    hidden_guesses: Int[np.ndarray, "document"]  # its class while its label was hidden, or -1
     estimated_accuracy: float | None  # on the other documents; None if too few labels to hide
     word_prior: float  # the pseudo-count of the average word
     class_prior: float  # the pseudo-count of each class
-    # [document, 2]: while its label was hidden, the probability of the guess and of that label
-    hidden_chances: Chances = field(default_factory=lambda: np.empty((0, 2), np.float32))
+    # While a label was hidden, the probability of the guess and of that label
+    hidden_chances: Float[np.ndarray, "document 2"] = field(
+        default_factory=lambda: np.empty((0, 2), np.float32)
+    )
 
 
 def fit_documents(
@@ -70,24 +80,24 @@ def fit_documents(
             raise ValueError(f"{name} is {value}; it must be positive")
     discovering = not labels.seeded.all()
     if textbook:
-        usual, dealt = Recipe(corpus.n_words, 0, 1, 1), []
+        usual, dealt = Hyperparameters(corpus.n_words, 0, 1, 1), []
     else:
         corpus = shared_words(corpus)
-        usual = usual_recipe(corpus, n_classes, discovering=discovering)
+        usual = usual_hyperparameters(corpus, n_classes, discovering=discovering)
         dealt = folds.deal(labels.known, np.random.default_rng(seed))
     if max(corpus.n_documents, corpus.n_words) * n_classes > MAX_CELLS:
         raise CorpusTooLargeError(f"documents or words, times classes, come to over {MAX_CELLS:,}")
     given = {"word_total": word_prior and word_prior * corpus.n_words, "class_prior": class_prior}
     fixed: dict[str, Any] = {name: value for name, value in given.items() if value}
-    recipes = [usual, *(rivals(usual) if dealt else [])]
-    recipes = list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
+    candidates = [usual, *(rivals(usual) if dealt else [])]
+    candidates = list(dict.fromkeys(candidate._replace(**fixed) for candidate in candidates))
 
     sweeps = sweeps or (
         TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
     )
     block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, BLOCK_SIZE))
     tuning = folds.enough_to_choose(dealt)
-    n_chains = CHAINS * (1 + len(dealt)) + TUNING_CHAINS * len(tuning) * len(recipes)
+    n_chains = CHAINS * (1 + len(dealt)) + TUNING_CHAINS * len(tuning) * len(candidates)
     sampler = _Sampler(
         Model(corpus, 1 if exact or textbook else block_size, find_device(device)),
         labels,
@@ -97,21 +107,23 @@ def fit_documents(
         on_chain=lambda: progress and progress(1 / n_chains),
     )
 
-    recipe, chances = recipes[0], sampler.predict(recipes[0])
+    chosen, chances = candidates[0], sampler.predict(candidates[0])
     guesses, accuracy = np.full(corpus.n_documents, NO_LABEL), None
     hidden_chances = np.full((corpus.n_documents, 2), np.nan, np.float32)
     if dealt:
         hidden = np.concatenate(dealt)
         truth, unknown = labels.known[hidden], labels.known == NO_LABEL
         weights = folds.stand_in_weights(truth, chances[unknown].sum(axis=0, dtype=np.float64))
-        tried = (sampler.predict_hidden(recipe, tuning, TUNING_CHAINS) for recipe in recipes)
+        tried = (
+            sampler.predict_hidden(candidate, tuning, TUNING_CHAINS) for candidate in candidates
+        )
         n = sum(map(len, tuning))
         right = np.array([predicted.argmax(axis=1) == truth[:n] for predicted in tried])
         if winner := folds.clear_winner(right, weights[:n]):
-            recipe, chances = recipes[winner], sampler.predict(recipes[winner])
+            chosen, chances = candidates[winner], sampler.predict(candidates[winner])
 
         # Fresh chains, so that the luck that won the choice doesn't flatter the estimate.
-        predicted = sampler.predict_hidden(recipe, dealt, CHAINS)
+        predicted = sampler.predict_hidden(chosen, dealt, CHAINS)
         guesses[hidden] = predicted.argmax(axis=1)
         accuracy = float(weights @ (guesses[hidden] == truth))
         curve = fit_curve(predicted.max(axis=1), guesses[hidden] == truth, weights)
@@ -123,9 +135,9 @@ def fit_documents(
     is_known = np.flatnonzero(labels.known != NO_LABEL)
     chances[is_known] = 0
     chances[is_known, labels.known[is_known]] = 1
-    word_prior = recipe.word_total / corpus.n_words
+    word_prior = chosen.word_total / corpus.n_words
     return DocumentLabels(
-        chances, guesses, accuracy, word_prior, recipe.class_prior, hidden_chances
+        chances, guesses, accuracy, word_prior, chosen.class_prior, hidden_chances
     )
 
 
@@ -141,19 +153,24 @@ class _Sampler:
     on_chain: Callable[[], object]
     chains_run: int = 0
 
-    def predict(self, recipe: Recipe, hide: Ints | None = None, chains: int = CHAINS) -> Chances:
+    def predict(
+        self,
+        hyperparameters: Hyperparameters,
+        hide: Int[np.ndarray, "hidden"] | None = None,
+        chains: int = CHAINS,
+    ) -> Float[np.ndarray, "document class"]:
         """Average chains. With `hide`, return only those documents, with their labels hidden."""
         labels = self.labels
         if hide is not None:
             labels = replace(labels, known=labels.known.copy())
             labels.known[hide] = NO_LABEL
-        priors = recipe.priors(self.model.corpus, len(labels.seeded))
+        priors = hyperparameters.priors(self.model.corpus, len(labels.seeded))
         # A class whose every document is hidden is gone, not waiting to be discovered.
         priors.classes[self.labels.seeded & ~labels.seeded] = 0
         evidence = self.model.evidence(labels, priors, self.warmup)
         seeds = ([self.seed, self.chains_run + chain] for chain in range(chains))
 
-        def results(threads: ThreadPoolExecutor) -> Iterator[Chances]:
+        def results(threads: ThreadPoolExecutor) -> Iterator[Float[np.ndarray, "document class"]]:
             while some := list(islice(seeds, THREADS)):  # so that few are in memory at once
                 for chain in threads.map(lambda s: self.model.run(evidence, self.sweeps, s), some):
                     self.on_chain()
@@ -164,9 +181,11 @@ class _Sampler:
         self.chains_run += chains
         return chances if hide is None else chances[hide]
 
-    def predict_hidden(self, recipe: Recipe, dealt: list[Ints], chains: int) -> Chances:
+    def predict_hidden(
+        self, hyperparameters: Hyperparameters, dealt: list[Int[np.ndarray, "_"]], chains: int
+    ) -> Float[np.ndarray, "document class"]:
         """Predict each fold's documents in turn."""
-        return np.concatenate([self.predict(recipe, fold, chains) for fold in dealt])
+        return np.concatenate([self.predict(hyperparameters, fold, chains) for fold in dealt])
 
 
 def _read_labels(

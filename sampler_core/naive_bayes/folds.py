@@ -1,23 +1,28 @@
 """Hiding known labels, a fold at a time, to get predictions that can be judged honestly."""
 
-import numpy as np
-from numpy.typing import NDArray
+from __future__ import annotations
 
-from sampler_core.naive_bayes.corpus import Ints
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 from sampler_core.naive_bayes.kernel import NO_LABEL
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
 
 FOLDS = 5
 # Fewer known labels than this are too noisy a judge.
 LEAST_KNOWN = 20
-# This many are plenty for choosing among recipes.
+# This many are plenty for choosing among hyperparameters.
 PLENTY = 300
 # A rival must win by this many standard errors: among few labels, luck often picks a bad one.
 CLEAR_LEAD = 2.0
 
-Floats = NDArray[np.float64]
 
-
-def deal(known: Ints, random: np.random.Generator) -> list[Ints]:
+def deal(
+    known: Int[np.ndarray, "document"], random: np.random.Generator
+) -> list[Int[np.ndarray, "_"]]:
     """Deal the documents with a known label into folds, class by class. Empty if too few."""
     documents = random.permutation(np.flatnonzero(known != NO_LABEL))
     sizes = np.bincount(known[documents])
@@ -28,12 +33,14 @@ def deal(known: Ints, random: np.random.Generator) -> list[Ints]:
     return [documents[fold::FOLDS] for fold in range(FOLDS)]
 
 
-def enough_to_choose(dealt: list[Ints]) -> list[Ints]:
+def enough_to_choose(dealt: list[Int[np.ndarray, "_"]]) -> list[Int[np.ndarray, "_"]]:
     """Return the first folds, until they hold plenty of labels."""
     return dealt[: int(np.searchsorted(np.cumsum([len(fold) for fold in dealt]), PLENTY)) + 1]
 
 
-def stand_in_weights(truth: Ints, shares: Floats) -> Floats:
+def stand_in_weights(
+    truth: Int[np.ndarray, "hidden"], shares: Float[np.ndarray, "class"]
+) -> Float[np.ndarray, "hidden"]:
     """Weigh hidden labels so that they stand in for the other documents. The weights sum to 1.
 
     A class counts by its predicted share, however many of its documents are known. The lone
@@ -45,8 +52,10 @@ def stand_in_weights(truth: Ints, shares: Floats) -> Floats:
     return np.where(sizes > 1, weights / weights.sum() * np.mean(sizes > 1), 1 / len(truth))
 
 
-def clear_winner(right: NDArray[np.bool_], weights: Floats) -> int:
-    """Given what each recipe got right [recipe, label], return 0 or a clearly better recipe."""
+def clear_winner(
+    right: Bool[np.ndarray, "candidate hidden"], weights: Float[np.ndarray, "hidden"]
+) -> int:
+    """Given what each candidate got right, return 0 or a clearly better candidate."""
     gains = (right.astype(int) - right[0]) * weights
     clear = gains.sum(axis=1) > CLEAR_LEAD * np.sqrt(np.sum(gains**2, axis=1))
     return int(np.argmax(np.where(clear, gains.sum(axis=1), 0)))

@@ -2,20 +2,26 @@
 
 The classes' shares and word distributions are integrated out, so the state is only counts. Each
 document is drawn given all the others. Those in one block don't see each other's new labels, so
-the sweep is exact with blocks of one, and otherwise an approximation. See docs/method.md.
+the sweep is exact with blocks of one, and otherwise an approximation. The equations are those of
+docs/method.md.
 """
 
+from __future__ import annotations
+
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from sampler_core.chains import Kernel
+from sampler_core.mcmc.chains import Kernel
+from sampler_core.mcmc.positives import take
+from sampler_core.mcmc.variates import exponential
 from sampler_core.naive_bayes.blocks import Tiles
-from sampler_core.positives import take
-from sampler_core.variates import exponential
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int, PRNGKeyArray
 
 NO_LABEL = -1
 # A possible class never underflows to no chance at all, so that calibration can widen any doubt.
@@ -27,30 +33,28 @@ class Evidence(NamedTuple):
     """The corpus, what is known of its labels, and the priors."""
 
     tiles: Tiles
-    known: Array  # [block, seat]: a label that stays, or NO_LABEL
-    weights: Array  # [block, seat]: how many times the document counts; 0 for padding
-    prior_rows: (
-        Array  # [block, seat]: its row of `own_priors`, or 0 if it follows the classes' shares
-    )
-    own_priors: Array  # [row, class]
-    class_prior: Array  # [class]
-    word_prior: Array  # [word, class], or [word, 1] if the classes share it
-    word_prior_total: Array  # [class], or [1]
-    warmup: Array
+    known: Int[Array, "block lane"]  # a label that stays, or NO_LABEL
+    weights: Int[Array, "block lane"]  # w: how many times the document counts; 0 for padding
+    prior_rows: Int[Array, "block lane"]  # its row of `own_priors`, or 0 to follow the shares
+    own_priors: Float[Array, "row class"]  # q
+    class_prior: Float[Array, "class"]  # alpha
+    word_prior: Float[Array, "word #class"]  # beta
+    word_prior_total: Float[Array, "#class"]
+    warmup: Int[Array, ""]
 
 
 class State(NamedTuple):
     """Where a chain is. The counts are whole numbers, so they add up alike in any order."""
 
-    labels: Array  # [block, seat]
-    word_counts: Array  # [word, class]
-    class_lengths: Array  # [class]
-    class_sizes: Array  # [class]
-    chances: Array  # [block, seat, class]: conditional probabilities, summed after the warm-up
+    labels: Int[Array, "block lane"]  # z
+    word_counts: Int[Array, "word class"]  # N
+    class_lengths: Int[Array, "class"]  # N, summed over the words
+    class_sizes: Int[Array, "class"]  # C
+    chances: Float[Array, "block lane class"]  # conditional probabilities, summed after the warm-up
 
 
-def start(once: bool, key: Array, evidence: Evidence) -> State:
-    """Draw every label given only the documents that have a known label or a prior."""
+def start(once: bool, key: PRNGKeyArray, evidence: Evidence) -> State:
+    """Draw every label by equation 17, given only the documents with a known label or a prior."""
     prior_key, label_key = jax.random.split(key)
     drawn = choose(exponential(prior_key, evidence.own_priors.shape), evidence.own_priors)
     seeds = jnp.where(evidence.prior_rows > 0, take(drawn, evidence.prior_rows), NO_LABEL)
@@ -63,8 +67,8 @@ def start(once: bool, key: Array, evidence: Evidence) -> State:
     return count(jnp.where(seeds == NO_LABEL, labels, seeds), evidence)
 
 
-def count(labels: Array, evidence: Evidence) -> State:
-    """Return the state with these labels. A document with `NO_LABEL` is in no count."""
+def count(labels: Int[Array, "block lane"], evidence: Evidence) -> State:
+    """Return the counts of equation 16. A document with `NO_LABEL` is in none."""
     tiles, n_classes = evidence.tiles, len(evidence.class_prior)
     weights = jnp.where(labels == NO_LABEL, 0, evidence.weights)
     tile_labels, tile_weights = (take(a, tiles.tile_block)[:, None] for a in (labels, weights))
@@ -80,15 +84,23 @@ def count(labels: Array, evidence: Evidence) -> State:
     )
 
 
-def draw_noise(key: Array, evidence: Evidence, turn: Array) -> Array:
-    """Draw a time for each document and class: [block, seat, class]."""
+def draw_noise(
+    key: PRNGKeyArray, evidence: Evidence, turn: Int[Array, ""]
+) -> Float[Array, "block lane class"]:
+    """Draw the times of equation 18."""
     return exponential(key, (*evidence.known.shape, len(evidence.class_prior)))
 
 
-def sweep(once: bool, noise: Array, state: State, evidence: Evidence, turn: Array) -> State:
-    """Draw each block's labels in turn. `once` promises that no count is above 1."""
+def sweep(
+    once: bool,
+    noise: Float[Array, "block lane class"],
+    state: State,
+    evidence: Evidence,
+    turn: Int[Array, ""],
+) -> State:
+    """Draw each block's labels by equation 17. `once` promises that no count is above 1."""
 
-    def draw_block(block: Array, state: State) -> State:
+    def draw_block(block: Int[Array, ""], state: State) -> State:
         chances = conditionals(once, block, state, evidence)
         known = evidence.known[block]
         labels = jnp.where(known == NO_LABEL, choose(noise[block], chances), known)
@@ -99,13 +111,17 @@ def sweep(once: bool, noise: Array, state: State, evidence: Evidence, turn: Arra
     return swept
 
 
-def conditionals(once: bool, block: Array, state: State, evidence: Evidence) -> Array:
-    """Return each document's class probabilities, given all other documents: [seat, class]."""
+def conditionals(
+    once: bool, block: Int[Array, ""], state: State, evidence: Evidence
+) -> Float[Array, "lane class"]:
+    """Return each document's class probabilities, given all other documents (equation 17)."""
     tiles = evidence.tiles
     is_own = jax.nn.one_hot(state.labels[block], len(state.class_sizes), dtype=jnp.int32)
     own = is_own * evidence.weights[block][:, None]
 
-    def add_tile(tile: Array, total: Array) -> Array:
+    def add_tile(
+        tile: Int[Array, ""], total: Float[Array, "lane class"]
+    ) -> Float[Array, "lane class"]:
         terms = [
             (take(state.word_counts, words) - own * n + take(evidence.word_prior, words), n)
             for words, n in zip(tiles.words[tile], tiles.counts[tile][..., None], strict=True)
@@ -133,14 +149,18 @@ def conditionals(once: bool, block: Array, state: State, evidence: Evidence) -> 
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def move(block: Array, labels: Array, state: State, evidence: Evidence) -> State:
-    """Take a block's documents out of their old classes, and put them in their new ones."""
+def move(
+    block: Int[Array, ""], labels: Int[Array, "lane"], state: State, evidence: Evidence
+) -> State:
+    """Move a block's documents to their new classes, in the counts of equation 16."""
     tiles, old = evidence.tiles, state.labels[block]
-    classes = jnp.stack([old, labels])  # [out or in, seat]
+    classes = jnp.stack([old, labels])  # [out or in, lane]
     signs = jnp.array([[-1], [1]], jnp.int32)
     weights = signs * evidence.weights[block][None]
 
-    def move_tile(tile: Array, word_counts: Array) -> Array:
+    def move_tile(
+        tile: Int[Array, ""], word_counts: Int[Array, "word class"]
+    ) -> Int[Array, "word class"]:
         cells = jnp.broadcast_arrays(tiles.words[tile][:, None], classes[None])
         changes = tiles.counts[tile][:, None] * weights[None]
         return word_counts.at[tuple(cells)].add(changes, mode="promise_in_bounds")
@@ -156,21 +176,27 @@ def move(block: Array, labels: Array, state: State, evidence: Evidence) -> State
     )
 
 
-def follows_shares(evidence: Evidence, block: Array | slice = slice(None)) -> Array:
-    """Return 1 for each document whose label is drawn from the classes' shares, else 0."""
+def follows_shares(
+    evidence: Evidence, block: Int[Array, ""] | slice = slice(None)
+) -> Int[Array, "*block lane"]:
+    """Return 1 for each document whose label comes from π in equation 15, else 0."""
     return ((evidence.weights[block] > 0) & (evidence.prior_rows[block] == 0)).astype(jnp.int32)
 
 
-def choose(times: Array, chances: Array) -> Array:
-    """Draw a class for each row of [row, class]: the winner of a race, given Exp(1) times."""
+def choose(
+    times: Float[Array, "row class"], chances: Float[Array, "row class"]
+) -> Int[Array, "row"]:
+    """Draw a class for each row, given Exp(1) times (equation 18)."""
     speeds, classes = chances / times, jnp.arange(chances.shape[1], dtype=jnp.float32)
     # This is argmax, which XLA doesn't vectorise on a CPU.
     winners = jnp.where(speeds == speeds.max(axis=1, keepdims=True), classes, classes[-1])
     return winners.min(axis=1).astype(jnp.int32)
 
 
-def log_rising(x: Array, n: Array) -> Array:
-    """Return log x(x + 1)...(x + n - 1). A difference of log-gammas would cancel in float32."""
+def log_rising(
+    x: Float[Array, "row class"], n: Int[Array, "row #class"]
+) -> Float[Array, "row class"]:
+    """Return the log of equation 17's rising factorial. Two log-gammas would cancel in float32."""
     # The first factors are taken as they are, until Stirling's series is good to 1e-6.
     first = jnp.where(n > 0, x, 1.0) * jnp.where(n > 1, x + 1, 1.0) * jnp.where(n > 2, x + 2, 1.0)
     x, n = x + 3, jnp.maximum(n - 3, 0)
@@ -183,8 +209,8 @@ def log_rising(x: Array, n: Array) -> Array:
     return jnp.log(first) + rest
 
 
-def observe(state: State) -> Array:
-    """Return every seat's label."""
+def observe(state: State) -> Int[Array, "block*lane"]:
+    """Return every label, the z of equation 15."""
     return state.labels.ravel()
 
 

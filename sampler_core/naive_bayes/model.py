@@ -1,26 +1,28 @@
 """One model of one corpus: chains under given priors, aligned and averaged."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jax
 import numpy as np
-from numpy.typing import NDArray
 
-from sampler_core.chains import run_to_end
+from sampler_core.mcmc.chains import run_to_end
 from sampler_core.naive_bayes.blocks import Tiles, lay_out, round_up
-from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError, Ints
+from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError
 from sampler_core.naive_bayes.kernel import GIBBS, NO_LABEL, Evidence
 
-Chances = NDArray[np.float32]  # [document, class]
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int, Real
 
 
 class Priors(NamedTuple):
     """Dirichlet pseudo-counts, and how many times a document with a known label counts."""
 
-    words: NDArray[np.floating]  # [word, class], or [word, 1]
-    classes: NDArray[np.floating]  # [class]
+    words: Float[np.ndarray, "word #class"]
+    classes: Float[np.ndarray, "class"]
     known_weight: int
 
 
@@ -28,12 +30,12 @@ class Priors(NamedTuple):
 class Labels:
     """What is known before the words are read."""
 
-    known: Ints  # [document]: a class, or NO_LABEL
-    linked: Ints  # the documents that have a prior of their own
-    own_priors: Chances  # [linked, class]
+    known: Int[np.ndarray, "document"]  # a class, or NO_LABEL
+    linked: Int[np.ndarray, "linked"]  # the documents that have a prior of their own
+    own_priors: Float[np.ndarray, "linked class"]
 
     @property
-    def seeded(self) -> NDArray[np.bool_]:
+    def seeded(self) -> Bool[np.ndarray, "class"]:
         """Which classes some document speaks for. The others have no identity of their own."""
         seeded = np.asarray(self.own_priors.any(axis=0))
         seeded[self.known[self.known != NO_LABEL]] = True
@@ -44,7 +46,7 @@ class Model:
     """A corpus, laid out once on the device for any number of chains."""
 
     def __init__(self, corpus: Corpus, block_size: int, device: jax.Device | None = None) -> None:
-        arrays, self.seating = lay_out(corpus, block_size)
+        arrays, self.layout = lay_out(corpus, block_size)
         self.tiles = Tiles(**jax.device_put(arrays, device))
         self.kernel = GIBBS[bool(corpus.counts.max(initial=1) == 1)]
         self.corpus, self.device = corpus, device
@@ -60,9 +62,9 @@ class Model:
         rows = np.zeros(self.corpus.n_documents, int)
         rows[labels.linked] = np.arange(len(labels.linked)) + 1
         evidence = {
-            "known": self.seating.spread(labels.known, NO_LABEL),
-            "weights": self.seating.spread(np.maximum(weights, 1), 0),
-            "prior_rows": self.seating.spread(rows, 0),
+            "known": self.layout.spread(labels.known, NO_LABEL),
+            "weights": self.layout.spread(np.maximum(weights, 1), 0),
+            "prior_rows": self.layout.spread(rows, 0),
             "own_priors": _padded(labels.own_priors, before=1),
             "class_prior": priors.classes.astype(np.float32),
             "word_prior": _padded(priors.words, before=0),
@@ -71,14 +73,18 @@ class Model:
         }
         return Evidence(self.tiles, **jax.device_put(evidence, self.device))
 
-    def run(self, evidence: Evidence, sweeps: int, seed: list[int]) -> Chances:
+    def run(
+        self, evidence: Evidence, sweeps: int, seed: list[int]
+    ) -> Float[np.ndarray, "document class"]:
         """Return one chain's average conditional probabilities after its warm-up."""
         state = run_to_end(self.kernel, evidence, np.random.default_rng(seed), sweeps)
-        summed: Chances = state.chances[self.seating.blocks, self.seating.seats]
+        summed = state.chances[self.layout.blocks, self.layout.lanes]
         return np.asarray(summed / summed.sum(axis=1, keepdims=True))
 
 
-def average(chains: Iterable[Chances], seeded: NDArray[np.bool_]) -> Chances:
+def average(
+    chains: Iterable[Float[np.ndarray, "document class"]], seeded: Bool[np.ndarray, "class"]
+) -> Float[np.ndarray, "document class"]:
     """Average chains, first giving their discovered classes the same order."""
     free = np.flatnonzero(~seeded)
     others = iter(chains)
@@ -90,7 +96,7 @@ def average(chains: Iterable[Chances], seeded: NDArray[np.bool_]) -> Chances:
     return np.asarray(total / total.sum(axis=1, keepdims=True))
 
 
-def match(overlaps: NDArray[np.number]) -> dict[int, int]:
+def match(overlaps: Real[np.ndarray, "row column"]) -> dict[int, int]:
     """Pair rows with columns, the largest overlap first, until either runs out."""
     pairs: dict[int, int] = {}
     taken = set()
@@ -102,6 +108,8 @@ def match(overlaps: NDArray[np.number]) -> dict[int, int]:
     return pairs
 
 
-def _padded(rows: NDArray[np.floating], before: int) -> Chances:
+def _padded(
+    rows: Float[np.ndarray, "row column"], before: int
+) -> Float[np.ndarray, "padded column"]:
     after = round_up(before + len(rows)) - before - len(rows)
     return np.pad(rows, ((before, after), (0, 0)), constant_values=1).astype(np.float32)

@@ -1,14 +1,20 @@
 """The words that tell a class from the others."""
 
-import numpy as np
-from numpy.typing import NDArray
+from __future__ import annotations
 
-from sampler_core.naive_bayes.corpus import Corpus, Ints
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sampler_core.naive_bayes.corpus import Corpus
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 
 def telling_words(
-    corpus: Corpus, labels: Ints, most: int
-) -> tuple[Ints, Ints, NDArray[np.float64]]:
+    corpus: Corpus, labels: Int[np.ndarray, "document"], most: int
+) -> tuple[Int[np.ndarray, "row"], Int[np.ndarray, "row"], Float[np.ndarray, "row"]]:
     """Return (class, word, weight) columns: each class's `most` weightiest words, in order.
 
     The weight is p log(p / q), where p is the share of the class's documents that have the word,

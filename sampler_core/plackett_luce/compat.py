@@ -1,21 +1,27 @@
 """The interface of the dermatology study's sampler, over Plausibly's kernel."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from sampler_core.chains import run_chains
+from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.positives import Log
+from sampler_core.plackett_luce.buckets import bucket_for, size_of
+from sampler_core.plackett_luce.canonical import CanonicalCase, canonicalise
+from sampler_core.plackett_luce.events import find_choices
 from sampler_core.plackett_luce.kernel import GIBBS
-from sampler_core.plackett_luce.packing import pack
-from sampler_core.plackett_luce.patterns import Pattern, find_pattern
-from sampler_core.plackett_luce.races import build_race
-from sampler_core.plackett_luce.rankings import Ranking
-from sampler_core.plackett_luce.rooms import room_for, size_of
-from sampler_core.positives import Log
+from sampler_core.plackett_luce.packing import pack_cases
+from sampler_core.plackett_luce.rankings import Ranking, as_columns
+
+if TYPE_CHECKING:
+    from jaxtyping import Float
 
 # For each reader, the groups of tied classes from best to worst.
 _Selectors = Sequence[Sequence[Sequence[int]]]
@@ -43,14 +49,14 @@ class GibbsSamplerPlackettLuce:
         shape_lam: ArrayLike,
         rate_lam: ArrayLike,
         num_iterations: int = 100,
-    ) -> Array:
-        """Return positive draws [iteration, class], under a Gamma prior for each class."""
+    ) -> Float[Array, "iteration class"]:
+        """Return positive draws, under a Gamma prior for each class."""
         shapes, rates = np.broadcast_arrays(np.array(shape_lam, float), np.array(rate_lam, float))
-        pattern, ranked, unranked = _read(selectors, len(shapes))
+        case, ranked, unranked = _read(selectors, len(shapes))
         classes = ranked + unranked
         draws = np.empty((num_iterations, len(classes)))
         draws[:, classes] = _draw(
-            _generator(key), pattern, shapes[classes], rates[classes], num_iterations
+            _generator(key), case, shapes[classes], rates[classes], num_iterations
         )
         return jnp.asarray(np.maximum(draws, _TINY))
 
@@ -64,8 +70,8 @@ class GibbsSamplerPlackettLuce:
         num_iterations: int = 100,
         represent_unranked_classes: bool = True,
         normalize_unranked_equally: bool = False,
-    ) -> Array:
-        """Return positive draws [iteration, class], with one prior for all the unranked classes.
+    ) -> Float[Array, "iteration class"]:
+        """Return positive draws, with one prior for all the unranked classes.
 
         They split their strength equally, or else by Dirichlet(1), which needs a shape of 1.
         Without `represent_unranked_classes` they are outside the model, and their draws are 0.
@@ -75,16 +81,16 @@ class GibbsSamplerPlackettLuce:
                 f"shape_lam_i is {shape_lam_i}; use 1, or set normalize_unranked_equally"
             )
         random = _generator(key)
-        pattern, ranked, unranked = _read(selectors, num_classes)
+        case, ranked, unranked = _read(selectors, num_classes)
         pooled = unranked if represent_unranked_classes else []
         ones = np.ones(len(ranked) + bool(pooled))
-        slots = _draw(random, pattern, ones * shape_lam_i, ones * rate_lam_i, num_iterations)
+        items = _draw(random, case, ones * shape_lam_i, ones * rate_lam_i, num_iterations)
 
         split = np.ones((num_iterations, len(pooled)))
         if not normalize_unranked_equally:
             split = random.exponential(size=split.shape)
-        pool = slots[:, len(ranked) :].sum(axis=1, keepdims=True)
-        modelled = np.hstack([slots[:, : len(ranked)], pool * split / split.sum(axis=1)[:, None]])
+        pool = items[:, len(ranked) :].sum(axis=1, keepdims=True)
+        modelled = np.hstack([items[:, : len(ranked)], pool * split / split.sum(axis=1)[:, None]])
         draws = np.zeros((num_iterations, num_classes))
         draws[:, ranked + pooled] = np.maximum(modelled, _TINY)
         return jnp.asarray(draws)
@@ -94,29 +100,30 @@ def _generator(key: Array) -> np.random.Generator:
     return np.random.default_rng(np.asarray(jax.random.key_data(key)))
 
 
-def _read(selectors: _Selectors, n_classes: int) -> tuple[Pattern, list[int], list[int]]:
-    """Return the pattern, the ranked classes in its order, and the unranked ones."""
+def _read(selectors: _Selectors, n_classes: int) -> tuple[CanonicalCase, list[int], list[int]]:
+    """Return the canonical case, the ranked classes in its order, and the unranked ones."""
     rankings = [Ranking([np.asarray(tie).tolist() for tie in reader]) for reader in selectors]
-    pattern, ranked = find_pattern(rankings, n_classes, with_unlisted=True)
-    return pattern, ranked, sorted(set(range(n_classes)).difference(ranked))
+    study = canonicalise(as_columns([rankings]), 1, n_classes, with_unlisted=True)
+    ranked = study.label.tolist()
+    return study.distinct[0], ranked, sorted(set(range(n_classes)).difference(ranked))
 
 
 def _draw(
     random: np.random.Generator,
-    pattern: Pattern,
-    shapes: NDArray[np.float64],
-    rates: NDArray[np.float64],
+    case: CanonicalCase,
+    shapes: Float[np.ndarray, "item"],
+    rates: Float[np.ndarray, "item"],
     n: int,
-) -> NDArray[np.float64]:
-    """Return strengths: [draw, slot]."""
+) -> Float[np.ndarray, "draw item"]:
+    """Draw strengths."""
     if not np.all((shapes > 0) & (rates > 0) & np.isfinite(shapes + rates)):
         raise ValueError("every shape and rate of the prior must be positive and finite")
     if not len(shapes):
         return np.empty((n, 0))
-    race = build_race(pattern, 1, shapes.tolist(), rates.tolist())
-    races = pack([race], room_for(size_of(race)))
+    choices = find_choices(case, 1, shapes.tolist(), rates.tolist())
+    pack = pack_cases([choices], bucket_for(size_of(choices)))
     log_shares = run_chains(
-        GIBBS[Log], races, random, quantities=len(shapes), chains=1, warmup=_WARMUP, draws=n
+        GIBBS[Log], pack, random, quantities=len(shapes), chains=1, warmup=_WARMUP, draws=n
     )
     # The total is independent of the shares. Its floor leaves them room in float32.
     totals = np.maximum(random.gamma(shapes.sum(), size=(n, 1)), _TINY**0.5)

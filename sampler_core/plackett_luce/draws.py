@@ -1,45 +1,50 @@
-"""Draw the shares of a pack of races, in the fastest form that is safe."""
+"""Draw the shares of a pack of cases, in the fastest form that is safe."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import TYPE_CHECKING
 
 import jax
 import numpy as np
-from numpy.typing import NDArray
 
-from sampler_core.chains import THREADS, Kernel, run_chains
+from sampler_core.mcmc.chains import THREADS, Kernel, run_chains
+from sampler_core.mcmc.positives import Log, Plain
+from sampler_core.plackett_luce.buckets import LITTLE_WORK, Size
+from sampler_core.plackett_luce.events import Choices
 from sampler_core.plackett_luce.kernel import GIBBS
-from sampler_core.plackett_luce.packing import pack
-from sampler_core.plackett_luce.races import Race
-from sampler_core.plackett_luce.rooms import LITTLE_WORK, Size
-from sampler_core.positives import Log, Plain
+from sampler_core.plackett_luce.packing import pack_cases
+
+if TYPE_CHECKING:
+    from jaxtyping import Float
 
 # Plain numbers are trusted while every share stays above this, and tried from this prior shape up.
 LEAST_PLAIN_SHARE, LEAST_PLAIN_SHAPE = 1e-25, 0.25
 
 
 def draw_log_shares(
-    races: Sequence[Race],
-    room: Size,
+    cases: Sequence[Choices],
+    bucket: Size,
     random: np.random.Generator,
     device: jax.Device,
     *,
     chains: int,
     warmup: int,
     draws: int,
-) -> NDArray[np.float32]:
-    """Return [slot, chain, draw]. Plain numbers serve unless they near underflow."""
+) -> Float[np.ndarray, "item chain draw"]:
+    """Sample the cases together. Plain numbers serve unless they near underflow."""
     some_chains = partial(
         run_chains,
-        data=pack(races, room, device),
-        quantities=sum(len(race.picks) for race in races),
+        data=pack_cases(cases, bucket, device),
+        quantities=sum(len(case.picks) for case in cases),
         warmup=warmup,
         draws=draws,
     )
 
-    def run(kernel: Kernel) -> NDArray[np.float32]:
-        if device.platform != "cpu" or sum(room) <= LITTLE_WORK:
+    def run(kernel: Kernel) -> Float[np.ndarray, "item chain draw"]:
+        if device.platform != "cpu" or sum(bucket) <= LITTLE_WORK:
             return some_chains(kernel, random=random, chains=chains)
         # So large a case tends to be alone, and would leave the other cores idle.
         with ThreadPoolExecutor(THREADS) as threads:
@@ -48,7 +53,7 @@ def draw_log_shares(
             )
             return np.concatenate(list(each), axis=1)
 
-    if min(min(race.prior_shapes) for race in races) >= LEAST_PLAIN_SHAPE:
+    if min(min(case.prior_shapes) for case in cases) >= LEAST_PLAIN_SHAPE:
         log_shares = run(GIBBS[Plain])
         if log_shares.min() > np.log(LEAST_PLAIN_SHARE):
             return log_shares

@@ -1,36 +1,47 @@
-"""Fit many cases: each distinct one once, in packs, and longer where it has not converged."""
+"""Fit many cases: each canonical case once, in packs, and longer where it has not converged."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from sampler_core.chains import THREADS, DeviceChoice, find_device
-from sampler_core.diagnostics import MIN_DRAWS
+from sampler_core.mcmc.chains import THREADS, DeviceChoice, find_device
+from sampler_core.mcmc.diagnostics import MIN_DRAWS
+from sampler_core.plackett_luce.buckets import (
+    Size,
+    choose_buckets,
+    fill_buckets,
+    pack_items,
+    size_of,
+)
+from sampler_core.plackett_luce.canonical import CanonicalCase, CanonicalStudy, canonicalise
+from sampler_core.plackett_luce.columns import RankingColumns
 from sampler_core.plackett_luce.draws import draw_log_shares
-from sampler_core.plackett_luce.patterns import Pattern, find_pattern
-from sampler_core.plackett_luce.posterior import Posterior, summarise
-from sampler_core.plackett_luce.races import CaseTooLargeError, Race, build_race
-from sampler_core.plackett_luce.rankings import Ranking
-from sampler_core.plackett_luce.rooms import Size, choose_rooms, fill_rooms, pack_slots, size_of
+from sampler_core.plackett_luce.events import CaseTooLargeError, Choices, find_choices
+from sampler_core.plackett_luce.posterior import CaseSummaries, LabelSummaries, summarise
 from sampler_core.plackett_luce.unlisted import draw_log_splits
+
+if TYPE_CHECKING:
+    from jaxtyping import Int
 
 Unlisted = Literal["pooled", "each", "none"]
 
 MIN_PRIOR_SHAPE = 0.01
 # An unconverged case starts again with its warm-up and draws doubled, up to this many times theirs.
 MAX_STRETCH = 16
-# The most draws held for one pack, or one case, over all its slots.
+# The most draws held for one pack, or one case, over all its items.
 MAX_VALUES = 2**25
 
 
 @dataclass(frozen=True)
-class _Options:
+class Sampling:
+    """The options of `fit_rankings`, checked."""
+
     reliability: int
     unlisted: Unlisted
     prior_shape: float
@@ -52,122 +63,124 @@ class _Options:
             raise ValueError(f"unlisted is {self.unlisted!r}; use 'pooled', 'each' or 'none'")
 
 
+class Posteriors(NamedTuple):
+    """The posteriors of a study. Like cases share their rows of the summaries."""
+
+    study: CanonicalStudy
+    labels: LabelSummaries
+    cases: CaseSummaries
+    label_row: Int[np.ndarray, "listing"]
+    case_row: Int[np.ndarray, "case"]
+
+
 class _Job(NamedTuple):
-    """A distinct case. Its digest seeds it and orders it, whatever the order of the input."""
-
-    digest: int
-    pattern: Pattern
-    race: Race
+    position: int  # among the study's canonical cases
+    case: CanonicalCase
+    choices: Choices
 
 
-def fit_rankings(
-    cases: Iterable[Sequence[Ranking]],
+class _Sampled(NamedTuple):
+    jobs: list[_Job]
+    labels: LabelSummaries
+    cases: CaseSummaries
+    final: list[int]  # the positions of the jobs that won't be sampled again
+
+
+def fit_columns(
+    rankings: RankingColumns,
     n_labels: int,
-    *,
-    reliability: int = 1,
-    unlisted: Unlisted = "pooled",
-    prior_shape: float = 1.0,
-    seed: int = 0,
-    chains: int = 4,
-    warmup: int = 50,
-    draws: int = 400,
-    keep_draws: int = 0,
-    device: DeviceChoice = "auto",
+    sampling: Sampling,
     progress: Callable[[int], object] | None = None,
-) -> list[Posterior]:
-    """Return the Plackett-Luce posterior of each case, given its readers' rankings.
-
-    Labels are the numbers below `n_labels`. Each ranking counts `reliability` times. The labels
-    that no reader of a case listed share one label's prior (`pooled`), keep one `each`, or are
-    left out (`none`). `warmup` and `draws` are per chain, and `draws` is raised if `keep_draws`
-    needs it. A case that has not converged is sampled up to 16 times longer. `progress` is called
-    with the number of further cases that are done.
-
-    The same cases, options and device give the same numbers, in whatever order they come.
-    """
-    options = _Options(
-        reliability, unlisted, prior_shape, seed, chains, warmup, draws, keep_draws, device
+) -> Posteriors:
+    """Return each case's posterior. Every case up to the last must have a row."""
+    sampling = replace(
+        sampling, draws=max(sampling.draws, -(-sampling.keep_draws // sampling.chains))
     )
-    options = replace(options, draws=max(draws, -(-keep_draws // chains)))
-    jobs: dict[Pattern, _Job] = {}
-    found = []
-    for case, rankings in enumerate(cases):
-        pattern, labels = find_pattern(rankings, n_labels, with_unlisted=unlisted != "none")
-        if not labels:
-            raise ValueError(f"case {case} lists no label; leave it out")
-        found.append((pattern, np.array(labels, np.intp)))
-        if pattern not in jobs:
-            try:
-                jobs[pattern] = _plan(pattern, options)
-            except CaseTooLargeError as error:
-                raise CaseTooLargeError(error.cause, case) from None
+    n_cases = int(rankings.case.max()) + 1
+    study = canonicalise(rankings, n_cases, n_labels, with_unlisted=sampling.unlisted != "none")
+    jobs = []
+    for position, case in enumerate(study.distinct):
+        try:
+            jobs.append(_Job(position, case, _choices(case, sampling)))
+        except CaseTooLargeError as error:
+            first = int(np.argmax(study.canonical == position))
+            raise CaseTooLargeError(error.cause, first) from None
+    jobs.sort(key=lambda job: job.case.digest)  # so that the order of the input changes no digit
 
-    copies = Counter(pattern for pattern, _ in found)
-    posteriors: dict[Pattern, Posterior] = {}
-    for done in _sample_until_converged(sorted(jobs.values()), options):
-        posteriors |= done
+    copies, packs = np.bincount(study.canonical), []
+    for pack in _sample_until_converged(jobs, sampling):
+        packs.append(pack)
         if progress:
-            progress(sum(copies[pattern] for pattern in done))
-    return [replace(posteriors[pattern], labels=labels) for pattern, labels in found]
+            progress(int(copies[pack.final].sum()))
+    return _gather(study, packs)
 
 
-def _plan(pattern: Pattern, options: _Options) -> _Job:
-    shapes = [options.prior_shape] * pattern.n_listed
-    if pattern.n_unlisted:
-        shapes.append(
-            options.prior_shape * (pattern.n_unlisted if options.unlisted == "each" else 1)
-        )
-    if len(shapes) * options.chains * options.draws > MAX_VALUES:
+def _choices(case: CanonicalCase, sampling: Sampling) -> Choices:
+    shapes = [sampling.prior_shape] * case.n_listed
+    if case.n_unlisted:
+        shapes.append(shapes[0] * (case.n_unlisted if sampling.unlisted == "each" else 1))
+    if len(shapes) * sampling.chains * sampling.draws > MAX_VALUES:
         raise CaseTooLargeError(f"its labels times its draws come to more than {MAX_VALUES:,}")
-    digest = int.from_bytes(hashlib.blake2b(repr(pattern).encode(), digest_size=8).digest())
-    return _Job(
-        digest, pattern, build_race(pattern, options.reliability, shapes, [1.0] * len(shapes))
-    )
+    return find_choices(case, sampling.reliability, shapes, [1.0] * len(shapes))
 
 
-def _sample_until_converged(
-    jobs: Sequence[_Job], options: _Options
-) -> Iterator[dict[Pattern, Posterior]]:
-    """Yield each job's last posterior, a pack at a time."""
-    sizes = [size_of(job.race) for job in jobs]
-    rooms = choose_rooms(sizes, pack_slots(find_device(options.device).platform))
+def _sample_until_converged(jobs: Sequence[_Job], sampling: Sampling) -> Iterator[_Sampled]:
+    sizes = [size_of(job.choices) for job in jobs]
+    buckets = choose_buckets(sizes, pack_items(find_device(sampling.device).platform))
     waiting = list(range(len(jobs)))
     with ThreadPoolExecutor(THREADS) as threads:
         for stretch in (1 << doublings for doublings in range(MAX_STRETCH.bit_length())):
-            most_slots = MAX_VALUES // (options.chains * options.draws * stretch)
-            packs = list(fill_rooms(waiting, sizes, rooms, most_slots))
+            most_items = MAX_VALUES // (sampling.chains * sampling.draws * stretch)
+            packs = list(fill_buckets(waiting, sizes, buckets, most_items))
             results = threads.map(
-                partial(_sample, options=options, stretch=stretch),
-                [[jobs[at] for at in positions] for positions in packs],
-                [rooms[positions[0]] for positions in packs],
+                partial(_sample, sampling=sampling, stretch=stretch),
+                [[jobs[at] for at in pack] for pack in packs],
+                [buckets[pack[0]] for pack in packs],
             )
             waiting = []
-            for positions, posteriors in zip(packs, results, strict=True):
-                done = {}
-                for at, posterior in zip(positions, posteriors, strict=True):
-                    can_double = stretch < MAX_STRETCH and 2 * sizes[at].slots <= most_slots
-                    if can_double and not posterior.converged:
+            for pack, (labels, cases) in zip(packs, results, strict=True):
+                final = []
+                for at, converged in zip(pack, cases.converged, strict=True):
+                    can_double = stretch < MAX_STRETCH and 2 * sizes[at].items <= most_items
+                    if can_double and not converged:
                         waiting.append(at)
                     else:
-                        done[jobs[at].pattern] = posterior
-                yield done
+                        final.append(jobs[at].position)
+                yield _Sampled([jobs[at] for at in pack], labels, cases, final)
 
 
-def _sample(jobs: Sequence[_Job], room: Size, options: _Options, stretch: int) -> list[Posterior]:
-    random = np.random.default_rng([options.seed, stretch, *(job.digest for job in jobs)])
+def _sample(
+    jobs: Sequence[_Job], bucket: Size, sampling: Sampling, stretch: int
+) -> tuple[LabelSummaries, CaseSummaries]:
+    cases = [job.case for job in jobs]
+    random = np.random.default_rng([sampling.seed, stretch, *(case.digest for case in cases)])
     log_shares = draw_log_shares(
-        [job.race for job in jobs],
-        room,
+        [job.choices for job in jobs],
+        bucket,
         random,
-        find_device(options.device),
-        chains=options.chains,
-        warmup=options.warmup * stretch,
-        draws=options.draws * stretch,
+        find_device(sampling.device),
+        chains=sampling.chains,
+        warmup=sampling.warmup * stretch,
+        draws=sampling.draws * stretch,
     )
-    shape = options.prior_shape if options.unlisted == "each" else 1.0
-    patterns = [job.pattern for job in jobs]
+    shape = sampling.prior_shape if sampling.unlisted == "each" else 1.0
     log_splits = [
-        draw_log_splits(random, pattern.n_unlisted, shape, options.seed, log_shares[0].size)
-        for pattern in patterns
+        draw_log_splits(random, case.n_unlisted, shape, sampling.seed, log_shares[0].size)
+        for case in cases
     ]
-    return summarise(patterns, log_shares, np.stack(log_splits, axis=1), options.keep_draws)
+    return summarise(cases, log_shares, np.stack(log_splits, axis=1), sampling.keep_draws)
+
+
+def _gather(study: CanonicalStudy, packs: Sequence[_Sampled]) -> Posteriors:
+    """Join the packs' summaries, and point each case at the last of its own."""
+    jobs = [job for pack in packs for job in pack.jobs]
+    last = {job.position: row for row, job in enumerate(jobs)}
+    case_row = np.array([last[position] for position in range(len(last))])[study.canonical]
+    starts = np.cumsum([0, *(job.case.n_listed for job in jobs)])
+    return Posteriors(
+        study,
+        LabelSummaries(*map(np.concatenate, zip(*(pack.labels for pack in packs), strict=True))),
+        CaseSummaries(*map(np.concatenate, zip(*(pack.cases for pack in packs), strict=True))),
+        label_row=starts[case_row[study.case]] + study.item,
+        case_row=case_row,
+    )

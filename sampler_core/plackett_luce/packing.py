@@ -1,127 +1,134 @@
-"""Races laid end to end in flat arrays, so that one program samples them all."""
+"""Cases laid end to end in flat arrays, so that one program samples them all."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jax
 import numpy as np
 from jax import Array
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from sampler_core.plackett_luce.races import Race, choose_cuts
-from sampler_core.plackett_luce.rooms import Size
+from sampler_core.plackett_luce.buckets import Size
+from sampler_core.plackett_luce.events import Choices, choose_blocks
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
 
 
-class Races(NamedTuple):
-    """Many races. `a_b` runs along axis a, and where b is an axis too, it holds a row of b.
+class Pack(NamedTuple):
+    """Many cases. Where the second word of a name is an axis, the array holds rows of that axis.
 
     The last row of each axis belongs to no case. All padding points there.
     """
 
-    case_shape: Array  # the sum of its prior shapes
-    case_start: Array  # its first slot
-    case_cuts: Array  # how many cuts it takes turns with
-    cut_slot: Array  # [slot], a case's cuts from its `case_start` on: the first slot that moves
-    cut_shape: Array  # [slot], likewise
-    slot_case: Array
-    slot_shape: Array  # its prior shape plus its picks
-    slot_rate: Array  # of its prior
-    heat_case: Array
-    heat_top: Array  # the first slot of its field
-    heat_times: Array
-    heat_is_tie: Array
-    entry_case: Array
-    entry_heat: Array
-    entry_slot: Array
-    copy_case: Array
-    copy_heat: Array
-    member_case: Array
-    member_copy: Array
-    member_slot: Array
-    member_top: Array  # its slot or its heat's top, whichever comes first
-    # An exposure is a time for which a slot waited.
-    exposure_slot: Array
-    exposure_clock: Array  # a row of the slots' prior rates, then the heats, then the members
+    case_shape: Float[Array, "case"]  # the sum of its prior shapes
+    case_start: Int[Array, "case"]  # its first item
+    case_n_blocks: Int[Array, "case"]  # how many blocks it takes turns to rescale
+    block_item: Int[Array, "item"]  # the first of a block; a case's blocks begin at `case_start`
+    block_shape: Float[Array, "item"]
+    item_case: Int[Array, "item"]
+    item_shape: Float[Array, "item"]  # its prior shape plus its picks
+    item_rate: Float[Array, "item"]  # of its prior
+    event_case: Int[Array, "event"]
+    event_top: Int[Array, "event"]  # the first item of its choice set
+    event_repeats: Float[Array, "event"]
+    event_is_tie: Bool[Array, "event"]
+    alternative_case: Int[Array, "alternative"]
+    alternative_event: Int[Array, "alternative"]
+    alternative_item: Int[Array, "alternative"]
+    tie_case: Int[Array, "tie"]
+    tie_event: Int[Array, "tie"]
+    member_case: Int[Array, "member"]
+    member_tie: Int[Array, "member"]
+    member_item: Int[Array, "member"]
+    member_top: Int[Array, "member"]  # its item or its event's top, whichever comes first
+    # The terms of each item's rate. A clock is a row of the prior rates, the events or the members.
+    exposure_item: Int[Array, "item+alternative+member"]
+    exposure_clock: Int[Array, "item+alternative+member"]
 
 
-def pack(races: Sequence[Race], room: Size, device: jax.Device | None = None) -> Races:
-    """Lay races end to end, padded to fill `room`, on the device that will sample them."""
-    no_case, no_slot, no_heat = room.cases - 1, room.slots - 1, room.heats - 1
-    n_slots = [len(race.picks) for race in races]
-    starts = np.cumsum([0, *n_slots[:-1]]).tolist()
-    slot_case = _rows(_owners(n_slots), room.slots, no_case)
+def pack_cases(cases: Sequence[Choices], bucket: Size, device: jax.Device | None = None) -> Pack:
+    """Lay cases end to end, padded to fill `bucket`, on the device that will sample them."""
+    no_case, no_item, no_event = bucket.cases - 1, bucket.items - 1, bucket.events - 1
+    n_items = [len(case.picks) for case in cases]
+    starts = np.cumsum([0, *n_items[:-1]]).tolist()
+    item_case = _rows(_owners(n_items), bucket.items, no_case)
 
-    cuts = [choose_cuts(race) for race in races]
-    cut_slot, cut_shape = _rows([], room.slots, no_slot), _reals([], room.slots)
-    for start, case_cuts in zip(starts, cuts, strict=True):
-        for row, (cut, shape) in enumerate(case_cuts, start):
-            cut_slot[row], cut_shape[row] = start + cut, shape
+    blocks = [choose_blocks(case) for case in cases]
+    block_item, block_shape = _rows([], bucket.items, no_item), _reals([], bucket.items)
+    for start, its_blocks in zip(starts, blocks, strict=True):
+        for row, (first, shape) in enumerate(its_blocks, start):
+            block_item[row], block_shape[row] = start + first, shape
 
-    heats = [
-        (start, heat) for start, race in zip(starts, races, strict=True) for heat in race.heats
-    ]
-    heat_top = _rows([start + heat.field[0] for start, heat in heats], room.heats, no_slot)
-    entries = [start + slot for start, heat in heats for slot in heat.field]
-    entry_slot = _rows(entries, room.entries, no_slot)
-    entry_heat = _rows(_owners([len(heat.field) for _, heat in heats]), room.entries, no_heat)
+    events = [(start, e) for start, case in zip(starts, cases, strict=True) for e in case.events]
+    event_top = _rows([start + e.choice_set[0] for start, e in events], bucket.events, no_item)
+    alternatives = [start + item for start, event in events for item in event.choice_set]
+    alternative_item = _rows(alternatives, bucket.alternatives, no_item)
+    set_sizes = [len(event.choice_set) for _, event in events]
+    alternative_event = _rows(_owners(set_sizes), bucket.alternatives, no_event)
 
-    tie_sizes = _rows([len(heat.tied) for _, heat in heats], room.heats, 0)
-    copies = _owners([heat.times if heat.tied else 0 for _, heat in heats])
-    copy_heat = _rows(copies, room.copies, no_heat)
-    members = [start + slot for start, heat in heats for slot in heat.tied * heat.times]
-    member_slot = _rows(members, room.members, no_slot)
-    member_copy = _rows(_owners(tie_sizes[copies]), room.members, room.copies - 1)
+    tie_sizes = _rows([len(event.tied) for _, event in events], bucket.events, 0)
+    ties = _owners([event.repeats if event.tied else 0 for _, event in events])
+    tie_event = _rows(ties, bucket.ties, no_event)
+    members = [start + item for start, event in events for item in event.tied * event.repeats]
+    member_item = _rows(members, bucket.members, no_item)
+    member_tie = _rows(_owners(tie_sizes[ties]), bucket.members, bucket.ties - 1)
 
-    slots = np.arange(room.slots)
-    member_clocks = room.slots + room.heats + np.arange(room.members)
+    items = np.arange(bucket.items)
+    member_clocks = bucket.items + bucket.events + np.arange(bucket.members)
     exposures = np.block(
-        [[slots, entry_slot, member_slot], [slots, room.slots + entry_heat, member_clocks]]
+        [
+            [items, alternative_item, member_item],
+            [items, bucket.items + alternative_event, member_clocks],
+        ]
     ).astype(np.int32)
-    exposure_slot, exposure_clock = exposures[:, np.argsort(exposures[0], kind="stable")]
+    exposure_item, exposure_clock = exposures[:, np.argsort(exposures[0], kind="stable")]
 
-    shapes = np.concatenate([np.add(race.prior_shapes, race.picks) for race in races])
-    rates = np.concatenate([race.prior_rates for race in races])
+    shapes = np.concatenate([np.add(case.prior_shapes, case.picks) for case in cases])
+    rates = np.concatenate([case.prior_rates for case in cases])
     arrays = {
-        "case_shape": _reals([sum(race.prior_shapes) for race in races], room.cases),
-        "case_start": _rows(starts, room.cases, no_slot),
-        "case_cuts": _rows([len(case_cuts) for case_cuts in cuts], room.cases, 1),
-        "cut_slot": cut_slot,
-        "cut_shape": cut_shape,
-        "slot_case": slot_case,
-        "slot_shape": _reals(shapes, room.slots),
-        "slot_rate": _reals(rates, room.slots),
-        "heat_case": slot_case[heat_top],
-        "heat_top": heat_top,
-        "heat_times": _reals([heat.times for _, heat in heats], room.heats),
-        "heat_is_tie": tie_sizes > 0,
-        "entry_case": slot_case[entry_slot],
-        "entry_heat": entry_heat,
-        "entry_slot": entry_slot,
-        "copy_case": slot_case[heat_top[copy_heat]],
-        "copy_heat": copy_heat,
-        "member_case": slot_case[member_slot],
-        "member_copy": member_copy,
-        "member_slot": member_slot,
-        "member_top": np.minimum(member_slot, heat_top[copy_heat[member_copy]]),
-        "exposure_slot": exposure_slot,
+        "case_shape": _reals([sum(case.prior_shapes) for case in cases], bucket.cases),
+        "case_start": _rows(starts, bucket.cases, no_item),
+        "case_n_blocks": _rows([len(its_blocks) for its_blocks in blocks], bucket.cases, 1),
+        "block_item": block_item,
+        "block_shape": block_shape,
+        "item_case": item_case,
+        "item_shape": _reals(shapes, bucket.items),
+        "item_rate": _reals(rates, bucket.items),
+        "event_case": item_case[event_top],
+        "event_top": event_top,
+        "event_repeats": _reals([event.repeats for _, event in events], bucket.events),
+        "event_is_tie": tie_sizes > 0,
+        "alternative_case": item_case[alternative_item],
+        "alternative_event": alternative_event,
+        "alternative_item": alternative_item,
+        "tie_case": item_case[event_top[tie_event]],
+        "tie_event": tie_event,
+        "member_case": item_case[member_item],
+        "member_tie": member_tie,
+        "member_item": member_item,
+        "member_top": np.minimum(member_item, event_top[tie_event[member_tie]]),
+        "exposure_item": exposure_item,
         "exposure_clock": exposure_clock,
     }
-    return Races(**jax.device_put(arrays, device))
+    return Pack(**jax.device_put(arrays, device))
 
 
-def _owners(counts: ArrayLike) -> NDArray[np.intp]:
-    """Number each item by its owner: the counts 2, 0, 1 give 0, 0, 2."""
+def _owners(counts: ArrayLike) -> Int[np.ndarray, "row"]:
+    """Number each row by its owner: the counts 2, 0, 1 give 0, 0, 2."""
     counts = np.asarray(counts, int)
     return np.repeat(np.arange(len(counts)), counts)
 
 
-def _rows(values: ArrayLike, length: int, padding: int) -> NDArray[np.int32]:
+def _rows(values: ArrayLike, length: int, padding: int) -> Int[np.ndarray, "{length}"]:
     rows = np.full(length, padding, np.int32)
     rows[: np.size(values)] = values
     return rows
 
 
-def _reals(values: ArrayLike, length: int) -> NDArray[np.float32]:
+def _reals(values: ArrayLike, length: int) -> Float[np.ndarray, "{length}"]:
     reals = np.ones(length, np.float32)
     reals[: np.size(values)] = values
     return reals

@@ -1,114 +1,104 @@
 """What the draws of some cases say."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sampler_core.diagnostics import diagnose, mcse
-from sampler_core.plackett_luce.patterns import Pattern, find_twins
+from sampler_core.mcmc.diagnostics import diagnose, mcse
+from sampler_core.plackett_luce.canonical import CanonicalCase, exchangeable_items
 
-Floats = NDArray[np.float64]
-Draws = NDArray[np.float32]
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
 
 
-@dataclass(frozen=True, slots=True)
-class Posterior:
-    """The posterior of one case. Each array has one value for each of `labels`.
+class LabelSummaries(NamedTuple):
+    """The columns of `Posterior` that have a value for each listed label."""
 
-    The arrays are read-only, because cases that are alike share them.
-    """
+    plausibility: Float[np.ndarray, "listing"]
+    sd: Float[np.ndarray, "listing"]
+    q05: Float[np.ndarray, "listing"]
+    q95: Float[np.ndarray, "listing"]
+    p_top1: Float[np.ndarray, "listing"]
+    p_top3: Float[np.ndarray, "listing"]
+    mcse: Float[np.ndarray, "listing"]
+    draws: Float[np.ndarray, "listing draw"]
 
-    labels: NDArray[np.intp]  # those that a reader listed, by falling inverse rank
-    plausibility: Floats  # the posterior mean
-    sd: Floats
-    q05: Floats
-    q95: Floats
-    p_top1: Floats  # the chance of being the most plausible label, listed or not
-    p_top3: Floats  # the chance of being among the three most plausible
-    mcse: Floats  # the Monte Carlo standard error of `plausibility`
-    draws: Draws  # [draw, label]: `keep_draws` plausibilities
-    n_unlisted: int  # the unlisted labels that take part
-    unlisted_plausibility: float  # of all of them together
-    unlisted_p_top1: float  # likewise
-    rhat: float  # the worst over the labels, the unlisted counting as one
-    ess: float  # likewise
-    converged: bool
-    n_draws: int  # over all chains
+
+class CaseSummaries(NamedTuple):
+    """The columns of `Posterior` that have a value for each case."""
+
+    n_unlisted: Int[np.ndarray, "case"]
+    unlisted_plausibility: Float[np.ndarray, "case"]
+    unlisted_p_top1: Float[np.ndarray, "case"]
+    rhat: Float[np.ndarray, "case"]
+    ess: Float[np.ndarray, "case"]
+    converged: Bool[np.ndarray, "case"]
+    n_draws: Int[np.ndarray, "case"]
 
 
 def summarise(
-    patterns: Sequence[Pattern], log_shares: Draws, log_splits: Draws, keep_draws: int
-) -> list[Posterior]:
-    """Summarise `log_shares` [slot, chain, draw], the slots of these patterns end to end.
+    cases: Sequence[CanonicalCase],
+    log_shares: Float[np.ndarray, "item chain draw"],
+    log_splits: Float[np.ndarray, "3 case chain*draw"],
+    keep_draws: int,
+) -> tuple[LabelSummaries, CaseSummaries]:
+    """Summarise the draws of these cases' items, which lie end to end.
 
-    `log_splits` [3, case, chain * draw] are the three largest parts of the unlisted labels' slot,
-    largest first. Each posterior's labels are its pattern's slots.
+    `log_splits` are the three largest parts of the unlisted labels' item, largest first.
     """
-    n_listed = np.array([pattern.n_listed for pattern in patterns])
-    n_slots = np.array([pattern.n_slots for pattern in patterns])
-    starts, case = np.cumsum(n_slots) - n_slots, np.repeat(np.arange(len(patterns)), n_slots)
-    log_shares[starts[n_slots == 1]] = 0  # a lone slot has it all, without rounding noise
+    n_listed, n_unlisted, n_items = np.transpose(
+        [(case.n_listed, case.n_unlisted, case.n_items) for case in cases]
+    )
+    starts, case = np.cumsum(n_items) - n_items, np.repeat(np.arange(len(cases)), n_items)
+    is_listed = np.arange(len(case)) < (starts + n_listed)[case]
+    log_shares[starts[n_items == 1]] = 0  # a lone item has it all, without rounding noise
 
     shares = np.exp(log_shares)
     pooled = shares.reshape(len(shares), -1)
     n_draws = pooled.shape[1]
     mean = pooled.mean(axis=1, dtype=np.float64)
     q05, q95 = np.sort(pooled)[:, [round(chance * (n_draws - 1)) for chance in (0.05, 0.95)]].T
-    kept = pooled[:, np.linspace(0, n_draws - 1, keep_draws).astype(int)].T
+    kept = pooled[:, np.linspace(0, n_draws - 1, keep_draws).astype(int)]
 
     rivals = log_shares.reshape(pooled.shape).copy()
-    first, third = _podium(rivals, starts, n_listed, rivals[starts + n_slots - 1] + log_splits)
-    with_pool = n_slots > n_listed
-    rivals[(starts + n_listed)[with_pool]] += log_splits[0, with_pool]
+    first, third = _podium(rivals, starts, n_listed, rivals[starts + n_items - 1] + log_splits)
+    rivals[~is_listed] += log_splits[0, n_unlisted > 0]
     wins = np.count_nonzero(rivals >= first[case], axis=1)
     p_top3 = np.count_nonzero(rivals >= third[case], axis=1) / n_draws
 
     plausibility, p_top1 = (part / np.bincount(case, part)[case] for part in (mean, wins))
     table = np.array([plausibility, pooled.var(axis=1, ddof=1), q05, q95, p_top1, p_top3])
-    # Twins share their summaries, so that noise never picks a winner among them.
-    for start, pattern in zip(starts, patterns, strict=True):
-        for twins in find_twins(pattern):
-            slots = np.add(start, twins)
-            table[:, slots] = table[:, slots].mean(axis=1, keepdims=True)
-            shares[slots] = shares[slots].mean(axis=0)
-    table.flags.writeable = kept.flags.writeable = False
+    # Exchangeable items share their summaries, so that noise never picks a winner among them.
+    for start, canonical in zip(starts, cases, strict=True):
+        for alike in exchangeable_items(canonical):
+            items = np.add(start, alike)
+            table[:, items] = table[:, items].mean(axis=1, keepdims=True)
+            shares[items] = shares[items].mean(axis=0)
     plausibility, variance, q05, q95, p_top1, p_top3 = table
-    sd, errors = np.sqrt(variance), mcse(shares).astype(np.float64)
-    sd.flags.writeable = errors.flags.writeable = False
-    diagnostics = diagnose(log_shares)
-    converged = diagnostics.converged
+    errors, diagnostics = mcse(shares).astype(np.float64), diagnose(log_shares)
 
-    def of_case(start: int, pattern: Pattern) -> Posterior:
-        middle, end = start + pattern.n_listed, start + pattern.n_slots
-        listed, unlisted, slots = slice(start, middle), slice(middle, end), slice(start, end)
-        return Posterior(
-            labels=np.arange(pattern.n_listed),
-            plausibility=plausibility[listed],
-            sd=sd[listed],
-            q05=q05[listed],
-            q95=q95[listed],
-            p_top1=p_top1[listed],
-            p_top3=p_top3[listed],
-            mcse=errors[listed],
-            draws=kept[:, listed],
-            n_unlisted=pattern.n_unlisted,
-            unlisted_plausibility=float(plausibility[unlisted].sum()),
-            unlisted_p_top1=float(p_top1[unlisted].sum()),
-            rhat=float(diagnostics.rhat[slots].max()),
-            ess=float(diagnostics.ess[slots].min()),
-            converged=bool(converged[slots].all()),
-            n_draws=n_draws,
-        )
-
-    return list(map(of_case, starts.tolist(), patterns))
+    of_items = plausibility, np.sqrt(variance), q05, q95, p_top1, p_top3, errors, kept
+    return LabelSummaries(*(column[is_listed] for column in of_items)), CaseSummaries(
+        n_unlisted=n_unlisted,
+        unlisted_plausibility=np.bincount(case, plausibility * ~is_listed),
+        unlisted_p_top1=np.bincount(case, p_top1 * ~is_listed),
+        rhat=np.maximum.reduceat(diagnostics.rhat, starts),
+        ess=np.minimum.reduceat(diagnostics.ess, starts),
+        converged=np.logical_and.reduceat(diagnostics.converged, starts),
+        n_draws=np.full(len(cases), n_draws),
+    )
 
 
 def _podium(
-    log_shares: Draws, starts: NDArray[np.intp], n_listed: NDArray[np.intp], unlisted: Draws
-) -> tuple[Draws, Draws]:
-    """Return the largest and third largest share among all of a case's labels: [case, draw]."""
+    log_shares: Float[np.ndarray, "item draw"],
+    starts: Int[np.ndarray, "case"],
+    n_listed: Int[np.ndarray, "case"],
+    unlisted: Float[np.ndarray, "3 case draw"],
+) -> tuple[Float[np.ndarray, "case draw"], Float[np.ndarray, "case draw"]]:
+    """Return the largest and third largest share among all of a case's labels."""
     first, second, third = unlisted
     for place in range(n_listed.max()):
         cases = np.flatnonzero(n_listed > place)

@@ -1,12 +1,17 @@
 """Studies drawn from the model itself, with the truth attached."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sampler_core.mcmc.variates import log_dirichlet
 from sampler_core.plackett_luce.rankings import Omitted, Ranking
-from sampler_core.variates import log_dirichlet
+
+if TYPE_CHECKING:
+    from jaxtyping import Float
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,7 @@ class Study:
     """Simulated rankings, and the plausibilities that they came from."""
 
     cases: list[list[Ranking]]
-    plausibility: NDArray[np.float64]  # [case, label]
+    plausibility: Float[np.ndarray, "case label"]
 
 
 def simulate_rankings(
@@ -40,7 +45,7 @@ def simulate_rankings(
     random = np.random.default_rng(seed)
     strengths = log_dirichlet(random, np.full((n_cases, n_labels), float(prior_shape)))
 
-    def rank(strengths: NDArray[np.float64]) -> Ranking:
+    def rank(strengths: Float[np.ndarray, "label"]) -> Ranking:
         n = random.integers(listed[0], min(listed[1], n_labels) + 1)
         shown = np.arange(n_labels) if omitted == "below" else random.permutation(n_labels)[:n]
         arrivals = np.log(random.exponential(size=len(shown))) - strengths[shown]

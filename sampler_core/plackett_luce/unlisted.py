@@ -1,9 +1,14 @@
-"""The labels that nobody listed share one slot, but each is a rival of its own for the top."""
+"""The labels that nobody listed share one item, but each is a rival of its own for the top."""
+
+from __future__ import annotations
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
 
 _SPLITS = 4096
 _LABELS_AT_ONCE = 128
@@ -11,13 +16,13 @@ _LABELS_AT_ONCE = 128
 
 def draw_log_splits(
     random: np.random.Generator, n_labels: int, shape: float, seed: int, n: int
-) -> NDArray[np.float32]:
-    """Split a slot among its labels by Dirichlet(shape), n times: [3 largest parts, n]."""
+) -> Float[np.ndarray, "3 {n}"]:
+    """Split an item among its labels n times (equation 14), and return the three largest parts."""
     return _log_splits(n_labels, shape, seed).take(random.integers(_SPLITS, size=n), axis=1)
 
 
 @lru_cache(maxsize=256)
-def _log_splits(n_labels: int, shape: float, seed: int) -> NDArray[np.float32]:
+def _log_splits(n_labels: int, shape: float, seed: int) -> Float[np.ndarray, "3 split"]:
     splits = np.full((3, _SPLITS), -np.inf, np.float32)
     if n_labels:
         largest, total = _largest_and_total(n_labels, shape, seed)
@@ -28,7 +33,7 @@ def _log_splits(n_labels: int, shape: float, seed: int) -> NDArray[np.float32]:
 @lru_cache(maxsize=256)
 def _largest_and_total(
     n_labels: int, shape: float, seed: int
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+) -> tuple[Float[np.ndarray, "split _"], Float[np.ndarray, "split"]]:
     """Draw Gamma(shape) for each label. Return the three largest of each split, and its sum.
 
     Cases differ by a few listed labels, so each count builds on the cached one with its lowest
@@ -47,3 +52,13 @@ def _largest_and_total(
             total + more.sum(axis=1),
         )
     return largest, total
+
+
+def spread_unlisted(
+    listed: Float[np.ndarray, "case label"],
+    is_unlisted: Bool[np.ndarray, "case label"],
+    totals: Float[np.ndarray, "case"],
+    n_unlisted: Int[np.ndarray, "case"],
+) -> Float[np.ndarray, "case label"]:
+    """Give each unlisted label its equal share of their total: the mean of equation 14."""
+    return np.where(is_unlisted, (totals / np.maximum(n_unlisted, 1))[:, None], listed)

@@ -1,3 +1,6 @@
+-- The rankings of the least certain case.
+-- Reads: case_labels, rankings
+
 with ties as (
     select case_id, reader_id, rank, string_agg(label, ' = ' order by label) as labels
     from rankings

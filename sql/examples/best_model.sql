@@ -1,4 +1,5 @@
 -- Which model is best, and how sure is it that it beats its closest rival?
+-- Reads: model_comparisons, model_scores
 
 select
     scores.model,

@@ -1,4 +1,5 @@
 -- Which pairs of labels do readers find hardest to tell apart?
+-- Reads: case_labels
 
 select
     least(label, runner_up) as label,

@@ -1,4 +1,5 @@
 -- Which cases may belong to another category than their label's, such as a higher risk?
+-- Reads: case_labels, category_plausibilities, labels
 
 select cases.case_id, cases.label, labels.category, others.category as may_be, others.p_top1
 from case_labels as cases

@@ -1,4 +1,5 @@
 -- Where is a model surely wrong? Its first guess differs from a clear label.
+-- Reads: case_labels, predictions
 
 with guesses as (
     select model, case_id, label, score

@@ -1,4 +1,5 @@
 -- If there is time for twenty more readings, which should they be?
+-- Reads: review_queue
 
 select priority, kind, id, label, reason
 from review_queue

@@ -1,4 +1,5 @@
 -- Which readers stand apart from the others?
+-- Reads: reader_agreement
 
 select reader_id, n_cases, agreement, agreement - median(agreement) over () as from_median
 from reader_agreement

@@ -1,4 +1,5 @@
 -- Where does Plausibly choose another label than the readers' vote by inverse rank?
+-- Reads: case_labels, plausibilities
 
 select
     cases.case_id,

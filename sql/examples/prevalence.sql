@@ -1,4 +1,5 @@
 -- How many cases does each label lead, allowing for the doubt? And how many by a plain count?
+-- Reads: all_plausibilities, case_labels
 
 select
     labels.label,

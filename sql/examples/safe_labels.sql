@@ -1,4 +1,5 @@
 -- Which labels are safe to use as they stand?
+-- Reads: case_labels, review_queue
 
 select case_id, label, certainty
 from case_labels

@@ -1,4 +1,5 @@
 -- How long must the best model's shortlists be, to hold 90% of what readers find plausible?
+-- Reads: model_scores, prediction_sets
 
 select case_id, list(label order by score desc, label) as shortlist
 from prediction_sets(

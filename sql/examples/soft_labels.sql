@@ -1,4 +1,5 @@
 -- A training set with soft labels: for each case, a target vector over the catalogue, by name.
+-- Reads: all_plausibilities
 
 select
     case_id,

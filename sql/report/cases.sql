@@ -1,4 +1,5 @@
 -- The cases that matter most: the head of the review queue and, one in five, those with a new label.
+-- Reads: _plausibly.rankings, marts/plausibilities, {changes}, {queue}, {standings}
 
 with wanted as (
     select
@@ -10,9 +11,9 @@ with wanted as (
         case when changes.old_label is not null then 5 * row_number() over (
             order by changes.old_label is null, cases.certainty desc, cases.case_id
         ) end as place_as_changed
-    from report_cases as cases
-    left join report_queue as queue on queue.kind = 'case' and cases.case_id = queue.id
-    left join report_changes as changes on changes.kind = 'case' and cases.case_id = changes.id
+    from {{ standings }} as cases
+    left join {{ queue }} as queue on queue.kind = 'case' and cases.case_id = queue.id
+    left join {{ changes }} as changes on changes.kind = 'case' and cases.case_id = changes.id
 ),
 
 shown as (from wanted order by least(place, place_as_changed), place limit 5000),
@@ -25,7 +26,7 @@ labels as (
             (label, round(plausibility, 3), round(q05, 3), round(q95, 3), round(p_top1, 3))
             order by rank, label
         )[:15] as labels
-    from (${views/plausibilities})
+    from {{ ref('marts/plausibilities') }}
     semi join shown using (case_id)
     group by case_id
 ),
@@ -37,7 +38,7 @@ rankings as (
         list((label, place) order by place, label)[:12] as places
     from _plausibly.rankings
     semi join shown using (case_id)
-    where ${held rankings}
+    where {{ held('rankings') }}
     group by case_id, reader_id, round, weight
     qualify row_number() over (partition by case_id order by weight desc, reader_id, round) <= 12
 ),

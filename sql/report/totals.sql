@@ -1,3 +1,6 @@
+-- One row, with the counts of the summary.
+-- Reads: marts/document_labels, marts/rejects, {changes}, {queue}, {standings}
+
 from (
     select
         count(*) as cases,
@@ -8,28 +11,28 @@ from (
         coalesce(sum(n_rankings), 0) as rankings,
         max(rhat) as rhat,
         min(ess) as ess
-    from report_cases
+    from {{ standings }}
 ), (
     select
         count(*) as documents,
         count(*) filter (source = 'known') as known,
-        count(*) filter (source != 'known' and probability >= ${clear}) as clear_documents
-    from report_documents
+        count(*) filter (source != 'known' and probability >= {{ clear }}) as clear_documents
+    from {{ ref('marts/document_labels') }}
 ), (
     select
         count(*) filter (kind = 'case') as queued_cases,
         count(*) filter (kind = 'document') as queued_documents
-    from report_queue
+    from {{ queue }}
 ), (
     select
         count(*) filter (old_label != new_label) as relabelled,
         count(*) filter (old_label is null) as added,
         count(*) filter (new_label is null) as removed
-    from report_changes
+    from {{ changes }}
 ), (
     select
         count(*) filter (kind = 'ranking') as rejected_rankings,
         count(*) filter (kind = 'document') as rejected_documents,
         count(*) filter (kind = 'prediction') as rejected_predictions
-    from report_rejects
+    from {{ ref('marts/rejects') }}
 )

@@ -23,7 +23,8 @@ def test_nuts_has_the_exact_density():
 def test_no_two_simulated_cases_are_alike(tmp_path):
     polars = pytest.importorskip("polars")
     from benchmarks.distinct import LABELS, write_cases
-    from sampler_core.plackett_luce.patterns import find_pattern
+    from sampler_core.plackett_luce.canonical import canonicalise
+    from sampler_core.plackett_luce.rankings import as_columns
 
     write_cases(tmp_path / "cases.parquet", 3000)
     rows = polars.read_parquet(tmp_path / "cases.parquet")
@@ -34,5 +35,5 @@ def test_no_two_simulated_cases_are_alike(tmp_path):
         .agg("label")
     )
     cases = readers.group_by("case_id").agg("label")["label"].to_list()
-    patterns = {find_pattern([*map(Ranking, c)], LABELS, with_unlisted=True)[0] for c in cases}
-    assert len(patterns) == 3000
+    columns = as_columns(map(Ranking, case) for case in cases)
+    assert len(canonicalise(columns, 3000, LABELS, with_unlisted=True).distinct) == 3000

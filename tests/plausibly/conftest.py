@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from plausibly.cli import main
+from plausibly.warehouse.marts import marts
 
 settings.register_profile(
     "seeded",
@@ -20,6 +21,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+VIEWS = [name for name, mart in marts().items() if mart.kind == "view"]
 RANKINGS = """\
 case_id,reader_id,label,rank
 a,r1,flu,1

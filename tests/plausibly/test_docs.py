@@ -8,10 +8,11 @@ import shutil
 
 import pytest
 
+from docs.generate import generated
 from plausibly.cli.load import load
 from plausibly.settings import Settings
-from plausibly.warehouse.views import VIEWS
 from tests.conftest import ROOT
+from tests.plausibly.conftest import VIEWS
 
 PAGES = {
     path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
@@ -121,3 +122,9 @@ def test_every_column_is_documented_as_in_its_comment(example):
         columns = f"select column_name, comment from duckdb_columns() where table_name = '{view}'"
         for name, comment in example.sql(f"{columns} and schema_name = 'main'")[1:]:
             assert f"| `{name}` | {comment} |" in section
+
+
+@pytest.mark.parametrize("page", ["commands.md", "tables.md"])
+def test_what_is_generated_is_up_to_date(page):
+    assert "`make docs` writes" in PAGES[page]
+    assert PAGES[page] == generated(ROOT / "docs" / page), "run `make docs`"

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from plausibly.warehouse.exports import EXPORTED
-from plausibly.warehouse.views import VIEWS
 from tests.conftest import ROOT
+from tests.plausibly.conftest import VIEWS
 
 UV = shutil.which("uv", path=ROOT / ".tools" / "uv" / "bin")
 pytestmark = pytest.mark.skipif(not UV, reason="needs the uv that `make install` brings")

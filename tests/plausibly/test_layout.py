@@ -1,6 +1,7 @@
 """The import rules, and the names that the packages offer."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import plausibly
+from plausibly.models.registry import HISTORY, INPUTS, MODELS, OUTPUTS
 from tests.conftest import ROOT
 
 
@@ -20,7 +22,10 @@ def test_import_contracts():
 def test_the_sampler_is_only_mathematics():
     imported, called = set(), set()
     for path in (ROOT / "sampler_core").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        module = ast.parse(path.read_text("utf-8"))
+        # What only a type checker imports need not be installed.
+        module.body = [s for s in module.body if "if TYPE_CHECKING" not in ast.unparse(s)[:16]]
+        for node in ast.walk(module):
             match node:
                 case ast.Import(names=names):
                     imported |= {alias.name.partition(".")[0] for alias in names}
@@ -31,6 +36,30 @@ def test_the_sampler_is_only_mathematics():
     assert imported - sys.stdlib_module_names == {"jax", "numpy", "sampler_core"}
     assert not imported & {"io", "logging", "pathlib", "sqlite3"}
     assert not called & {"open", "print"}
+
+
+@pytest.mark.parametrize("package", ["pipeline", "orchestration", "warehouse"])
+def test_shared_code_names_no_model(package):
+    names = {name for model in MODELS for name in (model.only, model.noun, *model.outputs)}
+    names |= {name for table in INPUTS for name in (table.name, *table.unit[:1])} - {"model"}
+    names |= {name for table in HISTORY[:-1] for name in (table.name, *table.details)}
+    names |= {*OUTPUTS} - {"rejects", "runs"}
+    names -= {"label", "labels", "fits", "classes"}  # ordinary words too
+    for path in (ROOT / "flows" / "plausibly" / package).rglob("*.py"):
+        text = path.read_text("utf-8").lower()
+        assert not names & {*re.findall(r"\w+", text), *re.findall("[a-z]+", text)}, path
+
+
+@pytest.mark.parametrize(
+    "kernel", ["plackett_luce/kernel.py", "plackett_luce/rescaling.py", "naive_bayes/kernel.py"]
+)
+def test_each_kernel_function_cites_an_equation_of_the_method(kernel):
+    numbered = re.findall(r"\\tag\{(\d+)\}", (ROOT / "docs" / "method.md").read_text("utf-8"))
+    assert numbered == [str(n + 1) for n in range(len(numbered))]
+    for node in ast.parse((ROOT / "sampler_core" / kernel).read_text("utf-8")).body:
+        if isinstance(node, ast.FunctionDef):
+            cited = re.findall(r"equations? (\d+)", ast.get_docstring(node))
+            assert {*cited} & {*numbered}, node.name
 
 
 @pytest.mark.parametrize(

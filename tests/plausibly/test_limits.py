@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.plausibly.readers.formats import as_workbook
+from tests.plausibly.ingest.formats import as_workbook
 
 pytest.importorskip("resource")
 

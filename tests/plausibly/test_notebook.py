@@ -38,9 +38,9 @@ def test_draws_cover_the_catalogue(unlisted, shape):
 
     random = np.random.default_rng(0)
     pool = {"each": 3 * shape, "pooled": shape, "none": 1e-9}[unlisted]
-    slots = random.dirichlet([2 + shape, 1 + shape, pool], 100_000)
-    rest = slots[:, 2:] * random.dirichlet([shape] * 3, len(slots))
-    expected = np.column_stack([rest[:, 0], slots[:, :2], rest[:, 1:]])
+    items = random.dirichlet([2 + shape, 1 + shape, pool], 100_000)
+    rest = items[:, 2:] * random.dirichlet([shape] * 3, len(items))
+    expected = np.column_stack([rest[:, 0], items[:, :2], rest[:, 1:]])
     assert draws.shape == (2, 4000, 5)
     np.testing.assert_allclose(draws.sum(axis=2), 1, atol=1e-5)
     np.testing.assert_allclose(draws[1].mean(axis=0), expected.mean(axis=0), atol=0.015)

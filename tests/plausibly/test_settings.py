@@ -3,7 +3,10 @@ import json
 
 import pytest
 
-from plausibly.settings import MODEL, Settings
+from plausibly.models.protocol import Options
+from plausibly.models.rankings.options import RankingOptions
+from plausibly.models.registry import MODELS
+from plausibly.settings import Settings
 from sampler_core import fit_rankings
 
 
@@ -58,5 +61,29 @@ def test_a_fault_in_the_file_names_the_file(study, text, cause):
 
 def test_the_defaults_are_those_of_the_sampler():
     sampler = inspect.signature(fit_rankings).parameters
-    shared = set(MODEL) - {"omitted"}
+    shared = set(RankingOptions.model_fields) - {"omitted"}
     assert {name: sampler[name].default for name in shared} == Settings().model_dump(include=shared)
+
+
+def test_models_that_share_an_option_declare_it_alike():
+    for model in MODELS:
+        for name, field in model.options.model_fields.items():
+            assert repr(field) == repr(Settings.model_fields[name])
+
+
+def test_a_new_option_refits_nothing_until_it_is_used():
+    class Later(RankingOptions):
+        damping: float = 0.5
+
+    assert Later().fingerprint == RankingOptions().fingerprint
+    assert len({Later(damping=damping).fingerprint for damping in (0.4, 0.5, 0.6)}) == 3
+    assert Options().fingerprint == "[1]"
+
+
+def test_status_reads_the_settings_of_another_release(study):
+    study.run("--reliability", 2)
+    other = {"reliability": 2, "telepathy": True, "only": "dreams", "device": "tpu"}
+    study.sql(f"update _plausibly.runs set settings = '{json.dumps(other)}'")
+    assert "0 cases waiting to be fitted, 4 unchanged" in study.ok("status").out
+    study.ok("report")
+    study.run()

@@ -12,7 +12,7 @@ from plausibly.cli.run import run_and_report
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.queries import ask
-from plausibly.warehouse.scripts import script
+from plausibly.warehouse.sql import source
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def demo(
             ("The models' first guesses are this accurate, given that doubt:", "demo/models"),
         ):
             print(f"\n{title}\n")
-            print_table(*ask(connection, script(query)))
+            print_table(*ask(connection, source(query)))
     report = warehouse.path.with_name(f"{warehouse.path.stem}-report.html")
     write_report(warehouse, "main", report)
     print(f"\nSee it all in a browser: {report}")

@@ -2,26 +2,35 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated, Literal
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from plausibly.cli.options import Db, LockTimeout
 from plausibly.errors import InputError
-from plausibly.inputs import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS, WORD_COUNTS, Omitted
-from plausibly.readers.reading import Layout, Reading
-from plausibly.steps.attempt import catch_up
+from plausibly.ingest.reading import Layout, Reading
+from plausibly.ingest.tables import Omitted
+from plausibly.inputs import InputTable
+from plausibly.models.registry import INPUTS, MODELS
+from plausibly.pipeline.attempt import catch_up
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
-from plausibly.warehouse.loading import outside_catalogue, store
-from plausibly.wording import counted, listed, quoted
+from plausibly.warehouse.loading import create_inputs, store
+from plausibly.warehouse.staging import Staging
+from plausibly.wording import counted, quoted
 
 log = logging.getLogger(__name__)
 
 _Flag = Annotated[bool, Parameter(negative=())]
+_TABLES = {table.kind: table for table in INPUTS}
+if TYPE_CHECKING:
+    _Kind = str
+else:
+    _Kind = Literal[*_TABLES]
 
 
 def load(
-    kind: Literal["rankings", "labels", "documents", "word-counts", "predictions"],
+    kind: _Kind,
     files: Annotated[list[Path], Parameter(allow_leading_hyphen=True)],
     /,
     *,
@@ -71,12 +80,11 @@ def load(
         encoding: The encoding of text files.
         replace: Empty the table first.
     """
-    from plausibly.readers.rows import read_files
+    from plausibly.ingest.rows import read_files
 
     if unknown := [str(file) for file in files if str(file).startswith("--")]:
         raise InputError(f"Unknown option: {quoted(unknown[0])}. See `plausibly load --help`.")
-    tables = RANKINGS, LABELS, DOCUMENTS, WORD_COUNTS, PREDICTIONS
-    (table,) = (table for table in tables if table.name == kind.replace("-", "_"))
+    table = _TABLES[kind]
     warehouse = Warehouse.at(db, lock_timeout)
     reading = Reading(
         table,
@@ -96,6 +104,7 @@ def load(
     rows = read_files(files, reading, warehouse.path.parent, format)
     warehouse.create()
     with warehouse.open() as connection:
+        create_inputs(connection, (its for its in INPUTS if its.is_reserved and table.is_reserved))
         stored = store(connection, table, rows.frame, rows.origins, replace=replace)
     removed = f", removed {stored.removed:,}" if replace or stored.removed else ""
     print(
@@ -105,20 +114,15 @@ def load(
         sep="\n",
     )
     catch_up(warehouse)
-    if table is LABELS:
-        _warn_of_outsiders(warehouse)
+    _check_load(warehouse, table)
 
 
-def _warn_of_outsiders(warehouse: Warehouse) -> None:
-    with warehouse.open() as connection:
-        outside, examples = outside_catalogue(connection)
-    if outside:
-        log.warning(
-            "The catalogue now leaves %s outside it, for listing %s. A run rejects them until you "
-            "load those labels too.",
-            counted(outside, "stored ranking"),
-            listed(examples),
-        )
+def _check_load(warehouse: Warehouse, table: InputTable) -> None:
+    with warehouse.open() as connection, TemporaryDirectory(prefix="plausibly-") as folder:
+        staging = Staging(connection, "main", Path(folder))
+        for model in (model for model in MODELS if table in model.inputs):
+            for warning in model.check_load(staging, table):
+                log.warning("%s", warning)
 
 
 def _headers(options: list[str]) -> dict[str, str]:

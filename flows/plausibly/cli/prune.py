@@ -3,8 +3,9 @@
 from plausibly.cli.options import Analysis, Db, LockTimeout
 from plausibly.errors import InputError
 from plausibly.files import remove
+from plausibly.models.registry import HISTORY
+from plausibly.pipeline.attempt import enter_failures, sampled_folder, turn
 from plausibly.settings import read_settings
-from plausibly.steps.attempt import enter_failures, sampled_folder, turn
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.pruning import prune_runs
 from plausibly.wording import counted
@@ -29,7 +30,7 @@ def prune(
     # A run that is sampling counts on the results that it will reuse.
     with turn(warehouse):
         enter_failures(warehouse)
-        pruned, kept = prune_runs(warehouse, analysis, keep)
+        pruned, kept = prune_runs(warehouse, analysis, keep, HISTORY)
         if not keep:
             remove(sampled_folder(warehouse, analysis))
     if keep:

@@ -8,11 +8,11 @@ from cyclopts import Parameter
 from plausibly.cli.options import Db, Direct, LockTimeout, command_for
 from plausibly.cli.terminal import progress_bar
 from plausibly.errors import InputError
+from plausibly.models.protocol import Summary
+from plausibly.pipeline.summary import describe_run, summarise
 from plausibly.settings import CLUSTER, Settings, read_settings
-from plausibly.summary import describe_results, describe_run
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
-from plausibly.warehouse.history import Overview, overview
-from plausibly.warehouse.scripts import identifier
+from plausibly.warehouse.sql import identifier
 
 
 def run(
@@ -34,43 +34,37 @@ def run(
         if asked := sorted(given.keys() & CLUSTER):
             raise InputError(f"--{asked[0]} needs Prefect. Leave out it or --direct.")
         settings = settings.model_copy(update=dict.fromkeys(CLUSTER))  # any in plausibly.toml
-    published = run_and_report(warehouse, settings, direct=direct)
+    summaries = run_and_report(warehouse, settings, direct=direct)
 
     schema = "" if settings.analysis == "main" else f"{identifier(settings.analysis)}."
-    for noun, n, sureness in (
-        ("document", published.documents, "probability"),
-        ("case", published.cases, "certainty"),
-    ):
-        query = (
-            f"select {noun}_id, label, {sureness} from {schema}{noun}_labels order by 3 limit 10"
-        )
-        if n:
-            print(f"\nSee the least certain {noun}s:\n  {command_for(warehouse, 'sql', query)}")
+    for what, query in filter(None, (summary.suggestion for summary in reversed(summaries))):
+        print(f"\nSee {what}:\n  {command_for(warehouse, 'sql', query.format(schema=schema))}")
 
 
-def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) -> Overview:
+def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) -> list[Summary]:
     """Run the job, with a progress bar and a closing summary."""
     warehouse.require()
-    with progress_bar():
+    with progress_bar() as progress:
         if direct:
-            from plausibly.direct import run_directly
+            from plausibly.pipeline.run import Runner, run_pipeline
 
-            done = run_directly(warehouse, settings)
+            done, summaries = run_pipeline(warehouse, settings, Runner(), progress)
         else:
             # The terminal gets Plausibly's own messages; Prefect's log goes to its server.
             os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-            from plausibly.flows.server import run_as_flow
+            from plausibly.orchestration.server import run_as_flow
 
-            done = run_as_flow(warehouse, settings)
+            done = run_as_flow(warehouse, settings, progress)
+            with warehouse.open(read_only=True) as connection:
+                summaries = summarise(connection, settings)
     print(f"Run {done.run_id} {describe_run(done)}.")
-    with warehouse.open(read_only=True) as connection:
-        published = overview(connection, settings.analysis)
-    print_results(published)
-    return published
+    print_results(summaries)
+    return summaries
 
 
-def print_results(published: Overview) -> None:
-    """Print how many of the published cases and documents are of each kind."""
-    width = len(f"{max(published.cases, published.documents):,}")
-    for n, what in describe_results(published):
-        print(f"  {n:{width},} {what}")
+def print_results(summaries: list[Summary]) -> None:
+    """Print how many of the published things are of each kind."""
+    lines = [(f"{n:,}", what) for summary in summaries for n, what in summary.lines]
+    width = max((len(n) for n, _ in lines), default=0)
+    for n, what in lines:
+        print(f"  {n:>{width}} {what}")

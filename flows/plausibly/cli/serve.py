@@ -41,7 +41,7 @@ def serve(
     if settings.export:
         check_destination(warehouse, Path(settings.export), settings.export_format)
 
-    from plausibly.flows.schedule import cron_schedule, serve_flow
+    from plausibly.orchestration.schedule import cron_schedule, serve_flow
 
     def on_ready(deployment: str, ui: str) -> None:
         print(f'Serving {warehouse.path} at "{cron}" ({timezone}) as {deployment}. Ctrl-C stops.')

@@ -1,29 +1,15 @@
 """plausibly status"""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from plausibly.cli.options import Analysis, Db, LockTimeout
 from plausibly.cli.run import print_results
 from plausibly.errors import InputError
+from plausibly.pipeline.attempt import running, start_records
+from plausibly.pipeline.summary import describe_input, describe_run, summarise
+from plausibly.runs import Run
 from plausibly.settings import Settings, read_settings
-from plausibly.steps.attempt import running, start_records
-from plausibly.summary import (
-    describe_document_rejects,
-    describe_prediction_rejects,
-    describe_rejects,
-    describe_run,
-    describe_unconverged,
-    nothing_to_fit,
-)
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
-from plausibly.warehouse.documents import check_documents
-from plausibly.warehouse.history import overview
 from plausibly.warehouse.migrations import as_if_current
-from plausibly.warehouse.predictions import check_predictions
-from plausibly.warehouse.runs import Run, find_run, last_runs
-from plausibly.warehouse.staging import check_inputs
-from plausibly.wording import counted
+from plausibly.warehouse.runs import find_run, last_runs
 
 
 def status(
@@ -38,13 +24,12 @@ def status(
     with as_if_current(warehouse) as connection:
         runs = _describe_runs(warehouse, connection, settings.analysis)
         latest = last_runs(connection, settings.analysis, 1, "published")
-        published = overview(connection, settings.analysis) if latest else None
         if latest:
-            settings = Settings.model_validate_json(latest[0].settings)
+            settings = Settings.stored(latest[0].settings)
+        summaries = summarise(connection, settings)
         try:
-            waiting = _describe_input(
-                connection, settings.model_copy(update={"full": False, "only": None})
-            )
+            whole = settings.model_copy(update={"full": False, "only": None})
+            waiting = "\n  ".join(describe_input(connection, whole))
         except InputError as error:
             if not runs:
                 raise
@@ -52,11 +37,11 @@ def status(
 
     print(f"Last runs of the analysis {settings.analysis} in {warehouse.path}")
     print("\n".join(runs) or "  None yet.")
-    if published:
+    if latest:
         print(f"\nPublished by run {latest[0].run_id}")
-        print_results(published)
-        if published.unconverged:
-            print(f"  {describe_unconverged(published)}")
+        print_results(summaries)
+        for warning in (warning for summary in summaries for warning in summary.warnings):
+            print(f"  {warning}")
     print(f"\nInput now{', under the options of that run' if latest else ''}\n  {waiting}")
 
 
@@ -73,36 +58,3 @@ def _describe_runs(warehouse: Warehouse, connection: Connection, analysis: str) 
             run = start.as_failure(0)
             lines.insert(0, line("", run, "running" if start == going else describe_run(run)))
     return lines
-
-
-def _describe_input(connection: Connection, settings: Settings) -> str:
-    with TemporaryDirectory(prefix="plausibly-") as folder:
-        tally = check_inputs(connection, settings, Path(folder))
-        documents = check_documents(connection, settings)
-        predictions = check_predictions(connection, Path(folder))
-    lines = []
-    if tally.rankings_used + tally.rankings_rejected + tally.cases_removed:
-        usable = counted(tally.rankings_used, "ranking")
-        lines += [
-            f"{counted(tally.cases_to_fit, 'case')} waiting to be fitted, {tally.cases_reused:,} "
-            f"unchanged, {tally.cases_removed:,} to be removed",
-            f"{usable} usable, {tally.rankings_rejected:,} rejected",
-            *describe_rejects(tally, 5).splitlines(),
-        ]
-    if documents.documents + documents.rejected + documents.removed:
-        state = "waiting to be labelled" if documents.to_label(settings) else "unchanged"
-        state = state if documents.can_learn(settings) else "with nothing to learn from"
-        lines += [
-            f"{counted(documents.documents, 'document')} {state}, {documents.rejected:,} rejected, "
-            f"{documents.removed:,} to be removed",
-            *describe_document_rejects(documents, 5).splitlines(),
-        ]
-    if predictions.models + predictions.rejected:
-        lines += [
-            f"Predictions by {counted(predictions.models, 'model')}, {predictions.rejected:,} "
-            "rejected in whole or part",
-            *describe_prediction_rejects(predictions, 5).splitlines(),
-        ]
-    if not lines:
-        raise InputError(nothing_to_fit(settings))
-    return "\n  ".join(lines)

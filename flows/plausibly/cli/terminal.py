@@ -2,10 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from plausibly import progress
 
 
 class Messages(logging.Handler):
@@ -16,32 +14,28 @@ class Messages(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)
 
 
-class _Bar(logging.Handler):
-    def __init__(self) -> None:
-        from rich.console import Console
-        from rich.progress import MofNCompleteColumn, Progress
-
-        super().__init__()
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        self.bar = Progress(*columns, console=Console(stderr=True), transient=True)
-        self.task = self.bar.add_task("Sampling")
-
-    def emit(self, record: logging.LogRecord) -> None:
-        amount = getattr(record, "amount", 0)
-        if record.msg == "start":
-            self.bar.reset(self.task, total=amount)
-            self.bar.start()
-        elif record.msg == "advance":
-            self.bar.advance(self.task, amount)
-        else:
-            self.bar.stop()
-
-
 @contextmanager
-def progress_bar() -> Iterator[None]:
-    """Show sampling as a bar, if stderr is a terminal."""
-    progress.log.handlers = [_Bar()] if sys.stderr.isatty() else []
+def progress_bar() -> Iterator[Callable[[float, int], None] | None]:
+    """Yield a callback that shows sampling as a bar, or None if stderr is no terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    task = bar.add_task("Sampling")
+
+    def show(done: float, total: int) -> None:
+        if not bar.live.is_started:
+            bar.reset(task, total=total)
+            bar.start()
+        bar.update(task, completed=done)
+        if done >= total:
+            bar.stop()
+
     try:
-        yield
+        yield show
     finally:
-        progress.log.handlers = []
+        bar.stop()

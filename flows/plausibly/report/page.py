@@ -9,19 +9,19 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
-from plotly.offline import get_plotlyjs
 
 from plausibly.errors import InputError
-from plausibly.files import appearing
-from plausibly.settings import DOCUMENT_MODEL, MODEL, changed_options
+from plausibly.files import atomic_write
+from plausibly.models.registry import MODELS
+from plausibly.report.findings import Findings, read_findings
+from plausibly.settings import Settings, changed_options
 from plausibly.warehouse.connection import Warehouse
-from plausibly.warehouse.findings import Findings, read_findings
-from plausibly.warehouse.history import CLEAR
+from plausibly.warehouse.sql import CLEAR
 from plausibly.wording import counted, printable
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("charts", "cases")
-# With the charting library's 5 MB, these keep the page under 10 MB whatever the warehouse holds.
+# These keep the page under 5 MB whatever the warehouse holds.
 CASE_BYTES, LONGEST_TEXT = 3_500_000, 240
 
 
@@ -35,7 +35,7 @@ def write_report(warehouse: Warehouse, analysis: str, path: Path) -> int:
     findings = read_findings(warehouse, analysis)
     page = _render(findings, warehouse.path.stem)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with appearing(path.resolve()) as file:
+    with atomic_write(path.resolve()) as file:
         file.write_text(page, "utf-8", "backslashreplace", newline="")
     return findings.run.run_id
 
@@ -44,9 +44,10 @@ def _render(findings: Findings, name: str) -> str:
     tables = _clipped(findings.tables)
     tables["cases"] = sorted(_within_budget(tables["cases"]), key=itemgetter("place"))
     run, previous = findings.run, findings.previous
-    settings = json.loads(run.settings)
+    settings = Settings.stored(run.settings).model_dump()
     before = json.loads(previous.settings) if previous else {}
-    scripts = [get_plotlyjs(), *((_HERE / f"{js}.js").read_text("utf-8") for js in _SCRIPTS)]
+    scripts = [(_HERE / f"{js}.js").read_text("utf-8") for js in _SCRIPTS]
+    options = dict.fromkeys(name for model in MODELS for name in model.options.model_fields)
 
     environment = Environment(
         loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -65,7 +66,7 @@ def _render(findings: Findings, name: str) -> str:
         previous=previous,
         failure=findings.failure,
         settings=settings,
-        new_options=changed_options(before, settings, dict.fromkeys(MODEL + DOCUMENT_MODEL)),
+        new_options=changed_options(before, settings, options),
         clear=CLEAR,
         data=_as_json({name: tables[name] for name in ("cases", "spread", "models")}),
         scripts={_digest(script): script for script in scripts},

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import duckdb
 
-from plausibly.errors import BusyError, InputError, StorageError
+from plausibly.errors import FIRST_LOAD, BusyError, InputError, StorageError
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 
@@ -66,8 +66,8 @@ class Warehouse:
         """Fail unless the file exists."""
         if not self.path.is_file():
             raise InputError(
-                f"There is no warehouse at {self.path}. Make one with `plausibly load rankings "
-                "FILE`, name another with --db, or try `plausibly demo`."
+                f"There is no warehouse at {self.path}. Make one with `{FIRST_LOAD}`, "
+                "name another with --db, or try `plausibly demo`."
             )
 
     def create(self) -> None:

@@ -17,15 +17,14 @@ import duckdb
 from plausibly.errors import InputError
 from plausibly.files import ExportFormat, put_in_place, remove
 from plausibly.spreadsheets import FORMULA, PLAIN_NUMBER
+from plausibly.warehouse.catalog import find
 from plausibly.warehouse.connection import OLD_FORMAT, Connection, Warehouse, explaining_disk
+from plausibly.warehouse.marts import SIGNATURE, marts
 from plausibly.warehouse.migrations import level
-from plausibly.warehouse.relations import find
 from plausibly.warehouse.runs import last_runs
-from plausibly.warehouse.scripts import identifier, literal, read_parquet, value
-from plausibly.warehouse.views import SIGNATURE, VIEWS, comment
+from plausibly.warehouse.sql import identifier, literal, read_parquet, value
 
-# all_plausibilities is every case times every label, and follows from the others.
-EXPORTED = [view for view in VIEWS if view != "all_plausibilities"]
+EXPORTED = [name for name, mart in marts().items() if mart.is_exported]
 _HIDDEN = ".plausibly-export-"
 _ABANDONED_AFTER = 24 * 3600
 
@@ -133,7 +132,7 @@ def _is_ours(path: Path) -> bool:
                     "union all select null from duckdb_views() where not internal"
                 )
                 signed = f"select bool_and(ends_with(comment, ?) is true) from ({objects})"
-                return bool(value(old, signed, SIGNATURE))
+                return bool(value(old.execute(signed, [SIGNATURE])))
         except duckdb.Error:
             return False
 
@@ -143,7 +142,7 @@ def _snapshot(files: dict[str, Path], scratch: Path) -> Path:
         snapshot.execute("set enable_progress_bar = false")
         for view, file in files.items():
             snapshot.execute(f"create table {identifier(view)} as from {read_parquet([file])}")
-            comment(snapshot, "table", identifier(view), f"views/{view}")
+            marts()[view].describe(snapshot, "table", identifier(view))
         snapshot.execute("checkpoint")  # closing would do it too, but keep quiet about a failure
     return path
 

@@ -1,82 +1,77 @@
-"""Writing a run's changes into history, and reading what holds now."""
+"""History. A row holds in its analysis from the run `since_run` until the run `until_run`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.parts import IN_PART, Parts, staged_file
-from plausibly.warehouse.scripts import identifier, read_parquet, records, script, set_variables
+from plausibly.warehouse.saved import Saved, table_file
+from plausibly.warehouse.sql import Relation, identifier, identifiers, query, read_parquet, run
 
-# A label is clear from this certainty on.
-CLEAR = 0.9
 # Batches written by one statement, which bounds the memory that sorting them takes.
 _BATCHES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
-class Overview:
-    """What an analysis has published. Each case is clear, doubtful or read once."""
+class History:
+    """A table of the schema _plausibly that has the columns analysis, since_run and until_run.
 
-    cases: int
-    clear: int
-    doubtful: int
-    read_once: int
-    unconverged: int
-    first_unconverged: list[str]
-    from_known: int
-    from_readers: int
-    from_model: int
-    estimated_accuracy: float | None
-    models: int
+    One that holds results has a row and a `content_hash` for each unit. Its `key` names the unit,
+    and is empty if there is only one. Rows of its `details` belong to it by since_run and the key.
+    """
 
-    @property
-    def documents(self) -> int:
-        """How many documents have a label."""
-        return self.from_known + self.from_readers + self.from_model
+    name: str
+    key: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
 
-
-def write_changes(connection: Connection, analysis: str, run_id: int, staged: Path | Parts) -> None:
-    """End the rows that no longer hold, and add the new ones, in the table of the same name."""
-    set_variables(connection, analysis=analysis, run_id=run_id)
-    if isinstance(staged, Parts):
-        table, files, scope = staged.name, staged.turns(connection), IN_PART
-    else:
-        table, files, scope = staged.stem, iter([staged]), "true"
-    for source in (read_parquet([file]) for file in files):
-        columns = map(identifier, connection.sql(f"from {source}").columns)
-        same = " and ".join(f"held.{name} is not distinct from staged.{name}" for name in columns)
-        connection.execute(
-            script("steps/publish_changes", table=table, staged=source, same=same, scope=scope)
+    def held(self, table: str, analysis: str) -> Relation:
+        """Return the rows that hold now, of this table or of one of its details."""
+        return query(
+            "history/held" if table == self.name else "history/held_details",
+            table=identifier(self.name),
+            details=identifier(table),
+            key=identifiers(self.key),
+            analysis=analysis,
         )
 
 
-def write_cases(
-    connection: Connection, analysis: str, run_id: int, rankings: Parts, sampled: Sequence[Path]
-) -> None:
-    """Bring the catalogue, the rankings and the fits up to date."""
-    write_changes(connection, analysis, run_id, staged_file(rankings.folder, "catalogue"))
-    write_changes(connection, analysis, run_id, rankings)
-    cases = read_parquet([staged_file(rankings.folder, "cases")])
-    connection.execute(script("steps/publish_endings", cases=cases))
-    for first in range(0, len(sampled), _BATCHES_AT_ONCE):
-        source = read_parquet(sampled[first : first + _BATCHES_AT_ONCE])
-        connection.execute(script("steps/publish_fits", cases=cases, sampled=source))
+REJECTS = History("rejects")
 
 
-def write_predictions(connection: Connection, analysis: str, run_id: int, staged: Parts) -> None:
-    """Bring the predictions up to date. With no parts, there are none any more."""
-    if staged.n:
-        write_changes(connection, analysis, run_id, staged)
-    else:
-        connection.execute(
-            "update _plausibly.predictions set until_run = ? "
-            "where analysis = ? and until_run is null",
-            [run_id, analysis],
-        )
+@dataclass(frozen=True)
+class Writer:
+    """Writes one run's changes."""
 
+    connection: Connection
+    analysis: str
+    run_id: int
 
-def overview(connection: Connection, analysis: str) -> Overview:
-    """Count the analysis's published cases and documents."""
-    set_variables(connection, analysis=analysis, clear=CLEAR)
-    return Overview(**records(connection, script("steps/overview"))[0])
+    def mirror(self, table: str, staged: Saved) -> None:
+        """Make the rows that hold those staged, touching only the ones that differ."""
+        columns = identifiers(self.connection.sql(f"from {staged}").columns)
+        split_by = staged.parts.column and identifier(staged.parts.column)
+        for part in range(staged.parts.n):
+            rows, turn = staged.part(part), {"part": part, "parts": staged.parts.n}
+            for file in "history/end_rows", "history/add_rows":
+                self._run(
+                    file, table, kept=rows, staged=rows, columns=columns, split_by=split_by, **turn
+                )
+
+    def renew(self, history: History, units: Saved, folders: Sequence[Path]) -> None:
+        """End the results of units that changed or are gone, and add those in the folders."""
+        key, kept = identifiers(history.key), query("staging/unchanged", units=units)
+        self._run("history/end_rows", history.name, kept=kept, columns=key, split_by=None)
+        for first in range(0, len(folders), _BATCHES_AT_ONCE):
+            some = folders[first : first + _BATCHES_AT_ONCE]
+            for table in history.name, *history.details:
+                self._run(
+                    "history/add_results",
+                    table,
+                    results=read_parquet([table_file(folder, table) for folder in some]),
+                    units=units if table == history.name else None,
+                    key=key,
+                )
+
+    def _run(self, file: str, table: str, **arguments: object) -> None:
+        whose = {"analysis": self.analysis, "run_id": self.run_id}
+        run(self.connection, file, table=identifier(table), **whose, **arguments)

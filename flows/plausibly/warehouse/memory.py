@@ -10,7 +10,7 @@ import duckdb
 import polars as pl
 
 from plausibly.warehouse.connection import Connection, Warehouse
-from plausibly.warehouse.scripts import identifier
+from plausibly.warehouse.sql import identifier
 
 
 @dataclass(frozen=True)

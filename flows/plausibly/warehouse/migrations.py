@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from plausibly.errors import InputError
+from plausibly.warehouse.catalog import find
 from plausibly.warehouse.connection import Connection, Warehouse
-from plausibly.warehouse.relations import find
-from plausibly.warehouse.scripts import SQL, script, value
+from plausibly.warehouse.sql import SQL, run, source, value
 
 MIGRATIONS = sorted(path.stem for path in (SQL / "migrations").glob("*.sql"))
 
@@ -15,7 +15,7 @@ def level(connection: Connection) -> int:
     """Return how many migrations the warehouse has had. Refuse one from a newer release."""
     if not find(connection, "_plausibly.migrations"):
         return 0
-    applied: int = value(connection, "select coalesce(max(level), 0) from _plausibly.migrations")
+    applied: int = value(connection.execute("select max(level) from _plausibly.migrations")) or 0
     if applied > len(MIGRATIONS):
         raise InputError(
             f"This warehouse was written by a newer Plausibly: its format is {applied}, and this "
@@ -41,12 +41,13 @@ def migrate(connection: Connection) -> None:
     applied = level(connection)
     if not find(connection, "_plausibly.migrations"):
         taken = "schema_name = '_plausibly' and database_name = current_database()"
-        if value(connection, f"select count(*) from duckdb_schemas() where {taken}"):
+        if connection.execute(f"from duckdb_schemas() where {taken}").fetchall():
             raise InputError(
                 "The warehouse has a schema _plausibly that Plausibly did not make. Rename it, "
                 "or use another warehouse with --db."
             )
-        connection.execute(script("steps/ledger"))
+        run(connection, "catalog/private_schema")
+        run(connection, "catalog/ledger")
     for number, name in enumerate(MIGRATIONS[applied:], start=applied + 1):
-        connection.execute(script(f"migrations/{name}"))
+        connection.execute(source(f"migrations/{name}"))
         connection.execute("insert into _plausibly.migrations values (?, ?, now())", [number, name])

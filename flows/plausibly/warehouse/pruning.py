@@ -1,14 +1,19 @@
 """Forgetting an analysis's older runs."""
 
+from collections.abc import Sequence
+
 from plausibly.errors import InputError
-from plausibly.warehouse.connection import Warehouse
+from plausibly.warehouse.connection import Connection, Warehouse
+from plausibly.warehouse.history import History
+from plausibly.warehouse.marts import drop_marts, drop_schema
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import last_runs
-from plausibly.warehouse.scripts import script, set_variables, value
-from plausibly.warehouse.views import drop_schema, drop_views
+from plausibly.warehouse.sql import identifier, identifiers, run, value
 
 
-def prune_runs(warehouse: Warehouse, analysis: str, keep: int) -> tuple[int, int]:
+def prune_runs(
+    warehouse: Warehouse, analysis: str, keep: int, history: Sequence[History]
+) -> tuple[int, int]:
     """Keep the last `keep` published runs. Return how many runs went, and how many stay.
 
     Failed runs go with the published ones before them. Keeping none removes the views too.
@@ -16,18 +21,28 @@ def prune_runs(warehouse: Warehouse, analysis: str, keep: int) -> tuple[int, int
     count = "select count(*) from _plausibly.runs where analysis = ?"
     with warehouse.open() as connection:
         migrate(connection)
-        if not (before := value(connection, count, analysis)):
+        if not (before := value(connection.execute(count, [analysis]))):
             raise InputError(f"The analysis {analysis} has no runs. Name another with --analysis.")
         kept = last_runs(connection, analysis, min(keep, before), "published")
         if len(kept) == keep:
-            set_variables(
-                connection, analysis=analysis, first_kept=kept[-1].run_id if kept else None
-            )
-            connection.execute(script("steps/prune"))
+            _forget(connection, history, analysis, kept[-1].run_id if kept else None)
         if not keep:
-            drop_views(connection, analysis)
-        after = value(connection, count, analysis)
+            drop_marts(connection, analysis)
+        after = value(connection.execute(count, [analysis]))
     if not keep:
         with warehouse.open() as connection:
             drop_schema(connection, analysis)
     return before - after, after
+
+
+def _forget(
+    connection: Connection, history: Sequence[History], analysis: str, first_kept: int | None
+) -> None:
+    past = {"analysis": analysis, "first_kept": first_kept}
+    for its in history:
+        table, key = identifier(its.name), identifiers(its.key)
+        for details in identifiers(its.details):
+            run(connection, "history/prune_details", table=table, details=details, key=key, **past)
+        run(connection, "history/prune_rows", table=table, **past)
+    run(connection, "history/retire_runs", **past)
+    run(connection, "history/prune_runs")

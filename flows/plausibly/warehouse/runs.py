@@ -1,32 +1,10 @@
 """The record of runs."""
 
-from dataclasses import asdict, dataclass, fields
-from datetime import datetime
-from typing import Literal
+from dataclasses import asdict, fields
 
+from plausibly.runs import Run
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.scripts import records, value
-
-
-@dataclass(frozen=True, kw_only=True)
-class Run:
-    """A row of the view `runs`."""
-
-    run_id: int
-    status: Literal["published", "failed"]
-    started_at: datetime
-    seconds: float | None = None
-    device: str | None = None
-    settings: str  # JSON
-    version: str
-    cases_fitted: int | None = None
-    cases_reused: int | None = None
-    cases_removed: int | None = None
-    rankings_rejected: int | None = None
-    documents_labelled: int | None = None
-    estimated_accuracy: float | None = None
-    error: str | None = None
-
+from plausibly.warehouse.sql import records, value
 
 _COLUMNS = ", ".join(field.name for field in fields(Run))
 
@@ -34,7 +12,7 @@ _COLUMNS = ", ".join(field.name for field in fields(Run))
 def next_run_id(connection: Connection) -> int:
     """Return the id for the next run. Only one process writes, so it stays free."""
     ids = "select run_id from _plausibly.runs union all select run_id from _plausibly.pruned_runs"
-    return int(value(connection, f"select coalesce(max(run_id), 0) + 1 from ({ids})"))
+    return int(value(connection.execute(f"select coalesce(max(run_id), 0) + 1 from ({ids})")))
 
 
 def enter_run(connection: Connection, run: Run, analysis: str, attempt: str) -> None:
@@ -46,9 +24,8 @@ def enter_run(connection: Connection, run: Run, analysis: str, attempt: str) -> 
 
 def find_run(connection: Connection, attempt: str) -> Run | None:
     """Return this attempt's run, if the record has it."""
-    found = records(
-        connection, f"select {_COLUMNS} from _plausibly.runs where attempt = ?", attempt
-    )
+    query = f"select {_COLUMNS} from _plausibly.runs where attempt = ?"
+    found = records(connection.execute(query, [attempt]))
     return Run(**found[0]) if found else None
 
 
@@ -60,4 +37,4 @@ def last_runs(
         select {_COLUMNS} from _plausibly.runs
         where analysis = ? and status = coalesce(?, status) order by run_id desc limit ?
     """
-    return [Run(**row) for row in records(connection, query, analysis, status, n)]
+    return [Run(**row) for row in records(connection.execute(query, [analysis, status, n]))]

@@ -1,98 +1,243 @@
-"""Pulling the input tables: cleaned, compared with what is published, and staged as files."""
+"""What a model stages its input with. Nothing here writes to the warehouse."""
 
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
-from plausibly.inputs import DOCUMENTS, LABELS, MAX_WEIGHT, PREDICTIONS, RANKINGS, WORD_COUNTS
-from plausibly.settings import Settings
+import duckdb
+
+from plausibly.errors import InputError
+from plausibly.inputs import InputTable
+from plausibly.warehouse.catalog import Found, column_types, find, lacked_columns
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.parts import IN_PART, Parts, write_staged
-from plausibly.warehouse.predictions import source_of_predictions
-from plausibly.warehouse.relations import copy_input
-from plausibly.warehouse.scripts import literal, read_parquet, records, script, set_variables
+from plausibly.warehouse.history import History
+from plausibly.warehouse.saved import WHOLE, Parts, Saved, table_file
+from plausibly.warehouse.sql import (
+    Relation,
+    Sql,
+    execute,
+    identifier,
+    identifiers,
+    literal,
+    query,
+    read_parquet,
+    records,
+    run,
+    value,
+)
+from plausibly.wording import printable
+
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What the input tables hold, set against what is published."""
+class Units(NamedTuple):
+    """A model's units, each with whether it `changed`, and the summed `size` of either kind."""
 
-    rankings: Parts  # the sound ones
-    cases_to_fit: int
-    cases_reused: int
-    cases_published: int
-    cases_removed: int
-    rankings_used: int
-    rankings_rejected: int
-    rankings_silent: int  # they tie every label that takes part
-    abstentions: int
-    anonymous_repeats: int  # duplicate rows that may have been meant as further readers
-    labels: int
-    strays: int  # spellings that match no label
-    rankings_of_subsets: int  # they don't say what omitting means, and look like a few labels shown
-    respelt: list[list[str]]  # spelling, label
-    first_rejects: list[list[str | None]]  # case, reader, reason
+    history: History
+    rows: Saved
+    changed: int
+    unchanged: int
 
 
-class BatchKey(NamedTuple):
-    """A batch's number, a hash of its cases, and the file that has its rows among others."""
+class Losses(NamedTuple):
+    """How many published things there are, and how many the input no longer has."""
 
-    batch: int
-    key: str
-    n_cases: int
-    file: Path
-
-
-def check_inputs(connection: Connection, settings: Settings, folder: Path) -> Tally:
-    """Clean the rankings into `folder` and temporary tables, and count. Nothing is stored."""
-    set_variables(
-        connection,
-        analysis=settings.analysis,
-        omitted=settings.omitted,
-        unlisted=settings.unlisted,
-        reliability=settings.reliability,
-        model=settings.model,
-        full=settings.full,
-        only=settings.only or "both",
-        max_weight=MAX_WEIGHT,
-    )
-    connection.execute(script("inputs/text"))
-    # All are read first: a temporary table would hide one of that name from a team's own views.
-    for table, name, skipped_by in (
-        (RANKINGS, settings.rankings, "documents"),
-        (LABELS, settings.labels, "documents"),
-        (PREDICTIONS, source_of_predictions(connection, settings), "documents"),
-        (DOCUMENTS, settings.documents, "rankings"),
-        (WORD_COUNTS, settings.word_counts, "rankings"),
-    ):
-        copy_input(connection, table, "none" if settings.only == skipped_by else name, folder)
-    connection.execute(script("steps/published"))
-    match_labels(connection)
-    connection.execute(script("steps/check", in_part=IN_PART))
-    parts = Parts.of(connection, folder, "rankings")
-    for file in parts.turns(connection):
-        connection.execute(script("steps/check_part", file=literal(file)))
-        connection.execute(script("steps/compare"))
-    connection.execute(f"create temp view staged_rankings as from {read_parquet(parts.files)}")
-    tally = records(connection, script("steps/tally"))[0]
-    if settings.only == "documents":
-        tally |= {"cases_reused": tally["cases_published"], "cases_removed": 0}
-    return Tally(parts, **tally)
+    noun: str = ""
+    published: int = 0
+    removed: int = 0
 
 
-def match_labels(connection: Connection) -> None:
-    """Settle the catalogue, and find in it each label of the rankings."""
-    connection.execute(script("steps/catalogue"))
-    connection.execute(script("steps/match", given="given_answers", matches="staged_matches"))
+class Link(NamedTuple):
+    """Some units' results in a history table. Those that the run samples replace the published."""
+
+    table: str
+    key: tuple[str, ...]
+    wanted: Relation | None  # their keys; None if the table has only one unit
+    published: Relation
 
 
-def stage(connection: Connection, rankings: Parts, batch_rows: int) -> list[BatchKey]:
-    """Batch what `check_inputs` found, and write all that the rest of a run needs beside it."""
-    set_variables(connection, batch_rows=batch_rows)
-    connection.execute(script("steps/batch"))
-    write_staged(connection, rankings.folder, "catalogue", "rejects", "cases")
-    keys = records(connection, "from staged_batch_keys")
-    parts = replace(rankings, name="batch_rows", n=min(rankings.n, len(keys)))
-    for file in parts.turns(connection):
-        connection.execute(f"copy (from staged_batch_rows) to {literal(file)}")
-    return [BatchKey(**row, file=parts.files[row["batch"] % parts.n]) for row in keys]
+class Rejects(NamedTuple):
+    """What a model can't use."""
+
+    rows: Relation | None = None  # for the table rejects
+    n: int = 0
+    first: Sequence[str] = ()  # each with its reason
+    advice: str | None = None
+    is_guarded: bool = False  # more than --max-loss of them stop the run
+    are_partial: bool = False  # some are used in part, so only --strict stops the run
+
+    def describe(self, most: int) -> list[str]:
+        """Return a line for each of the first."""
+        lines = [f"  {line}" for line in self.first[:most]]
+        return lines + [f"  and {self.n - len(lines):,} more"] * (self.n > len(lines))
+
+
+@dataclass
+class Published:
+    """An open warehouse, as one analysis sees it."""
+
+    connection: Connection
+    analysis: str
+
+    def row(self, file: str, /, **arguments: object) -> SimpleNamespace:
+        """Return the one row of a file's query."""
+        (row,) = records(run(self.connection, file, analysis=self.analysis, **arguments))
+        return SimpleNamespace(**row)
+
+    def rows(self, file: str, /, **arguments: object) -> Iterator[tuple[Any, ...]]:
+        """Yield the rows of a file's query. Read them all before the next query."""
+        result = run(self.connection, file, analysis=self.analysis, **arguments)
+        return chain.from_iterable(iter(lambda: result.fetchmany(65_536), []))
+
+
+@dataclass
+class Staging(Published):
+    """Runs queries into files in `folder`, so that none leans on what another left behind."""
+
+    folder: Path
+    history: Sequence[History] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)  # tables to read in an input's place
+    full: bool = False  # whether every unit counts as changed
+    # By history table, the cleaned input and the units of the models so far.
+    staged: dict[str, Saved] = field(default_factory=dict)
+    _inputs: dict[InputTable, Saved] = field(default_factory=dict)
+    _numbers: Iterator[int] = field(default_factory=count)
+
+    def read(self, table: InputTable) -> Saved:
+        """Return an input as tidy text, NULL in any column that it lacks. It is read only once."""
+        if table not in self._inputs:
+            self._inputs[table] = self._copy(table, self.sources.get(table.name, table.name))
+        return self._inputs[table]
+
+    def published(self, table: str) -> Relation:
+        """Return the rows of a history table that hold now."""
+        return self._history_of(table).held(table, self.analysis)
+
+    def has_published(self, table: str) -> bool:
+        """Return whether there are any."""
+        held = self.published(table)
+        return bool(execute(self.connection, f"from {held} limit 1", held.parameters).fetchall())
+
+    def upcoming(self, table: str) -> Relation:
+        """Return an earlier model's cleaned input or units, as they will be after this run."""
+        return self.staged.get(table) or self.published(table)
+
+    def link(self, table: str, wanted: Relation | None = None, columns: Sequence[str] = ()) -> Link:
+        """Ask for results in a history table: some columns of the wanted units, or all."""
+        key = self._history_of(table).key
+        published = query(
+            "staging/linked_results",
+            results=self.published(table),
+            wanted=wanted,
+            key=identifiers(key),
+            columns=identifiers(columns),
+        )
+        return Link(table, key, wanted, published)
+
+    def parts(self, table: Saved, column: str) -> Parts:
+        """Return enough parts for a table."""
+        return Parts.enough(column, table.n_rows)
+
+    def save(self, file: str, parts: Parts = WHOLE, /, **arguments: object) -> Saved:
+        """Run a file's query once for each part, with `$part` and `$parts` bound.
+
+        An argument that was saved in the same parts gives each run only its own.
+        """
+
+        def of_part(part: int) -> Relation:
+            own = {
+                name: argument.part(part)
+                for name, argument in arguments.items()
+                if isinstance(argument, Saved) and argument.parts == parts
+            }
+            turn = {"analysis": self.analysis, "part": part, "parts": parts.n}
+            return query(file, **turn | arguments | own)
+
+        return self._write([of_part(part) for part in range(parts.n)], parts)
+
+    def keep(self, relation: Relation) -> Path:
+        """Write a relation to one file."""
+        return self._write([relation], WHOLE).files[0]
+
+    def find_changes(self, history: History, units: Relation) -> Units:
+        """Compare units with the published ones.
+
+        Each has the history's key and a `content_hash` of all that its results depend on. For
+        batching it has its `size` in the work's nouns, its `n_rows`, a `shape` that like units
+        share, and a `bulk` that is highest where a limit is likeliest to be passed.
+        """
+        rows = self.save(
+            "staging/changes",
+            units=units,
+            published=self.published(history.name),
+            key=identifiers(history.key),
+            full=self.full,
+        )
+        return Units(history, rows, **vars(self.row("staging/count_changes", units=rows)))
+
+    def losses(self, table: str, staged: Relation, key: Sequence[str], noun: str) -> Losses:
+        """Count the published rows of a history table, and those whose key is not staged."""
+        counts = self.row(
+            "staging/losses", published=self.published(table), staged=staged, key=identifiers(key)
+        )
+        return Losses(noun, **vars(counts))
+
+    def rejects(
+        self,
+        rows: Relation,
+        name: Callable[[str | None, str | None], str],
+        *,
+        advice: str | None = None,
+        is_guarded: bool = False,
+        are_partial: bool = False,
+    ) -> Rejects:
+        """Count rows for the table rejects. `name` words one's id and reader_id for a message."""
+        first = list(self.rows("staging/first_rejects", rejects=rows))
+        lines = [f"{name(id_, reader)}: {printable(why)}" for id_, reader, why, _ in first]
+        return Rejects(rows, first[0][-1] if first else 0, lines, advice, is_guarded, are_partial)
+
+    def _history_of(self, table: str) -> History:
+        return next(its for its in self.history if table in (its.name, *its.details))
+
+    def _write(self, relations: Sequence[Relation], parts: Parts) -> Saved:
+        files = tuple(table_file(self.folder, str(next(self._numbers))) for _ in relations)
+        n_rows = sum(
+            value(execute(self.connection, f"copy (from {it}) to {literal(file)}", it.parameters))
+            for it, file in zip(relations, files, strict=True)
+        )
+        return Saved(f"(from {read_parquet(files)})", files=files, parts=parts, n_rows=n_rows)
+
+    def _copy(self, table: InputTable, name: str) -> Saved:
+        found = self._find(table, name)
+        remedy = f"Name the right table with --{table.kind} NAME, or give --{table.kind} none."
+        try:
+            present = column_types(self.connection, found, table, remedy) if found else {}
+            columns = {
+                identifier(column): identifier(column) if column in present else Sql("null")
+                for column in table.columns
+            }
+            return self.save("staging/input", columns=columns, source=found and found.sql)
+        except (duckdb.ProgrammingError, duckdb.DataError) as error:
+            raise InputError(
+                f"{name} can't be read. Mend that view, or --{table.kind}. ({error})"
+            ) from error
+
+    def _find(self, table: InputTable, name: str) -> Found | None:
+        found = None if name.lower() == "none" else find(self.connection, name)
+        if not found and name.lower() not in ("none", table.name):
+            raise InputError(
+                f"--{table.kind} is {name!r}, but the warehouse has no such table or view."
+            )
+        may_be_unrelated = found and name == table.name and not table.is_reserved
+        if found and may_be_unrelated and (lacked := lacked_columns(self.connection, found, table)):
+            log.warning(
+                "%s, as main.%s has no column %s. Name the right table with --%s NAME, or give "
+                "--%s none.",
+                *(table.if_unrelated, name, ", ".join(lacked), table.kind, table.kind),
+            )
+            return None
+        return found

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from sampler_core.chains import find_device
+from sampler_core.mcmc.chains import find_device
 
 
 def test_the_summary_ends_with_a_command_that_works(study):

@@ -4,6 +4,7 @@ import gzip
 import shutil
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
@@ -49,18 +50,29 @@ def test_a_whole_study(project, browse):
     ((clear,),) = project.sql("select count(*) from case_labels where certainty >= 0.9")
     assert page.inner_text("h1") == f"{clear} of 200 cases have a clear label"
     assert "Checks passed" in page.inner_text("#trust")
-    bars = page.eval_on_selector("[data-spread=cases]", "chart => chart.data.flatMap(t => t.y)")
-    assert sum(bars) == 200
-    assert page.locator("[data-spread=cases] .bars .point").count() == len(bars)
+    tips = page.locator("[data-spread=cases] .bar").all_text_contents()
+    bands = "select floor(least(certainty * 20, 19))::int * 5, count(*) from case_labels group by 1"
+    assert sorted(tips) == sorted(
+        f"{n} cases from {low}% to {low + 5}%" for low, n in project.sql(bands)
+    )
+    heights = page.eval_on_selector_all(
+        "[data-spread=cases] .bar", "bars => bars.map(bar => bar.getBoundingClientRect().height)"
+    )
+    counts = [int(tip.split()[0]) for tip in tips]
+    assert [200 * height / sum(heights) for height in heights] == pytest.approx(counts, abs=0.01)
 
     page.click("button[data-k='3']")
     best = project.records("from model_scores where k = 3 order by accuracy desc")[0]
     row = page.inner_text("#models tbody:visible tr")
     for text in best["model"], f"{best['low']:.1%} to {best['high']:.1%}":
         assert text in row
-    assert page.eval_on_selector("#accuracies", "chart => chart.data[0].x[0]") == pytest.approx(
-        best["accuracy"]
-    )
+    dot = page.locator("#accuracies circle").first
+    ticks = [
+        (float(tick.get_attribute("x")), float(tick.text_content()[:-1]) / 100)
+        for tick in page.locator("#accuracies .xtick").all()
+    ]
+    axis = np.polyfit(*zip(*ticks, strict=True), 1)
+    assert np.polyval(axis, float(dot.get_attribute("cx"))) == pytest.approx(best["accuracy"])
 
     page.fill("#search", "PHOTO-007")
     assert page.inner_text("#found") == "1 case"
@@ -150,7 +162,7 @@ def test_a_large_study_shows_what_matters_and_says_so(project, browse):
     """)
     project.run()
     page = browse()
-    assert (project.folder / "report.html").stat().st_size < 10_000_000
+    assert (project.folder / "report.html").stat().st_size < 5_000_000
     assert "of 3,000 cases that matter most" in page.inner_text("#cases")
     assert page.inner_text("#case h3") == "Case 2999"
 

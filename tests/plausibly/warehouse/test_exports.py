@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from plausibly.warehouse.exports import EXPORTED
-from tests.plausibly.steps.test_interruptions import paused
+from tests.plausibly.pipeline.test_interruptions import paused
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(1)", '=HYPERLINK("x","a,b")']
 HARMLESS = ["-5", "+1.5", "007", "a=b", "two\nlines"]

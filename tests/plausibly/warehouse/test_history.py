@@ -2,9 +2,9 @@
 
 import pytest
 
-from plausibly import settings
-from plausibly.steps import pull
-from plausibly.warehouse import parts
+from plausibly.models.rankings.options import RankingOptions
+from plausibly.pipeline import batches
+from plausibly.warehouse import saved
 
 SIZES = """
     select table_name, estimated_size from duckdb_tables()
@@ -61,7 +61,7 @@ def test_a_change_of_options_refits_everything(study, option):
 
 def test_a_corrected_method_refits_everything(study, monkeypatch):
     study.run()
-    monkeypatch.setattr(settings, "METHOD", settings.METHOD + 1)
+    monkeypatch.setattr(RankingOptions, "method", RankingOptions.method + 1)
     study.run()
     assert study.last_run("cases_fitted") == (4,)
 
@@ -85,7 +85,7 @@ def test_history_knows_the_runs_in_which_a_result_held(study):
 
 @pytest.mark.parametrize("batch_rows", [3, 1000])
 def test_row_order_and_readers_names_change_no_digit(study, monkeypatch, batch_rows):
-    monkeypatch.setattr(pull, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], batch_rows))
+    monkeypatch.setattr(batches, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], batch_rows))
     study.run()
     study.sql("""
         create table shuffled as
@@ -97,7 +97,7 @@ def test_row_order_and_readers_names_change_no_digit(study, monkeypatch, batch_r
 
 
 def test_working_in_parts_changes_nothing(study, monkeypatch):
-    monkeypatch.setattr(pull, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], 3))
+    monkeypatch.setattr(batches, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], 3))
     study.sql("insert into rankings (case_id, label, rank) values ('a', 'x', 1), (null, 'flu', 1)")
     history = """
         select * exclude (analysis, since_run) replace (until_run is null as until_run)
@@ -106,7 +106,7 @@ def test_working_in_parts_changes_nothing(study, monkeypatch):
     for change in "select 1", "update rankings set reader_id = 'r9' where case_id = 'c'":
         study.sql(change)
         for analysis, rows in ("main", 1000), ("parts", 3):
-            monkeypatch.setattr(parts, "PART_ROWS", rows)
+            monkeypatch.setattr(saved, "PART_ROWS", rows)
             study.run("--analysis", analysis)
         assert study.numbers("parts") == study.numbers()
         assert study.sql(history.format("parts")) == study.sql(history.format("main"))
@@ -114,7 +114,7 @@ def test_working_in_parts_changes_nothing(study, monkeypatch):
 
 
 def test_like_cases_get_the_same_numbers(project, monkeypatch):
-    monkeypatch.setattr(pull, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], 4))
+    monkeypatch.setattr(batches, "BATCH_ROWS", dict.fromkeys(["cpu", "gpu"], 4))
     project.sql("""
         create table rankings as
         select n as case_id, 1 as reader_id, n as label, 1 as rank, n % 5 + 1 as weight

@@ -93,6 +93,6 @@ def test_parts_give_the_same_scores(study, monkeypatch):
     )
     study.run()
     before = study.sql(ACCURACY.format(1))
-    monkeypatch.setattr("plausibly.warehouse.parts.PART_ROWS", 2)
+    monkeypatch.setattr("plausibly.warehouse.saved.PART_ROWS", 2)
     study.run()
     assert (study.sql(ACCURACY.format(1)), study.sql(STORED)) == (before, [(8,)])

@@ -96,7 +96,7 @@ def test_given_priors_are_kept():
     assert (fitted.word_prior, fitted.class_prior) == (0.5, 7)
 
 
-def test_a_rival_recipe_needs_clear_evidence():
+def test_rival_hyperparameters_need_clear_evidence():
     usual, weights = np.arange(100) < 60, np.full(100, 0.01)
     assert folds.clear_winner(np.array([usual, np.arange(100) < 63]), weights) == 0
     assert (

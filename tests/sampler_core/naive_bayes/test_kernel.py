@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sampler_core import Corpus, fit_documents
-from sampler_core.chains import run_to_end
+from sampler_core.mcmc.chains import run_to_end
 from sampler_core.naive_bayes import kernel
 from sampler_core.naive_bayes.model import Labels, Model, Priors
 from tests.sampler_core.naive_bayes.corpora import topics
@@ -63,7 +63,7 @@ def test_the_counts_stay_those_of_the_labels():
     evidence = model.evidence(labels, Priors(np.ones((corpus.n_words, 1)), np.ones(4), 10), 0)
     state = run_to_end(model.kernel, evidence, np.random.default_rng(0), 10)
 
-    drawn = state.labels[model.seating.blocks, model.seating.seats]
+    drawn = state.labels[model.layout.blocks, model.layout.lanes]
     expected = np.zeros_like(state.word_counts)
     weights = np.where(known < 0, 1, 10)[corpus.documents]
     np.add.at(expected, (corpus.words, drawn[corpus.documents]), corpus.counts * weights)

@@ -6,12 +6,12 @@ from collections import defaultdict
 import numpy as np
 
 from sampler_core import Ranking, fit_rankings, mcse, simulate_rankings
-from sampler_core.chains import run_chains
+from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.positives import Plain
 from sampler_core.plackett_luce import kernel
-from sampler_core.plackett_luce.packing import pack
-from sampler_core.plackett_luce.races import Heat, Race
-from sampler_core.plackett_luce.rooms import USUAL
-from sampler_core.positives import Plain
+from sampler_core.plackett_luce.buckets import USUAL
+from sampler_core.plackett_luce.events import ChoiceEvent, Choices
+from sampler_core.plackett_luce.packing import pack_cases
 from tests.sampler_core.oracles import by_label, log_likelihood, quadrature, unanimous_means
 
 SMALL_CASES = [
@@ -81,7 +81,7 @@ def small_cases_match_quadrature(prior_shape=1.0, reliability=2):
 
 
 def stiff_ties_match_quadrature():
-    """A cut through a tie changes who finishes it, the more often the smaller the prior shape."""
+    """Rescaling part of a tie changes who finishes it, the more so at small prior shapes."""
     small_cases_match_quadrature(prior_shape=0.5, reliability=30)
 
 
@@ -149,19 +149,23 @@ def dermatology_matches_the_reference(folder, reliability=3):
 
 
 # `fit_rankings` brings equivalent inputs to one form, so these go straight to the kernel.
-RACE = Race(
+CASE = Choices(
     prior_shapes=[1.0] * 4,
     prior_rates=[1.0] * 4,
     picks=[4, 2, 2, 0],
-    heats=[Heat((0, 1, 2, 3), (), 2), Heat((2, 3), (0, 1), 2), Heat((2, 3), (), 2)],
+    events=[
+        ChoiceEvent((0, 1, 2, 3), (), 2),
+        ChoiceEvent((2, 3), (0, 1), 2),
+        ChoiceEvent((2, 3), (), 2),
+    ],
 )
 
 
-def assert_same_posterior(races, slots, room=USUAL):
-    """`slots` of these races have the posterior of RACE on its own."""
+def assert_same_posterior(cases, items, bucket=USUAL):
+    """`items` of these cases have the posterior of CASE on its own."""
     means, errors = [], []
     for seed, (packed, rows) in enumerate(
-        [(pack([RACE], USUAL), [0, 1, 2, 3]), (pack(races, room), slots)]
+        [(pack_cases([CASE], USUAL), [0, 1, 2, 3]), (pack_cases(cases, bucket), items)]
     ):
         sizes = {"quantities": max(rows) + 1, "chains": 4, "warmup": 100, "draws": 3000}
         shares = np.exp(
@@ -173,19 +177,23 @@ def assert_same_posterior(races, slots, room=USUAL):
 
 
 def names_do_not_matter():
-    heats = [Heat((0, 1, 2, 3), (), 2), Heat((0, 1), (2, 3), 2), Heat((0, 1), (), 2)]
-    assert_same_posterior([RACE._replace(picks=RACE.picks[::-1], heats=heats)], [3, 2, 1, 0])
+    events = [
+        ChoiceEvent((0, 1, 2, 3), (), 2),
+        ChoiceEvent((0, 1), (2, 3), 2),
+        ChoiceEvent((0, 1), (), 2),
+    ]
+    assert_same_posterior([CASE._replace(picks=CASE.picks[::-1], events=events)], [3, 2, 1, 0])
 
 
 def reader_order_does_not_matter():
-    assert_same_posterior([RACE._replace(heats=RACE.heats[::-1])], [0, 1, 2, 3])
+    assert_same_posterior([CASE._replace(events=CASE.events[::-1])], [0, 1, 2, 3])
 
 
 def a_weight_is_a_repeated_reader():
-    heats = [heat._replace(times=1) for heat in RACE.heats] * 2
-    assert_same_posterior([RACE._replace(heats=heats)], [0, 1, 2, 3])
+    events = [event._replace(repeats=1) for event in CASE.events] * 2
+    assert_same_posterior([CASE._replace(events=events)], [0, 1, 2, 3])
 
 
 def padding_and_neighbours_do_not_matter():
     tight = USUAL._make([4, 13, 10, 25, 14])
-    assert_same_posterior([RACE] * 3, [8, 9, 10, 11], tight)
+    assert_same_posterior([CASE] * 3, [8, 9, 10, 11], tight)

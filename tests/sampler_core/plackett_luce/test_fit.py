@@ -30,8 +30,8 @@ def test_each_unlisted_label_is_a_rival_of_its_own(unlisted, shape, pool, split)
     rankings = [Ranking([[0]], weight=2), Ranking([[1]])]
     posterior = fit_one(rankings, 7, unlisted=unlisted, prior_shape=shape, draws=5000)
     random = np.random.default_rng(0)
-    slots = random.dirichlet([2 + shape, 1 + shape, pool], 200_000)
-    shares = np.hstack([slots[:, :2], slots[:, 2:] * random.dirichlet([split] * 5, len(slots))])
+    items = random.dirichlet([2 + shape, 1 + shape, pool], 200_000)
+    shares = np.hstack([items[:, :2], items[:, 2:] * random.dirichlet([split] * 5, len(items))])
 
     assert_mean(posterior, np.array([2 + shape, 1 + shape]) / (3 + 2 * shape + pool))
     assert posterior.n_unlisted == 5
@@ -49,14 +49,14 @@ def test_each_unlisted_label_is_a_rival_of_its_own(unlisted, shape, pool, split)
         (Ranking([[0], [1]]), 2, "pooled"),
     ],
 )
-def test_no_slot_for_unlisted_labels_that_take_no_part(ranking, n_labels, unlisted):
+def test_no_item_for_unlisted_labels_that_take_no_part(ranking, n_labels, unlisted):
     posterior = fit_one([ranking], n_labels, unlisted=unlisted)
     assert_mean(posterior, [2 / 3, 1 / 3])
     assert (posterior.n_unlisted, posterior.unlisted_plausibility) == (0, 0)
     assert posterior.p_top3.tolist() == [1, 1]
 
 
-def test_a_case_with_one_slot_is_constant():
+def test_a_case_with_one_item_is_constant():
     posterior = fit_one([Ranking([[4]])], 9, unlisted="none")
     assert posterior.labels.tolist() == [4]
     assert (posterior.plausibility, posterior.p_top1, posterior.q05) == (1, 1, 1)

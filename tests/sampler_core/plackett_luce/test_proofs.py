@@ -5,8 +5,8 @@ from functools import partial
 import jax.numpy as jnp
 import pytest
 
+from sampler_core.mcmc.positives import Log, Plain
 from sampler_core.plackett_luce import kernel
-from sampler_core.positives import Log, Plain
 from tests.sampler_core.plackett_luce import checks
 
 GIBBS, IN_LOGS = kernel.GIBBS[Plain], kernel.GIBBS[Log]
@@ -15,47 +15,47 @@ GIBBS, IN_LOGS = kernel.GIBBS[Plain], kernel.GIBBS[Log]
 def misreading(change):
     """A kernel that sees its data through `change`."""
     return GIBBS._replace(
-        draw_noise=lambda key, races, turn: GIBBS.draw_noise(key, change(races), turn),
-        sweep=lambda noise, state, races, turn: GIBBS.sweep(noise, state, change(races), turn),
+        draw_noise=lambda key, pack, turn: GIBBS.draw_noise(key, change(pack), turn),
+        sweep=lambda noise, state, pack, turn: GIBBS.sweep(noise, state, change(pack), turn),
     )
 
 
-def one_more_pick(slots):
-    return misreading(lambda races: races._replace(slot_shape=races.slot_shape + slots(races)))
+def one_more_pick(items):
+    return misreading(lambda pack: pack._replace(item_shape=pack.item_shape + items(pack)))
 
 
-FAVOURS_THE_FIRST_SLOT = one_more_pick(lambda races: jnp.diff(races.slot_case, prepend=-1) > 0)
-COUNTS_PADDING = one_more_pick(lambda races: jnp.mean(races.slot_case == races.slot_case[-1]))
-DOUBLES_THE_FIRST_HEAT = misreading(
-    lambda races: races._replace(heat_times=races.heat_times.at[0].multiply(2))
+FAVOURS_THE_FIRST_ITEM = one_more_pick(lambda pack: jnp.diff(pack.item_case, prepend=-1) > 0)
+COUNTS_PADDING = one_more_pick(lambda pack: jnp.mean(pack.item_case == pack.item_case[-1]))
+DOUBLES_THE_FIRST_EVENT = misreading(
+    lambda pack: pack._replace(event_repeats=pack.event_repeats.at[0].multiply(2))
 )
-IGNORES_WEIGHTS = misreading(lambda races: races._replace(heat_times=races.heat_times**0))
+IGNORES_WEIGHTS = misreading(lambda pack: pack._replace(event_repeats=pack.event_repeats**0))
 FORGETS_WHEN_TIES_FINISHED = GIBBS._replace(
-    sweep=lambda noise, state, races, turn: GIBBS.sweep(
-        noise, state._replace(finishes=Plain(state.finishes.held * 0)), races, turn
+    sweep=lambda noise, state, pack, turn: GIBBS.sweep(
+        noise, state._replace(finishes=Plain(state.finishes.held * 0)), pack, turn
     )
 )
-ACCEPTS_EVERY_CUT = GIBBS._replace(
-    sweep=lambda noise, state, races, turn: GIBBS.sweep(
-        noise._replace(exponentials=noise.exponentials.at[-len(races.case_shape) :].set(jnp.inf)),
-        *(state, races, turn),
+ACCEPTS_EVERY_RESCALING = GIBBS._replace(
+    sweep=lambda noise, state, pack, turn: GIBBS.sweep(
+        noise._replace(exponentials=noise.exponentials.at[-len(pack.case_shape) :].set(jnp.inf)),
+        *(state, pack, turn),
     )
 )
 IGNORES_THE_READERS = GIBBS._replace(
-    draw_noise=lambda key, races, turn: GIBBS.start(key, races).strengths,
-    sweep=lambda prior, state, races, turn: state._replace(
-        shares=prior / prior.sum_by(races.slot_case, len(races.case_shape))[races.slot_case]
+    draw_noise=lambda key, pack, turn: GIBBS.start(key, pack).strengths,
+    sweep=lambda prior, state, pack, turn: state._replace(
+        shares=prior / prior.sum_by(pack.item_case, len(pack.case_shape))[pack.item_case]
     ),
 )
 
 PROOFS = [
-    (checks.first_choices_are_dirichlet, FAVOURS_THE_FIRST_SLOT),
-    (checks.unanimous_readers_break_a_stick, FAVOURS_THE_FIRST_SLOT),
+    (checks.first_choices_are_dirichlet, FAVOURS_THE_FIRST_ITEM),
+    (checks.unanimous_readers_break_a_stick, FAVOURS_THE_FIRST_ITEM),
     (checks.small_cases_match_quadrature, FORGETS_WHEN_TIES_FINISHED),
     (checks.truth_ranks_evenly_among_draws, IGNORES_THE_READERS),
-    (checks.stiff_ties_match_quadrature, ACCEPTS_EVERY_CUT),
-    (checks.names_do_not_matter, FAVOURS_THE_FIRST_SLOT),
-    (checks.reader_order_does_not_matter, DOUBLES_THE_FIRST_HEAT),
+    (checks.stiff_ties_match_quadrature, ACCEPTS_EVERY_RESCALING),
+    (checks.names_do_not_matter, FAVOURS_THE_FIRST_ITEM),
+    (checks.reader_order_does_not_matter, DOUBLES_THE_FIRST_EVENT),
     (checks.a_weight_is_a_repeated_reader, IGNORES_WEIGHTS),
     (checks.padding_and_neighbours_do_not_matter, COUNTS_PADDING),
 ]

@@ -1,0 +1,132 @@
+"""What each input table's cells must hold. A row that can't be read refuses its file."""
+
+import polars as pl
+
+from plausibly.errors import InputError
+from plausibly.ingest.cells import Cells
+from plausibly.ingest.tables import (
+    DOCUMENTS,
+    MAX_COUNT,
+    MAX_WEIGHT,
+    PREDICTIONS,
+    RANKINGS,
+    WORD_COUNTS,
+)
+from plausibly.inputs import InputTable
+from plausibly.wording import counted, quoted
+
+# A column, which of its cells are at fault, and the cause and remedy.
+Fault = tuple[str, pl.Expr, str]
+
+_IDS = ("case_id", "reader_id", "round", "document_id")
+_MISSING = ["na", "n/a", "#n/a", "null", "none", "\\n", "-", "\u2013", "\u2014"]
+
+
+def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
+    """Return the frame with all the table's columns: typed, and NULL where blank or absent."""
+    frame = cells.frame.with_columns(
+        pl.col("at").cast(pl.Int64),
+        *(pl.lit(None, pl.String).alias(name) for name in table.columns if name not in cells.frame),
+    )
+    refuse(cells, frame, *(_rounded(name) for name in _IDS if name in table.columns))
+    if table is RANKINGS:
+        frame = frame.with_columns(unless_missing(pl.col("rank", "weight")))
+        omitted = pl.col("omitted").str.to_lowercase()
+        refuse(
+            cells,
+            frame,
+            _needed("case_id", pl.col("label").is_not_null(), "ranking needs a case"),
+            *([] if cells.decimal_commas else [_grouped("rank", ",")]),
+            _unless(
+                "rank", number("rank").is_finite(), "is not a number. Use 1 for the best label"
+            ),
+            *_whole(cells, "weight", 1, MAX_WEIGHT, "Give the number of readers"),
+            _unless(
+                "omitted", omitted.is_in(["below", "unseen"]), "is unknown. Use below or unseen"
+            ),
+        )
+        whole_round = pl.col("round").str.replace(r"^(\d+)[.,]0$", "$1")
+        return frame.with_columns(
+            number("rank"), number("weight").cast(pl.Int64), omitted, whole_round
+        )
+    if table is PREDICTIONS:
+        frame = frame.with_columns(unless_missing(pl.col("score"))).with_columns(
+            value=number("score")
+        )
+        has_score = pl.col("score").is_not_null()
+        refuse(
+            cells,
+            frame,
+            _needed("case_id", has_score, "prediction needs a case"),
+            _needed("model", has_score, "prediction needs a model"),
+            *([] if cells.decimal_commas else [_grouped("score", ",")]),
+            _unless("score", pl.col("value").is_not_null(), "is not a number. Higher is better"),
+        )
+        return frame.with_columns(score=pl.col("value").fill_nan(None)).drop("value")
+    if table is WORD_COUNTS:
+        refuse(
+            cells,
+            frame,
+            _needed("document_id", pl.col("word").is_not_null(), "word needs a document"),
+            *_whole(cells, "count", 0, MAX_COUNT, "Give the times that the word occurs"),
+        )
+        return frame.with_columns(number("count").cast(pl.Int64))
+    if table is DOCUMENTS:
+        has_content = pl.any_horizontal(pl.col(DOCUMENTS.optional).is_not_null())
+        refuse(cells, frame, _needed("document_id", has_content, "document needs one"))
+        # NULL keeps a stored value. A blank text or case_id clears it, and goes on as "".
+        return frame.with_columns(
+            pl.col(c).fill_null("") for c in ("text", "case_id") if c in cells.frame
+        )
+    return frame
+
+
+def number(name: str) -> pl.Expr:
+    """Read a column's text as numbers, such as 2.5, 2,5, 25% or 2nd. Else NULL."""
+    text = pl.col(name).str.normalize("NFKC").str.replace_many({",": ".", "\u2212": "-"})
+    digits = text.str.replace(r"(?i)(\d)(?:\s*%|(?:st|nd|rd|th)(?: choice| place)?)$", "$1")
+    value = digits.cast(pl.Float64, strict=False)
+    return pl.when(text.str.ends_with("%")).then(value / 100).otherwise(value).alias(name)
+
+
+def unless_missing(text: pl.Expr) -> pl.Expr:
+    """Blank the words that programs and people write for a missing value."""
+    return pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text)
+
+
+def _rounded(name: str) -> Fault:
+    cause = "which is a long id that has lost digits as a number. Export the column again, as text"
+    return name, pl.col(name).str.contains(r"^\d[.,]\d+[eE]\+?[1-9]\d$"), cause
+
+
+def _needed(name: str, where: pl.Expr, why: str) -> Fault:
+    return name, pl.col(name).is_null() & where, f"but every {why}. Fill it in on each row"
+
+
+def _unless(name: str, test: pl.Expr, cause: str) -> Fault:
+    return name, pl.col(name).is_not_null() & ~test.fill_null(False), f"which {cause}"
+
+
+def _grouped(name: str, marks: str) -> Fault:
+    grouped = pl.col(name).str.contains(rf"^-?[1-9]\d{{0,2}}[{marks}]\d{{3}}$")
+    return name, grouped, "which could be thousands or a decimal. Write it as 1250 or as 1.25"
+
+
+def _whole(cells: Cells, name: str, least: int, most: int, remedy: str) -> list[Fault]:
+    fits = number(name).is_between(least, most) & (number(name) % 1 == 0)
+    cause = f"is not a whole number from {least} to {most:,}. {remedy}"
+    return [_grouped(name, "," if cells.knows_numbers else ".,"), _unless(name, fits, cause)]
+
+
+def refuse(cells: Cells, frame: pl.DataFrame, *faults: Fault) -> None:
+    """Fail on the first row that has one of the faults."""
+    if not faults:
+        return
+    fault = pl.coalesce(pl.when(test).then(n) for n, (_, test, _) in enumerate(faults))
+    faulty = frame.with_columns(fault=fault).drop_nulls("fault")
+    if len(faulty):
+        row = faulty.row(0, named=True)
+        name, _, cause = faults[row["fault"]]
+        more = f" {counted(len(faulty), 'row')} can't be read in all." if len(faulty) > 1 else ""
+        shown = quoted(row[name]) if row[name] else "blank"
+        raise InputError(f"{cells.place(row['at'])}: {name} is {shown}, {cause}.{more}")

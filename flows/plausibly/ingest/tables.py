@@ -1,0 +1,61 @@
+"""The input tables whose files have layouts and checks of their own."""
+
+from typing import Literal
+
+from plausibly.inputs import InputTable
+
+Omitted = Literal["below", "unseen"]
+
+MAX_WEIGHT = 1_000_000_000
+MAX_COUNT = 1_000_000_000
+
+RANKINGS = InputTable(
+    name="rankings",
+    noun="ranking",
+    required=("case_id", "reader_id", "label", "rank"),
+    optional=("weight", "round", "omitted"),
+    unit=("case_id", "reader_id", "round"),
+    answer=("label", "rank"),
+    help="The table or view of rankings, as name or schema.name, or none.",
+    types={"rank": "double", "weight": "bigint"},
+)
+LABELS = InputTable(
+    name="labels",
+    noun="label",
+    required=("label",),
+    optional=("description", "category"),
+    unit=("label",),
+    answer=("label",),
+    help="The table or view that is the catalogue, or none for every label in the rankings.",
+)
+DOCUMENTS = InputTable(
+    name="documents",
+    noun="document",
+    required=("document_id",),
+    optional=("text", "known_label", "case_id"),
+    unit=("document_id",),
+    answer=("document_id",),
+    help="The table or view of documents, or none.",
+    merges=True,
+)
+WORD_COUNTS = InputTable(
+    name="word_counts",
+    noun="document",
+    required=("document_id", "word", "count"),
+    optional=(),
+    unit=("document_id",),
+    answer=("word", "count"),
+    help="The table or view of word counts, or none.",
+    types={"count": "bigint"},
+)
+PREDICTIONS = InputTable(
+    name="predictions",
+    noun="prediction",
+    required=("model", "case_id", "label", "score"),
+    optional=(),
+    unit=("model", "case_id"),
+    answer=("label", "score"),
+    help="The table or view of models' predictions, or none.",
+    types={"score": "double"},
+    if_unrelated="No model is scored",
+)

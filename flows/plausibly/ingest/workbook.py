@@ -1,0 +1,115 @@
+"""Excel workbooks."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from plausibly.errors import InputError
+from plausibly.ingest.cells import Cells, refuse_too_many
+from plausibly.ingest.headers import TOP, Fit, find_header
+from plausibly.ingest.lines import Record, read_records
+from plausibly.ingest.reading import Reading
+from plausibly.ingest.source import MAX_UNPACKED, Source
+from plausibly.wording import listed, quoted
+
+
+def read_workbook(source: Source, reading: Reading) -> Cells:
+    """Read the sheet that was named, or else the only one that could be meant."""
+    try:
+        with source.open() as file:
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED:
+                raise InputError(
+                    f"{source.name} unpacks to more than {MAX_UNPACKED:,} bytes, which is the "
+                    "limit. Save the sheet as CSV."
+                )
+            file.seek(0)
+            sheet, n_sheets = _choose(source.name, CalamineWorkbook.from_filelike(file), reading)
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, OSError, ValueError) as error:
+        raise InputError(
+            f"{source.name} can't be read as a workbook. Save it again as xlsx, with no password "
+            f"and no stray cells, or as CSV. ({error})"
+        ) from error
+    name = f"{source.name}, sheet {quoted(sheet.name)}" if n_sheets > 1 else source.name
+    _, skip = _header(name, sheet, reading)
+    cells = read_records(name, "row", islice(_records(sheet), skip, None), reading)
+    chosen = [f"Read only {name}."] * (n_sheets > 1 and reading.sheet is None)
+    return replace(cells, notes=[*chosen, *cells.notes], sheet=sheet.name if n_sheets > 1 else None)
+
+
+def _choose(name: str, book: CalamineWorkbook, reading: Reading) -> tuple[CalamineSheet, int]:
+    names = book.sheet_names
+    if reading.sheet is not None:
+        wanted = reading.sheet.strip().lower()
+        found = [sheet for sheet in names if sheet.strip().lower() == wanted]
+        found += [sheet for n, sheet in enumerate(names, start=1) if str(n) == wanted]
+        if not found:
+            raise InputError(
+                f"{name} has no sheet {quoted(reading.sheet)}. Give --sheet one of "
+                f"{listed(names, 10)}, or its number from 1."
+            )
+        return book.get_sheet_by_name(found[0]), len(names)
+
+    shown = [
+        sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = [sheet for sheet in map(book.get_sheet_by_name, shown) if sheet.height]
+    if not sheets:
+        raise InputError(f"{name} has no cells on any visible sheet. Fill one, or give --sheet.")
+    if len(sheets) > 1:
+        fits = [_header(name, sheet, reading)[0] for sheet in sheets]
+        able = [
+            sheet
+            for sheet, (required, *_) in zip(sheets, fits, strict=True)
+            if required == len(reading.required)
+        ]
+        if len(able) != 1:
+            raise InputError(
+                f"{name} has the sheets {listed([sheet.name for sheet in sheets], 10)}. Choose one "
+                "with --sheet."
+            )
+        sheets = able
+    return sheets[0], len(names)
+
+
+def _header(name: str, sheet: CalamineSheet, reading: Reading) -> tuple[Fit, int]:
+    refuse_too_many(name, sheet.height, sheet.width)
+    return find_header([cells for _, cells in islice(_records(sheet), TOP)], reading)
+
+
+def _records(sheet: CalamineSheet) -> Iterator[Record]:
+    """Yield each row from the first that has a cell. A merged cell counts in all its rows."""
+    if not sheet.start:
+        return
+    top, left = sheet.start
+    merged = dict(sheet.merged_cell_ranges or ())
+    carried: dict[int, tuple[int, str]] = {}  # column: last row, text
+    for row, values in enumerate(sheet.to_python(), start=top):
+        cells = [_text(value) for value in values]
+        for at, value in enumerate(values if merged else ()):
+            if (row, left + at) in merged:
+                last_row, last_column = merged[row, left + at]
+                # A number across columns is a tie. Text across them is a title, and no header.
+                end = (
+                    min(last_column - left + 1, len(cells)) if isinstance(value, float) else at + 1
+                )
+                carried |= dict.fromkeys(range(at, end), (last_row, cells[at]))
+            if at in carried and row <= carried[at][0]:
+                cells[at] = carried[at][1]
+        yield row + 1, cells
+
+
+def _text(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).upper()  # as Excel shows it, and saves it to CSV
+        case float() if abs(value) >= 1e15:  # Excel has dropped digits, and the checks must see it
+            return f"{value:.14E}"
+        case float():
+            return repr(value).removesuffix(".0")
+        case _:
+            return str(value)

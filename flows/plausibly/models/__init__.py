@@ -1,0 +1,1 @@
+"""A package a model. `protocol` says what one is, and `registry` lists them."""

@@ -1,0 +1,62 @@
+"""Documents' words, and what readers said of some, to a label for each under Naive Bayes."""
+
+from plausibly.ingest.tables import DOCUMENTS, WORD_COUNTS
+from plausibly.models.documents.options import DocumentOptions
+from plausibly.models.documents.stage import CORPORA, stage_documents
+from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
+from plausibly.runs import Run
+from plausibly.warehouse.staging import Published, Staging
+from plausibly.wording import counted, plural
+
+_TOO_FEW_TO_HIDE = "it takes 20 known labels, mostly two or more a class, to hide some and check"
+
+
+class Documents(Model[DocumentOptions]):
+    """All the documents are one unit."""
+
+    options = DocumentOptions
+    only = "documents"
+    noun = "document"
+    inputs = DOCUMENTS, WORD_COUNTS
+    outputs = (
+        *("document_labels", "document_label_probabilities", "label_words", "label_quality"),
+        "document_labels_at",
+    )
+    history = (CORPORA,)
+
+    def stage(self, staging: Staging, options: DocumentOptions) -> Staged:
+        return stage_documents(staging, options)
+
+    def infer(self, batch: Batch, options: DocumentOptions) -> Tables:
+        from plausibly.models.documents.infer import label_documents
+
+        return label_documents(batch, options)
+
+    def summarise(self, published: Published, options: DocumentOptions) -> Summary:
+        n = published.row("summaries/documents")
+        accuracy = n.estimated_accuracy
+        record = {"documents_labelled": 0, "estimated_accuracy": accuracy}
+        if not n.known + n.from_readers + n.from_words:
+            return Summary(record=record)
+        trust = "uncalibrated" if accuracy is None else f"about {accuracy:.0%} of them rightly"
+        lines = [
+            (n.known, f"{plural(n.known, 'document')} with a known label"),
+            (n.from_readers, "labelled from their readers and their words"),
+            (n.from_words, f"labelled from their words alone, {trust}"),
+        ]
+        why = "--textbook hides no labels" if options.textbook else _TOO_FEW_TO_HIDE
+        caveat = f"The documents' probabilities are uncalibrated, and likely too sure: {why}."
+        query = (
+            "select document_id, label, probability from {schema}document_labels "
+            "order by 3 limit 10"
+        )
+        return Summary(
+            lines,
+            caveats=[caveat] if accuracy is None else [],
+            suggestion=("the least certain documents", query),
+            record=record,
+        )
+
+    def describe_run(self, run: Run) -> str | None:
+        n = run.documents_labelled
+        return f"{counted(n, 'document')} labelled" if n else None

@@ -1,0 +1,23 @@
+"""The options of the documents' model."""
+
+from pydantic import Field
+
+from plausibly.models.protocol import Options, Seed
+
+
+class DocumentOptions(Options):
+    """A change to any of these labels the documents again."""
+
+    n_positional = 6
+
+    seed: Seed = 0
+    classes: int | None = Field(default=None, ge=1, le=10_000)
+    """Number of document classes. Those beyond the known ones are discovered."""
+    textbook: bool = False
+    """Label documents by the textbook model: raw counts, uniform priors, no calibration."""
+    word_prior: float | None = Field(default=None, ge=1e-6, le=1e6)
+    """Pseudo-count of the average word in each class. Chosen, or 1 under --textbook."""
+    class_prior: float | None = Field(default=None, ge=1e-6, le=1e9)
+    """Pseudo-count of each class. Chosen, or 1 under --textbook."""
+    sweeps: int | None = Field(default=None, ge=1, le=100_000)
+    """Sweeps in each chain, rounded up to fives: 5, or 60 to discover, or 200 under --textbook."""

@@ -1,0 +1,140 @@
+"""What a model is. The pipeline knows no more of any than this."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, Literal, TypeAlias, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from plausibly.inputs import InputTable
+from plausibly.runs import Run
+from plausibly.warehouse.history import History
+from plausibly.warehouse.saved import Saved
+from plausibly.warehouse.sql import Relation
+from plausibly.warehouse.staging import Link, Losses, Published, Rejects, Staging, Units
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Device = Literal["auto", "cpu", "gpu"]
+Seed = Annotated[int, Field(ge=0, lt=2**63, description="Seed of the random numbers.")]
+Tables: TypeAlias = "Mapping[str, pl.DataFrame]"
+
+
+class Options(BaseModel):
+    """All that a model's numbers depend on, beside its data. Each field is an option of a run."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    # Raise this with each corrected result: it makes the next run refit every unit.
+    method: ClassVar[int] = 1
+    # So many fields at the top are hashed by position, as warehouses already hold them.
+    n_positional: ClassVar[int] = 0
+
+    @property
+    def fingerprint(self) -> str:
+        """The options as text to hash. A new one at its default leaves the text as it was."""
+        fields = [*type(self).model_fields.items()]
+        first, later = fields[: self.n_positional], fields[self.n_positional :]
+        named = [[n, getattr(self, n)] for n, its in later if getattr(self, n) != its.default]
+        return json.dumps(
+            [self.method, *(getattr(self, name) for name, _ in first), *sorted(named)]
+        )
+
+
+@dataclass(frozen=True)
+class Work:
+    """Units to sample. The pipeline deals the changed ones into batches, and publishes results."""
+
+    units: Units
+    noun: str  # what the units' `size` counts
+    doing: str = "Fitting"  # begins the message that announces it
+    task: str = "sample {nth} of {n}: {size}"  # names a batch in Prefect
+    # The tables of a batch: its units' rows of these,
+    rows: Mapping[str, Relation] = field(default_factory=dict)
+    # all the rows of these,
+    shared: Mapping[str, Relation] = field(default_factory=dict)
+    # and results of earlier models, from this run where it sampled them.
+    links: Sequence[Link] = ()
+    most_rows: int | None = None  # in a batch, if that is fewer than the device takes
+
+
+@dataclass(frozen=True)
+class Staged:
+    """What a model found in its input."""
+
+    used: int = 0  # of the things that its `noun` names
+    rejects: Rejects = field(default_factory=Rejects)
+    losses: Losses = field(default_factory=Losses)
+    # Cleaned input, by the history table that keeps it.
+    cleaned: Mapping[str, Saved] = field(default_factory=dict)
+    # One unit for `learn`, whose results each batch of `infer` gets among its tables. Put its
+    # `content_hash` into the hashes of the units of `infer`.
+    learn: Work | None = None
+    infer: Work | None = None  # with none, the published results are carried forward
+    fault: str | None = None  # why the run must stop
+    obstacle: str | None = None  # why this model can't go on; the others may
+    warnings: Sequence[str] = ()
+    status: Sequence[str] = ()  # its lines in `plausibly status`
+    record: Mapping[str, object] = field(default_factory=dict)  # its columns of `runs`
+
+
+@dataclass(frozen=True)
+class Batch:
+    """All that a sampler gets. It may be on a machine that has none of the run's files."""
+
+    tables: Tables
+    device: Device
+    progress: Callable[[float], object]  # to call with each further part of its `size` that is done
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a model has published."""
+
+    lines: Sequence[tuple[int, str]] = ()  # a count, and what it counts
+    warnings: Sequence[str] = ()  # for every run, and for `plausibly status`
+    caveats: Sequence[str] = ()  # only for a run that sampled for this model
+    suggestion: tuple[str, str] | None = None  # what to look at, and a query with a {schema}
+    record: Mapping[str, object] = field(default_factory=dict)  # if `Staged` has no other
+
+
+Own = TypeVar("Own", bound=Options)
+
+
+class Model(ABC, Generic[Own]):
+    """A model. Its module loads with every run's options, so it imports JAX only to sample."""
+
+    options: type[Own]
+    only: ClassVar[str]  # the value of --only that runs it
+    noun: ClassVar[str]  # one thing of its input, and its `kind` in the view rejects
+    inputs: ClassVar[Sequence[InputTable]]
+    outputs: ClassVar[Sequence[str]]  # its files in sql/marts/
+    history: ClassVar[Sequence[History]]  # its tables in the schema _plausibly
+    stands_alone: ClassVar[bool] = True  # whether its input alone is worth a run
+
+    @abstractmethod
+    def stage(self, staging: Staging, options: Own) -> Staged:
+        """Clean the input in SQL, reject what can't be used, and find the units that changed."""
+
+    def learn(self, batch: Batch, options: Own) -> Tables:
+        """Return the parameters that all units share, as rows for their history tables."""
+        raise NotImplementedError
+
+    def infer(self, batch: Batch, options: Own) -> Tables:
+        """Return some units' results, as rows for their history tables."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def summarise(self, published: Published, options: Own) -> Summary:
+        """Count what stands published."""
+
+    def describe_run(self, run: Run) -> str | None:
+        """Say what a published run did for this model, if anything."""
+        return None
+
+    def check_load(self, staging: Staging, table: InputTable) -> Sequence[str]:
+        """Return warnings about what loading one of its inputs has done to the others."""
+        return ()

@@ -1,0 +1,22 @@
+"""The models, in the order in which they run. One may read the results of those before it."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from plausibly.models.protocol import Model
+from plausibly.warehouse.history import REJECTS
+
+_CLASSES = [
+    "plausibly.models.rankings:Rankings",
+    "plausibly.models.documents:Documents",
+    "plausibly.models.predictions:Predictions",
+]
+
+MODELS: list[Model[Any]] = [resolve_name(name)() for name in _CLASSES]
+INPUTS = list(dict.fromkeys(table for model in MODELS for table in model.inputs))
+HISTORY = [*(table for model in MODELS for table in model.history), REJECTS]
+# Those that no one model owns come last.
+OUTPUTS = [
+    *(name for model in MODELS for name in model.outputs),
+    *("review_queue", "label_changes", "rejects", "runs"),
+]

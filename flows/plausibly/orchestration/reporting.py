@@ -1,0 +1,52 @@
+"""What a run shows in Prefect: the steps' log, a summary artifact, and an event."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from prefect.artifacts import create_markdown_artifact
+from prefect.events import emit_event
+from prefect.logging.handlers import APILogHandler
+
+from plausibly.models.protocol import Summary
+from plausibly.pipeline.summary import describe_run
+from plausibly.runs import COUNTS, Run
+from plausibly.warehouse.connection import Warehouse
+
+PUBLISHED = "plausibly.run.published"
+_HANDLER = APILogHandler()
+
+
+@contextmanager
+def logs_to_prefect() -> Iterator[None]:
+    """Send what the steps log to the flow run or task run that they are in."""
+    log = logging.getLogger("plausibly")
+    if log.level == logging.NOTSET:
+        log.setLevel(logging.INFO)
+    log.addHandler(_HANDLER)
+    try:
+        yield
+    finally:
+        log.removeHandler(_HANDLER)
+
+
+def announce(run: Run, summaries: list[Summary], warehouse: Warehouse, analysis: str) -> None:
+    """Leave a summary artifact, and emit the event. Both hold counts, and no users' text."""
+    emit_event(
+        PUBLISHED,
+        resource={
+            "prefect.resource.id": f"plausibly.analysis.{analysis}",
+            "prefect.resource.name": analysis,
+            "plausibly.warehouse": str(warehouse.path.resolve()),
+        },
+        payload={name: getattr(run, name) for name in ("run_id", *COUNTS)},
+    )
+    lines = [
+        f"Run {run.run_id} of `{analysis}` {describe_run(run)}.",
+        "",
+        "| Published | |",
+        "|--:|---|",
+        *(f"| {n:,} | {what} |" for summary in summaries for n, what in summary.lines),
+    ]
+    key = f"plausibly-{analysis.replace('_', '-')}"
+    create_markdown_artifact("\n".join(lines), key=key, description="Summary of the run")

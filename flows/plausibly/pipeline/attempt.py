@@ -1,0 +1,202 @@
+"""What surrounds a run: its turn at the warehouse, its start record, and its failure."""
+
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from plausibly.errors import BusyError, InputError
+from plausibly.files import atomic_write, remove
+from plausibly.models.registry import OUTPUTS
+from plausibly.runs import Run
+from plausibly.settings import Settings
+from plausibly.warehouse.connection import Warehouse
+from plausibly.warehouse.marts import create_marts
+from plausibly.warehouse.migrations import migrate
+from plausibly.warehouse.runs import enter_run, find_run, next_run_id
+
+log = logging.getLogger(__name__)
+
+
+class Start(BaseModel, frozen=True):
+    """A run's start record. It stays in the work folder until the run is in `runs`."""
+
+    attempt: str
+    analysis: str
+    pid: int | None = None
+    started_at: datetime
+    settings: str
+    version: str
+    seconds: float | None = None  # once it has failed
+    error: str = (
+        "The process was killed before it published, or had no room to say what stopped it."
+    )
+
+    def as_failure(self, run_id: int) -> Run:
+        """Return the row for this run if it never publishes."""
+        columns = self.model_dump(exclude={"attempt", "analysis", "pid"})
+        return Run(run_id=run_id, status="failed", **columns)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A run, from its start."""
+
+    warehouse: Warehouse
+    settings: Settings
+    start: Start
+    clock: float
+
+    @classmethod
+    def now(cls, warehouse: Warehouse, settings: Settings) -> "Attempt":
+        """Start the clock."""
+        start = Start(
+            attempt=uuid4().hex,
+            analysis=settings.analysis,
+            pid=os.getpid(),
+            started_at=datetime.now(UTC),
+            settings=settings.model_dump_json(),
+            version=version("plausibly"),
+        )
+        return cls(warehouse, settings, start, time.monotonic())
+
+    @property
+    def staged(self) -> Path:
+        """The folder for the cleaned input."""
+        return self.warehouse.work / "staged"
+
+    @property
+    def sampled(self) -> Path:
+        """The folder for sampled batches. They outlive a failure, so that the next run resumes."""
+        return sampled_folder(self.warehouse, self.settings.analysis)
+
+    @property
+    def seconds(self) -> float:
+        """The wall time so far."""
+        return time.monotonic() - self.clock
+
+
+@contextmanager
+def attempt_run(warehouse: Warehouse, settings: Settings) -> Iterator[Attempt]:
+    """Wait for other runs to end, and see that this one is on record however it ends."""
+    with ExitStack() as stack:
+        waiting = Attempt.now(warehouse, settings)
+        try:
+            stack.enter_context(turn(warehouse))
+        except BusyError as error:
+            _save_failure(waiting, error)
+            raise
+        attempt = Attempt.now(warehouse, settings)
+        _save(warehouse, attempt.start)
+        try:
+            enter_failures(warehouse, but=attempt.start)
+            attempt.staged.mkdir(exist_ok=True)
+            attempt.sampled.mkdir(parents=True, exist_ok=True)
+            yield attempt
+        except BaseException as error:
+            remove(attempt.staged)  # first, as the disk may be full
+            _save_failure(attempt, error)
+            with suppress(Exception):  # whatever stops this now, the next write does it
+                enter_failures(replace(warehouse, lock_timeout=0))
+            raise
+        _record_of(warehouse, attempt.start).unlink()
+        remove(attempt.sampled)
+        remove(attempt.staged)
+
+
+def sampled_folder(warehouse: Warehouse, analysis: str) -> Path:
+    """Return the folder for an analysis's unpublished results."""
+    return warehouse.work / "sampled" / analysis
+
+
+@contextmanager
+def turn(warehouse: Warehouse) -> Iterator[None]:
+    """Hold the lock that runs take turns with. The system frees it however the process ends."""
+    warehouse.require()
+    warehouse.work.mkdir(exist_ok=True)
+    lock = FileLock(warehouse.work / "lock")
+    try:
+        try:
+            held = lock.acquire(timeout=min(warehouse.lock_timeout, 0.1))
+        except Timeout:
+            log.info("Waiting for another run%s on %s to end.", _whose(warehouse), warehouse.path)
+            held = lock.acquire(timeout=warehouse.lock_timeout)
+    except Timeout:
+        raise BusyError(
+            f"Another run{_whose(warehouse)} on {warehouse.path} is still going after "
+            f"{warehouse.lock_timeout:g} s. Let it end, or raise --lock-timeout."
+        ) from None
+    with held:
+        yield
+
+
+def start_records(warehouse: Warehouse) -> list[Start]:
+    """Return the records of runs that are going on or ended unrecorded, oldest first."""
+    starts = []
+    for path in warehouse.work.glob("*.start.json"):
+        with suppress(FileNotFoundError):  # the run has just ended
+            starts.append(Start.model_validate_json(path.read_bytes()))
+    return sorted(starts, key=lambda start: start.started_at)
+
+
+def running(warehouse: Warehouse) -> Start | None:
+    """Return the record of the run that has its turn now."""
+    if not (unended := [start for start in start_records(warehouse) if start.seconds is None]):
+        return None
+    try:
+        with FileLock(warehouse.work / "lock", timeout=0):
+            return None
+    except Timeout:
+        return unended[-1]
+
+
+def enter_failures(warehouse: Warehouse, but: Start | None = None) -> None:
+    """Move start records into `runs`. With the turn in hand, each is of a run that has ended."""
+    for start in start_records(warehouse):
+        if start == but:
+            continue
+        with warehouse.open() as connection:
+            migrate(connection)
+            if not find_run(connection, start.attempt):
+                failure = start.as_failure(next_run_id(connection))
+                enter_run(connection, failure, start.analysis, start.attempt)
+                with suppress(InputError):  # a clash of names may be the very failure
+                    create_marts(connection, start.analysis, OUTPUTS)
+        _record_of(warehouse, start).unlink()
+
+
+def catch_up(warehouse: Warehouse) -> None:
+    """Enter the failures, if that takes no waiting. Otherwise a later write will."""
+    if start_records(warehouse):
+        with suppress(OSError, InputError), FileLock(warehouse.work / "lock", timeout=0):
+            enter_failures(replace(warehouse, lock_timeout=0))
+
+
+def _whose(warehouse: Warehouse) -> str:
+    start = running(warehouse)
+    return f" (analysis {start.analysis}, PID {start.pid})" if start else ""
+
+
+def _record_of(warehouse: Warehouse, start: Start) -> Path:
+    return warehouse.work / f"{start.attempt}.start.json"
+
+
+def _save(warehouse: Warehouse, start: Start) -> None:
+    with atomic_write(_record_of(warehouse, start)) as file:
+        file.write_text(start.model_dump_json(), "utf-8")
+
+
+def _save_failure(attempt: Attempt, error: BaseException) -> None:
+    cause = str(error) if isinstance(error, InputError | OSError) else repr(error)
+    with suppress(OSError):
+        failed = attempt.start.model_copy(update={"error": cause, "seconds": attempt.seconds})
+        _save(attempt.warehouse, failed)

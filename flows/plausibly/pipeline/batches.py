@@ -1,0 +1,97 @@
+"""Dealing each model's changed units into batches, by their content alone."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+
+from plausibly.models.protocol import Device, Model, Work
+from plausibly.pipeline.attempt import Attempt
+from plausibly.pipeline.jobs import Inputs, Job, StagedLink, Task
+from plausibly.pipeline.stage import Stage
+from plausibly.warehouse.saved import Parts
+from plausibly.warehouse.sql import identifiers
+from plausibly.warehouse.staging import Link, Staging
+from plausibly.wording import counted
+
+# Rows in a batch: enough to fill the device, few enough to keep memory flat.
+BATCH_ROWS = {"cpu": 2**14, "gpu": 2**18}
+# The packages that the numbers depend on.
+SAMPLING_CODE = ("plausibly", "jax", "jaxlib", "numpy")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A model's `learn` or `infer`, and its batches."""
+
+    model: Model[Any]
+    work: Work
+    jobs: list[Job]
+
+
+def plan_steps(
+    attempt: Attempt, staging: Staging, stages: Sequence[Stage], device: Device
+) -> list[Step]:
+    """Return the steps in the order in which they must run, with their input in files."""
+    steps: list[Step] = []
+    for model, staged in stages:
+        options, learned = attempt.settings.options_of(model), list[Link]()
+        for method, work in (model.learn, staged.learn), (model.infer, staged.infer):
+            if not work:
+                continue
+            work = replace(work, links=[*work.links, *learned])
+            task = Task(work.task, method, options, device)
+            jobs = _jobs(attempt, staging, work, task, steps) if work.units.changed else []
+            steps.append(Step(model, work, jobs))
+            if method == model.learn:
+                history = work.units.history
+                learned = [staging.link(table) for table in (history.name, *history.details)]
+    return steps
+
+
+def _jobs(
+    attempt: Attempt, staging: Staging, work: Work, task: Task, earlier: Sequence[Step]
+) -> list[Job]:
+    key, most = identifiers(work.units.history.key), BATCH_ROWS[task.device]
+    dealt = staging.save(
+        "staging/batches/units",
+        units=work.units.rows,
+        key=key,
+        batch_rows=min(most, work.most_rows or most),
+    )
+    batches = list(staging.rows("staging/batches/batches", dealt=dealt))
+    parts = Parts.enough("batch", sum(n_rows for *_, n_rows in batches))
+    inputs = Inputs(
+        rows={
+            name: staging.save("staging/batches/rows", parts, rows=rows, dealt=dealt, key=key).files
+            for name, rows in work.rows.items()
+        },
+        shared={name: staging.keep(table) for name, table in work.shared.items()},
+        links=[_stage_link(staging, link, earlier) for link in work.links],
+    )
+    # Work left by an earlier attempt is only as good as new if the same code sampled it.
+    code = repr([work.units.history.name, task.device, *map(version, SAMPLING_CODE)])
+    return [
+        Job(
+            replace(
+                task, name=task.name.format(nth=nth, n=len(batches), size=counted(size, work.noun))
+            ),
+            inputs,
+            number,
+            size,
+            target=attempt.sampled / hashlib.sha256((content_hash + code).encode()).hexdigest(),
+        )
+        for nth, (number, content_hash, size, _) in enumerate(batches, start=1)
+    ]
+
+
+def _stage_link(staging: Staging, link: Link, earlier: Sequence[Step]) -> StagedLink:
+    sampled = [
+        job.target
+        for step in earlier
+        if link.table in (step.work.units.history.name, *step.work.units.history.details)
+        for job in step.jobs
+    ]
+    wanted = staging.keep(link.wanted) if link.wanted else None
+    return StagedLink(link.table, link.key, wanted, staging.keep(link.published), sampled)

@@ -1,0 +1,83 @@
+"""Check: stop a run whose input looks broken, and say what the others are about to do."""
+
+import json
+import logging
+
+from plausibly.errors import InputError
+from plausibly.pipeline.pull import Plan
+from plausibly.pipeline.stage import Stage
+from plausibly.pipeline.summary import nothing_to_fit
+from plausibly.settings import Settings, changed_options
+from plausibly.warehouse.staging import Losses
+from plausibly.wording import counted
+
+log = logging.getLogger(__name__)
+
+
+def check(plan: Plan, settings: Settings) -> None:
+    """Raise `InputError` if the run must not go on. Otherwise warn of what it leaves out."""
+    leading = [staged for model, staged in plan.stages if model.stands_alone]
+    if not any(staged.used + staged.rejects.n for staged in leading):
+        raise InputError(nothing_to_fit(settings))
+    for stage in plan.stages:
+        _refuse_rejects(stage, settings)
+    can_go_on = any(staged.used and not staged.obstacle for staged in leading)
+    for _, staged in plan.stages:
+        _refuse_losses(staged.losses, settings)
+        if fault := staged.fault or (not can_go_on and staged.obstacle):
+            raise InputError(fault)
+    for stage in plan.stages:
+        _warn(stage)
+    _announce(plan, settings)
+
+
+def _refuse_rejects(stage: Stage, settings: Settings) -> None:
+    noun, used, rejects = stage.model.noun, stage.staged.used, stage.staged.rejects
+    if not rejects.n:
+        return
+    examples = "\n".join([*rejects.describe(20), *filter(None, [rejects.advice])])
+    cause = f"{rejects.n:,} of {counted(used + rejects.n, noun)} can't be used"
+    if rejects.are_partial:
+        cause = f"{counted(rejects.n, noun)} can't be used in full"
+    elif not used:
+        raise InputError(f"{cause}. Mend them.\n{examples}")
+    if settings.strict:
+        raise InputError(f"{cause}. Mend them, or run without --strict.\n{examples}")
+    if rejects.is_guarded and rejects.n / (used + rejects.n) > settings.max_loss:
+        raise InputError(f"{cause}, {_too_much(settings)}\n{examples}")
+
+
+def _refuse_losses(losses: Losses, settings: Settings) -> None:
+    if losses.removed / max(losses.published, 1) > settings.max_loss:
+        published = counted(losses.published, f"published {losses.noun}")
+        raise InputError(f"{losses.removed:,} of {published} would vanish, {_too_much(settings)}")
+
+
+def _too_much(settings: Settings) -> str:
+    return (
+        f"which is more than --max-loss {settings.max_loss:g} allows. Nothing was published. Mend "
+        "the input, or run with --max-loss 1."
+    )
+
+
+def _warn(stage: Stage) -> None:
+    staged, rejects = stage.staged, stage.staged.rejects
+    if rejects.n:
+        things = counted(rejects.n, stage.model.noun)
+        what = f"{things} can't be used in full" if rejects.are_partial else f"Left out {things}"
+        log.warning("%s, listed in rejects:\n%s", what, "\n".join(rejects.describe(3)))
+    for warning in filter(None, [staged.obstacle, *staged.warnings]):
+        log.warning("%s", warning)
+
+
+def _announce(plan: Plan, settings: Settings) -> None:
+    before = json.loads(plan.previous.settings) if plan.previous else {}
+    for step in (step for step in plan.steps if step.jobs):
+        things = counted(step.work.units.changed, step.work.noun)
+        names = step.model.options.model_fields
+        if changes := changed_options(before, settings.model_dump(), names):
+            log.info("%s: refitting %s.", changes, things)
+        else:
+            log.info("%s %s on the %s.", step.work.doing, things, plan.device.upper())
+        if done := sum(job.size for job in step.jobs if job.target.exists()):
+            log.info("Resuming: an earlier run sampled %s of them.", f"{done:,}")

@@ -1,0 +1,23 @@
+"""Export: copy what was just published to where dashboards read it."""
+
+import logging
+from pathlib import Path
+
+from plausibly.errors import InputError, StorageError
+from plausibly.pipeline.attempt import Attempt
+from plausibly.warehouse.exports import export_views
+
+log = logging.getLogger(__name__)
+
+
+def export(attempt: Attempt, destination: str) -> None:
+    """Export the analysis. If that fails, the run stays published."""
+    settings, path = attempt.settings, Path(destination).expanduser()
+    try:
+        export_views(attempt.warehouse, settings.analysis, path, settings.export_format)
+    except (InputError, OSError) as error:
+        kind = type(error) if isinstance(error, InputError | TimeoutError) else StorageError
+        raise kind(
+            f"The run is published, but not exported. `plausibly export` does that alone. {error}"
+        ) from error
+    log.info("Exported to %s.", path)

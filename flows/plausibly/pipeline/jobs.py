@@ -1,0 +1,98 @@
+"""A batch as a job: the run reads its input and keeps its result, whoever does the work."""
+
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from plausibly.files import atomic_write
+from plausibly.models.protocol import Batch, Device, Options, Tables
+from plausibly.warehouse.saved import table_file
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a worker does with a batch. It is told the device, so it can't fall back to another."""
+
+    name: str
+    method: Callable[[Batch, Any], Tables]  # a model's `learn` or `infer`
+    options: Options
+    device: Device
+
+    def perform(self, tables: Tables, progress: Callable[[float], object]) -> Tables:
+        """Sample."""
+        from plausibly.pipeline.device import prepare
+
+        prepare(self.device)
+        return self.method(Batch(tables, self.device, progress), self.options)
+
+
+@dataclass(frozen=True)
+class StagedLink:
+    """An earlier step's results: as published, and in the folders of this run's batches."""
+
+    table: str
+    key: tuple[str, ...]
+    wanted: Path | None
+    published: Path
+    sampled: Sequence[Path]
+
+    def read(self) -> pl.DataFrame:
+        """Return each wanted unit's newest rows."""
+        published = _scan(self.published)
+        if not self.sampled:
+            return published.collect()
+        fresh = _scan([table_file(folder, self.table) for folder in self.sampled])
+        if not self.wanted:
+            return fresh.collect()
+        fresh = fresh.join(_scan(self.wanted), on=self.key, how="semi")
+        kept = published.join(fresh, on=self.key, how="anti")
+        both = [kept, fresh.select(published.collect_schema().names())]
+        return pl.concat(both, how="vertical_relaxed").collect()
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The files that the batches of one step read."""
+
+    rows: Mapping[str, Sequence[Path]]  # of n files, batch b is in the one numbered b % n
+    shared: Mapping[str, Path]
+    links: Sequence[StagedLink]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One batch."""
+
+    task: Task
+    inputs: Inputs
+    number: int
+    size: int
+    target: Path  # exists once the job is done, in this attempt or an earlier one
+
+    def read(self) -> Tables:
+        """Return the batch's tables."""
+        own = {
+            name: _scan(files[self.number % len(files)]).filter(batch=self.number).drop("batch")
+            for name, files in self.inputs.rows.items()
+        }
+        shared = {name: _scan(file) for name, file in self.inputs.shared.items()}
+        links = {link.table: link.read() for link in self.inputs.links}
+        return {name: table.collect() for name, table in (own | shared).items()} | links
+
+    def keep(self, results: Tables) -> None:
+        """Write a file for each table of results, all or none."""
+        with atomic_write(self.target) as folder:
+            folder.mkdir()
+            for name, table in results.items():
+                # Python does the writing, so that a full disk is an `OSError`.
+                table.write_parquet(content := io.BytesIO())
+                table_file(folder, name).write_bytes(content.getbuffer())
+
+
+def _scan(files: Path | list[Path]) -> pl.LazyFrame:
+    """Open these very files, whatever characters their paths hold."""
+    return pl.scan_parquet(files, glob=False, hive_partitioning=False)

@@ -1,0 +1,59 @@
+"""Pull: stage the input, and fix the batches before any is sampled."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from plausibly.models.protocol import Device
+from plausibly.models.registry import MODELS, OUTPUTS
+from plausibly.pipeline.attempt import Attempt
+from plausibly.pipeline.batches import Step, plan_steps
+from plausibly.pipeline.stage import Stage, open_staging, stage_models
+from plausibly.runs import Run
+from plausibly.warehouse.exports import check_destination
+from plausibly.warehouse.marts import taken_names
+from plausibly.warehouse.migrations import migrate
+from plausibly.warehouse.runs import last_runs
+from plausibly.warehouse.saved import Saved
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a run has to do."""
+
+    stages: list[Stage]
+    steps: list[Step]
+    rejects: Saved
+    device: Device
+    previous: Run | None
+
+
+def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
+    """Write all that the run needs to the work folder, and close the warehouse again.
+
+    The device is asked for late, so that JAX can load meanwhile.
+    """
+    warehouse, settings = attempt.warehouse, attempt.settings
+    if settings.export:
+        check_destination(warehouse, Path(settings.export).expanduser(), settings.export_format)
+    with warehouse.open() as connection:
+        migrate(connection)
+        for name in taken_names(connection, settings.analysis, OUTPUTS):
+            log.warning(
+                "%s.%s exists, and Plausibly did not make it, so its own is not published. Rename "
+                "yours, or publish to another schema with --analysis NAME.",
+                *(settings.analysis, name),
+            )
+        staging = open_staging(connection, settings, attempt.staged)
+        stages = stage_models(staging, settings)
+        rejects = staging.save(
+            "staging/rejects",
+            staged=[staged.rejects.rows for _, staged in stages if staged.rejects.n],
+            skipped=[model.noun for model in MODELS if model not in settings.models],
+        )
+        previous = next(iter(last_runs(connection, settings.analysis, 1, "published")), None)
+        device = find_device()
+        return Plan(stages, plan_steps(attempt, staging, stages, device), rejects, device, previous)

@@ -1,5 +1,0 @@
-"""Files to checked rows.
-
-A `Source` is opened by its format's reader, which gives `Cells`: the columns that `headers` picks,
-as text. From there all formats share one path: a layout, `checks`, `rankings`, `rows`.
-"""

@@ -1,0 +1,1 @@
+"""What every sampler shares: the chain driver, diagnostics, random variates and arithmetic."""

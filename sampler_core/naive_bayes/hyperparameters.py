@@ -1,0 +1,56 @@
+"""The priors. The textbook's uniform ones collapse real text into one class; these don't."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sampler_core.naive_bayes.corpus import Corpus
+from sampler_core.naive_bayes.model import Priors
+
+
+class Hyperparameters(NamedTuple):
+    """The few numbers that the priors are made from."""
+
+    word_total: float  # the words' pseudo-counts, together
+    word_power: float  # each word's part goes as its document frequency to this power
+    class_prior: float  # the pseudo-count of each class
+    known_weight: int
+
+    def priors(self, corpus: Corpus, n_classes: int) -> Priors:
+        """Return the priors for this corpus."""
+        frequencies = np.maximum(np.bincount(corpus.words, minlength=corpus.n_words), 1)
+        parts = frequencies[:, None] ** float(self.word_power)
+        classes = np.full(n_classes, self.class_prior)
+        return Priors(self.word_total * parts / parts.sum(), classes, self.known_weight)
+
+
+def shared_words(corpus: Corpus) -> Corpus:
+    """Count a word once a document, and drop those in one document, which link it to no other."""
+    kept = np.bincount(corpus.words)[corpus.words] > 1
+    _, words = np.unique(corpus.words[kept], return_inverse=True)
+    return Corpus.of(corpus.documents[kept], words, np.ones_like(words), corpus.n_documents)
+
+
+def usual_hyperparameters(corpus: Corpus, n_classes: int, *, discovering: bool) -> Hyperparameters:
+    """Return those to keep unless hidden labels show better ones."""
+    length = max(len(corpus.words) / corpus.n_documents, 1)
+    return Hyperparameters(
+        # A class starts as if it held 60 average documents, or in a small corpus twice its share.
+        word_total=length * min(60, 2 * corpus.n_documents / n_classes),
+        # In long documents the many rare words add up to noise, so they are smoothed more. So they
+        # are in discovery, where no known label holds a class to its subject.
+        word_power=float(np.clip((12 / length) ** 0.5, 0.5, 0.75 if discovering else 1)),
+        # Strong, or the larger classes swallow the smaller.
+        class_prior=10 * corpus.n_documents / n_classes,
+        known_weight=10,
+    )
+
+
+def rivals(usual: Hyperparameters) -> list[Hyperparameters]:
+    """Return the candidates to try against the usual. Each differs from them in one way."""
+    return [
+        *(usual._replace(word_total=usual.word_total * times) for times in (1 / 3, 3, 10)),
+        usual._replace(word_power=0.5 if usual.word_power > 0.75 else 1),
+        usual._replace(class_prior=usual.class_prior / 100),
+        usual._replace(known_weight=3),
+    ]

@@ -1,0 +1,67 @@
+"""Rankings as columns, which is how they enter every sampler, and the inverse-rank baseline."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int, Shaped
+
+ANONYMOUS = -1
+
+
+class RankingColumns(NamedTuple):
+    """One row for each label of each ranking, in any order.
+
+    The rows of a ranking agree on everything but `label` and `place`.
+    """
+
+    case: Int[np.ndarray, "row"]  # numbered from 0
+    ranking: Int[np.ndarray, "row"]  # any number that no other ranking has
+    reader: Int[np.ndarray, "row"]  # numbered from 0, or ANONYMOUS
+    label: Int[np.ndarray, "row"]  # numbered from 0
+    place: Int[np.ndarray, "row"]  # 1, 2, 3 without gaps, and equal in a tie
+    weight: Int[np.ndarray, "row"]  # a number of identical readers
+    unseen: Bool[np.ndarray, "row"]  # whether the labels that it leaves out were not shown
+
+    def take(self, rows: Shaped[np.ndarray, "_"]) -> RankingColumns:
+        """Return these rows, given by position or as a mask."""
+        return RankingColumns(*(column[rows] for column in self))
+
+
+class Listings(NamedTuple):
+    """Each case and label that a reader of it listed, in order of case and then label."""
+
+    case: Int[np.ndarray, "listing"]
+    label: Int[np.ndarray, "listing"]
+    score: Float[np.ndarray, "listing"]  # a label in a reader's g-th place scores weight / g
+    of_row: Int[np.ndarray, "row"]
+
+    @property
+    def irn(self) -> Float[np.ndarray, "listing"]:
+        """The inverse rank normalisation: each case's scores, scaled to sum to 1."""
+        return np.asarray(self.score / np.bincount(self.case, self.score)[self.case])
+
+
+def find_listings(rankings: RankingColumns) -> Listings:
+    """Return the listings, each with its inverse rank score."""
+    of_row, firsts = group_rows(rankings.case, rankings.label)
+    # Whole weights are summed first, so that no digit depends on the order of the readers.
+    term, terms = group_rows(of_row, rankings.place)
+    scores = np.bincount(of_row[terms], np.bincount(term, rankings.weight) / rankings.place[terms])
+    return Listings(rankings.case[firsts], rankings.label[firsts], scores, of_row)
+
+
+def group_rows(
+    *keys: Shaped[np.ndarray, "row"],
+) -> tuple[Int[np.ndarray, "row"], Int[np.ndarray, "group"]]:
+    """Number the distinct keys in rising order. Return each row's group, and a row of each."""
+    order = np.lexsort(keys[::-1])
+    is_first = np.arange(len(order)) == 0
+    for key in keys:
+        is_first[1:] |= key[order[1:]] != key[order[:-1]]
+    groups = np.empty(len(order), np.int64)
+    groups[order] = np.cumsum(is_first) - 1
+    return groups, order[is_first]

@@ -1,0 +1,3 @@
+-- The schema that holds all history.
+
+create schema _plausibly

@@ -1,0 +1,52 @@
+{# The expressions that every file can use. Each argument is SQL. #}
+
+{# An id or label as trimmed text; NULL if blank. Whole numbers in a float column lose their ".0". #}
+{% macro tidy(value) -%}
+case
+    when typeof({{ value }}) in ('DOUBLE', 'FLOAT') then regexp_replace({{ value }}::varchar, '\.0$', '')
+    else nullif(regexp_replace({{ value }}::varchar, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g'), '')
+end
+{%- endmacro %}
+
+{# What spellings have in common that differ only in case, spacing, quote marks or Unicode form. #}
+{% macro folded(label) -%}
+nfc_normalize(lower(translate(
+    regexp_replace({{ label }}, '[\s\pZ]+', ' ', 'g'),
+    '‘’“”µ' || array_to_string([chr(n::integer) for n in range(65281, 65375)], ''),  -- full width
+    $$''""μ$$ || array_to_string([chr(n::integer) for n in range(33, 127)], '')
+)))
+{%- endmacro %}
+
+{# 64 bits that no DuckDB release will change. Sums of them identify sets, in any order. #}
+{% macro digest(text) -%}
+('0x' || left(md5({{ text }}), 16))::ubigint::hugeint
+{%- endmacro %}
+
+{# Whether a row is in the part that has its turn. The hash need only last for one run. #}
+{% macro in_part(column) -%}
+hash({{ column }}) % $parts = $part
+{%- endmacro %}
+
+{# Whether two rows agree on these columns. #}
+{% macro same(columns, one, other) -%}
+true{% for column in columns %} and {{ one }}.{{ column }} is not distinct from {{ other }}.{{ column }}{% endfor %}
+{%- endmacro %}
+
+{# Whether the row `incoming` is of a stored row's unit. `unit` maps its columns to the stored. #}
+{% macro same_unit(unit) -%}
+true{% for column, stored in unit.items() %} and {{ tidy(stored) }} is not distinct from incoming.{{ column }}{% endfor %}
+{%- endmacro %}
+
+{# One unlisted label's share of what the unlisted labels of a row of `fits` have together. #}
+{% macro unlisted_share(total) -%}
+{{ total }} / greatest(fits.n_unlisted, 1)
+{%- endmacro %}
+
+{# Whether a row of a history table held in a run, or with none holds now. Files call `held`. #}
+{% macro held_in(table, analysis, run) -%}
+{{ table }}.analysis = {{ analysis }} and {% if run -%}
+{{ run }} between {{ table }}.since_run and coalesce({{ table }}.until_run - 1, 2147483647)
+{%- else -%}
+{{ table }}.until_run is null
+{%- endif %}
+{%- endmacro %}

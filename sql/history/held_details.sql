@@ -1,0 +1,7 @@
+-- The rows of `details` that belong to those.
+-- Reads: _plausibly.{details}, history/held
+
+select details.*
+from _plausibly.{{ details }} as details
+semi join {{ ref('history/held') }} as units
+    on details.since_run = units.since_run and {{ same(key, 'details', 'units') }}

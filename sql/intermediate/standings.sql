@@ -1,0 +1,21 @@
+-- case_labels, with each case's standing. One reader can't confirm a label, however often they rank.
+-- Reads: _plausibly.rankings, marts/case_labels
+
+select
+    cases.*,
+    case
+        when readers.is_alone then 'read once'
+        when cases.certainty < {{ clear }} then 'in doubt'
+        else 'clear'
+    end as standing
+from {{ ref('marts/case_labels') }} as cases
+inner join (
+    select
+        rankings.case_id,
+        max(rankings.weight) = 1
+        and min(coalesce('r' || rankings.reader_id, concat('a', rankings.round)))
+        = max(coalesce('r' || rankings.reader_id, concat('a', rankings.round))) as is_alone
+    from _plausibly.rankings
+    where {{ held('rankings') }} and rankings.place = 1
+    group by rankings.case_id
+) as readers on cases.case_id = readers.case_id

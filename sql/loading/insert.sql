@@ -1,0 +1,7 @@
+-- Add the rows of the units that are not stored.
+-- Reads: {table}, {values}
+
+insert into {{ table }} by name
+select {{ columns | join(', ') }}
+from {{ values }} as incoming
+where not exists (from {{ table }} as stored where {{ same_unit(unit) }})

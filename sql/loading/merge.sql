@@ -1,0 +1,7 @@
+-- Update one column of stored rows in place. NULL keeps a value, and the empty text clears it.
+-- Reads: {incoming}, {table}
+
+update {{ table }} as stored
+set {{ column }} = nullif(incoming.{{ column }}, '')
+from {{ incoming }} as incoming
+where incoming.{{ column }} is not null and {{ same_unit(unit) }}

@@ -1,4 +1,0 @@
--- The view case_labels as a run published it.
--- Parameters: run
-
-from ${case_labels at run}

@@ -1,4 +1,0 @@
--- The view plausibilities as a run published it.
--- Parameters: run
-
-from ${plausibilities at run}

@@ -1,0 +1,41 @@
+-- One row per case, with its most likely label.
+-- Name: reserved
+-- Reads: _plausibly.fits, _plausibly.rejects
+--   run_id: The latest published run.
+--   case_id: The case.
+--   label: The listed label with the highest p_top1; among equals, the first by name.
+--   certainty: That label's p_top1.
+--   plausibility: That label's plausibility.
+--   runner_up: The next listed label by p_top1, then by plausibility. NULL if there is none.
+--   runner_up_certainty: The runner-up's p_top1.
+--   unlisted_plausibility: Plausibility of all the labels that no reader listed, together.
+--   n_rankings: Summed weights of the rankings used, without reliability.
+--   n_rejected: Rankings of the case that were left out.
+--   rhat: Largest rank-normalised split R-hat among the case's labels.
+--   ess: Smallest bulk effective sample size among the case's labels.
+--   converged: Whether rhat is at most 1.01 and ess at least 400.
+
+with rejected as (
+    select rejects.id as case_id, count(*) as n_rejected
+    from _plausibly.rejects
+    where {{ held('rejects') }} and rejects.kind = 'ranking'
+    group by rejects.id
+)
+
+select
+    {{ run_id() }} as run_id,
+    fits.case_id,
+    fits.label,
+    fits.certainty,
+    fits.plausibility,
+    fits.runner_up,
+    fits.runner_up_certainty,
+    fits.unlisted_plausibility,
+    fits.n_rankings,
+    coalesce(rejected.n_rejected, 0) as n_rejected,
+    fits.rhat,
+    fits.ess,
+    fits.converged
+from _plausibly.fits
+left join rejected on fits.case_id = rejected.case_id
+where {{ held('fits') }}

@@ -1,0 +1,106 @@
+-- One row per ordered pair of models and k, on the ranked cases that both predicted.
+-- Reads: intermediate/best_labels, intermediate/depths, intermediate/models
+--   run_id: The latest published run.
+--   model: The model.
+--   rival: The model that it is compared with.
+--   k: How many of each one's best labels count.
+--   difference: The model's accuracy less the rival's.
+--   se: Standard error of difference, for the doubt about other cases. NULL for one case.
+--   p_better: Chance that the model is right more often than the rival, on these cases.
+--   n_cases: Ranked cases that both predicted.
+
+with best as {{ ref('intermediate/best_labels') }},
+
+depths as {{ ref('intermediate/depths') }},
+
+ties as (
+    select model, case_id, n_above, n_tied, sum(p_top1) as p_top1
+    from best
+    group by model, case_id, n_above, n_tied
+),
+
+hits as (
+    select ties.model, ties.case_id, depths.k, sum(depths.share * ties.p_top1) as p
+    from ties
+    inner join depths on ties.n_above = depths.n_above and ties.n_tied = depths.n_tied
+    group by ties.model, ties.case_id, depths.k
+),
+
+common_ties as (
+    select
+        ours.model, theirs.model as rival, ours.case_id, ours.n_above, ours.n_tied,
+        theirs.n_above as rival_above, theirs.n_tied as rival_tied,
+        sum(ours.p_top1) as p_top1
+    from best as ours
+    inner join best as theirs
+        on ours.case_id = theirs.case_id and ours.label = theirs.label and ours.model < theirs.model
+    group by all
+),
+
+common_hits as (
+    select
+        common.model, common.rival, common.case_id, ours.k,
+        sum(ours.share * theirs.share * common.p_top1) as p
+    from common_ties as common
+    inner join depths as ours on common.n_above = ours.n_above and common.n_tied = ours.n_tied
+    inner join depths as theirs
+        on common.rival_above = theirs.n_above and common.rival_tied = theirs.n_tied
+        and ours.k = theirs.k
+    group by common.model, common.rival, common.case_id, ours.k
+),
+
+-- a is the chance that only the model is right, and b that only the rival is.
+cases as (
+    select
+        ours.model,
+        theirs.model as rival,
+        ours.k,
+        ours.p - coalesce(common.p, 0) as a,
+        theirs.p - coalesce(common.p, 0) as b
+    from hits as ours
+    inner join hits as theirs
+        on ours.case_id = theirs.case_id and ours.k = theirs.k and ours.model != theirs.model
+    left join common_hits as common
+        on
+            ours.case_id = common.case_id and ours.k = common.k
+            and least(ours.model, theirs.model) = common.model
+            and greatest(ours.model, theirs.model) = common.rival
+),
+
+-- The rounding and the floor make the chance exactly 0, 1/2 or 1 where nothing is in doubt.
+pairs as (
+    select
+        model,
+        rival,
+        k,
+        avg(a - b) as difference,
+        stddev_samp(a - b) / sqrt(count(*)) as se,
+        round(sum(a - b), 10) / sqrt(greatest(sum(a + b - (a - b) ** 2), 1e-20)) as z,
+        count(*) as n_cases
+    from cases
+    group by model, rival, k
+),
+
+-- DuckDB 1.x has no normal distribution. Abramowitz and Stegun's 26.2.17 is good to 1e-7.
+tails as (
+    select
+        *,
+        1 / (1 + 0.2316419 * abs(z)) as t,
+        exp(-z * z / 2) / sqrt(2 * pi()) * t * (0.319381530 + t * (
+            -0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))
+        )) as tail
+    from pairs
+)
+
+select
+    {{ run_id() }} as run_id,
+    models.model,
+    rivals.model as rival,
+    models.k,
+    tails.difference,
+    tails.se,
+    0.5 + sign(tails.z) * (0.5 - tails.tail) as p_better,
+    coalesce(tails.n_cases, 0) as n_cases
+from {{ ref('intermediate/models') }} as models
+inner join {{ ref('intermediate/models') }} as rivals on models.k = rivals.k and models.model != rivals.model
+left join tails on models.model = tails.model and rivals.model = tails.rival and models.k = tails.k

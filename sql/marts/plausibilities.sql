@@ -1,0 +1,33 @@
+-- One row per case and label that a reader listed.
+-- Name: reserved
+-- Reads: _plausibly.fits, _plausibly.fitted_labels
+--   run_id: The latest published run.
+--   case_id: The case.
+--   label: A label that a reader of the case listed.
+--   plausibility: Posterior mean of the label's share of the case.
+--   rank: Place within the case by plausibility, from 1. Equal plausibilities share a rank.
+--   sd: Posterior standard deviation of the share.
+--   q05: The share is below this with probability 0.05.
+--   q95: The share is below this with probability 0.95.
+--   p_top1: Chance of being the most plausible label.
+--   p_top3: Chance of being among the three most plausible labels.
+--   irn: Inverse rank normalisation, a simple baseline. NULL if a ranking of the case is unseen.
+--   mcse: Monte Carlo standard error of plausibility.
+
+select
+    {{ run_id() }} as run_id,
+    fits.case_id,
+    labels.label,
+    labels.plausibility,
+    labels.rank,
+    labels.sd,
+    labels.q05,
+    labels.q95,
+    labels.p_top1,
+    labels.p_top3,
+    labels.irn,
+    labels.mcse
+from _plausibly.fits
+inner join _plausibly.fitted_labels as labels
+    on fits.since_run = labels.since_run and fits.case_id = labels.case_id
+where {{ held('fits') }}

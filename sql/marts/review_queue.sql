@@ -1,0 +1,94 @@
+-- One row per case or document that is worth another reader.
+-- Reads: _plausibly.corpora, _plausibly.documents, intermediate/standings
+--   run_id: The latest published run.
+--   kind: Either case or document.
+--   id: The case or the document.
+--   label: Its label now.
+--   certainty: That label's certainty or probability. For a known label, that while it was hidden.
+--   reason: Why another reader would help.
+--   priority: Its place in the queue, from 1.
+
+-- `need` is roughly the chance that another reader would change the label.
+with cases as (
+    select
+        case_id,
+        label,
+        certainty,
+        case
+            when standing = 'read once' then greatest(1 - certainty, 0.5)
+            -- One more ranking moves a case that has many only a little.
+            else (1 - certainty) / sqrt(greatest(n_rankings / 5, 1))
+        end as need,
+        concat_ws(
+            ' ',
+            case
+                when standing = 'read once' then 'Only one reader has ranked it, so it needs a second.'
+                when runner_up_certainty >= (1 - certainty) / 10 then format(
+                    '{:,} rankings leave it open: it could be "{}" ({:.0f}%).',
+                    n_rankings, runner_up, 100 * runner_up_certainty
+                )
+                else format('{:,} rankings leave it open among many labels.', n_rankings)
+            end,
+            case when n_rejected > 0 then format('Rankings left out: {:,}.', n_rejected) end,
+            case when not converged then 'Its sampling did not converge.' end
+        ) as reason
+    from {{ ref('intermediate/standings') }} as standings
+    where standing != 'clear'
+),
+
+documents as (
+    select
+        documents.*,
+        -- The more classes, the less likely a slip to any one, so the stronger the odds must be. A
+        -- class's only known document is bound to be missed while it is hidden.
+        count(documents.hidden_guess) over (partition by documents.label) > 1
+        and documents.hidden_certainty > documents.hidden_probability
+        * greatest(count(distinct documents.label) over (), 10) as is_contradicted,
+        documents.familiarity < least(median(documents.familiarity) over () / 2, 0.4)
+        or documents.familiarity = 0 as is_unfamiliar
+    from _plausibly.corpora
+    inner join _plausibly.documents on corpora.since_run = documents.since_run
+    where {{ held('corpora') }}
+),
+
+things as (
+    select 'case' as kind, case_id as id, label, certainty, need, reason from cases
+
+    union all
+
+    -- A wrong known label misleads the model about other documents too, so these come first.
+    select
+        'document', document_id, label, hidden_probability,
+        2 - hidden_probability / hidden_certainty,
+        format(
+            'Its known label may be wrong: with that hidden, the model reads it as "{}" ({:.0f}%).',
+            hidden_guess, 100 * hidden_certainty
+        )
+    from documents
+    where is_contradicted
+
+    union all
+
+    select
+        'document', document_id, label, probability,
+        1 - probability * case when is_unfamiliar then familiarity else 1 end,
+        case
+            when is_unfamiliar then format(
+                'It is unlike any known document: {:.0f}% of its wording occurs in those.',
+                100 * familiarity
+            )
+            else concat('The model is unsure', ': it could be "' || runner_up || '"', '.')
+        end
+    from documents
+    where source != 'known' and (is_unfamiliar or probability < {{ clear }})
+)
+
+select
+    {{ run_id() }} as run_id,
+    kind,
+    id,
+    label,
+    certainty,
+    reason,
+    row_number() over (order by need desc, certainty, kind, id) as priority
+from things

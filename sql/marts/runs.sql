@@ -1,0 +1,35 @@
+-- One row per run of the analysis, failed ones too.
+-- Name: reserved
+-- Reads: _plausibly.runs
+--   run_id: A rising number, shared among the warehouse's analyses.
+--   status: Either published or failed.
+--   started_at: When the run began to read its input.
+--   seconds: Wall time from then on. NULL if the process was killed.
+--   device: Where it sampled: cpu or gpu.
+--   settings: The run's options, as JSON.
+--   version: The release of Plausibly that ran it.
+--   cases_fitted: Cases sampled. Identical cases count separately.
+--   cases_reused: Unchanged cases that kept their numbers.
+--   cases_removed: Cases of the run before that are gone.
+--   rankings_rejected: Rankings left out.
+--   documents_labelled: Documents sampled: all of them, or 0 if they kept their labels.
+--   estimated_accuracy: Of the documents with no known label. NULL if too few labels are known.
+--   error: Why the run failed. NULL if it was published.
+
+select
+    runs.run_id,
+    runs.status,
+    runs.started_at,
+    runs.seconds,
+    runs.device,
+    runs.settings,
+    runs.version,
+    runs.cases_fitted,
+    runs.cases_reused,
+    runs.cases_removed,
+    runs.rankings_rejected,
+    runs.documents_labelled,
+    runs.estimated_accuracy,
+    runs.error
+from _plausibly.runs
+where runs.analysis = {{ analysis }}

@@ -1,8 +1,0 @@
--- Each model and k.
-select models.model, depths.k
-from (
-    select distinct predictions.model
-    from _plausibly.predictions
-    where ${held predictions} and predictions.n_above = 0
-) as models
-cross join (values (1), (2), (3), (5)) as depths (k)

@@ -1,0 +1,17 @@
+-- The predictions that are left out, and those that stay with a label outside the catalogue. To
+-- drop such a label would move the next one up, and to drop its prediction would hide a miss.
+-- Reads: {scores}
+
+select
+    'prediction' as kind,
+    case_id as id,
+    model as reader_id,
+    null::varchar as round,
+    coalesce(min(fault), concat(
+        min(stray),
+        '. It counts as a wrong guess',
+        case when count(stray) > 1 then format(' (1 of {:,} such labels)', count(stray)) end
+    )) as reason
+from {{ scores }}
+where fault is not null or stray is not null
+group by model, case_id

@@ -1,0 +1,76 @@
+-- One row per case. Readers' names are not in its hash, and a weight of 2 hashes as two readers do.
+-- Reads: {catalogue}, {places}
+
+with rankings as (
+    select
+        case_id, weight::bigint as weight, omitted, is_assumed,
+        count(*) as n_listed,
+        max(place) as n_groups,
+        {{ digest('omitted || sum(' ~ digest("place || ':' || label") ~ ')') }} as content
+    from {{ places }}
+    where fault is null
+    group by case_id, reader_id, round, weight, omitted, is_assumed
+),
+
+labels as (
+    select
+        case_id,
+        {{ digest('sum(weight::bigint * ' ~ digest('place || omitted') ~ ')::varchar') }} as standing
+    from {{ places }}
+    where fault is null
+    group by case_id, label
+),
+
+shapes as (
+    select case_id, count(*) as n_listed, md5(sum(standing)::varchar) as shape
+    from labels
+    group by case_id
+),
+
+cases as (
+    select
+        shapes.*,
+        count(*) as n_units,
+        sum(rankings.n_listed)::bigint as n_rows,
+        sum(rankings.weight * rankings.content) as content,
+        count(*) filter (rankings.n_groups = 1 and rankings.omitted = 'unseen') as n_ties_of_shown,
+        count(*) filter (
+            rankings.n_groups = 1 and rankings.omitted = 'below'
+            and rankings.n_listed = shapes.n_listed
+        ) as n_ties_of_listed,
+        count(*) filter (rankings.is_assumed) as n_assumed,
+        -- A reader who picks from everything often names just one label. One shown a few never does.
+        count(*) filter (rankings.is_assumed and rankings.n_listed = 1) <= 0.05 * n_assumed
+        and count(*) filter (rankings.is_assumed and 2 * rankings.n_listed <= shapes.n_listed)
+        > 0.5 * n_assumed as has_subsets,
+        bool_or(
+            rankings.omitted = 'below'
+            or (rankings.n_groups > 1 and rankings.n_listed = shapes.n_listed)
+        ) as is_linked_by_one,
+        sum(
+            rankings.n_groups * if(rankings.omitted = 'below', shapes.n_listed, rankings.n_listed)
+            + (rankings.n_listed - rankings.n_groups) * rankings.weight * $reliability
+        )::double as bulk,
+        case
+            when $unlisted != 'none' and bool_or(rankings.omitted = 'below')
+                then (select count(*) from {{ catalogue }}) - shapes.n_listed
+            else 0
+        end as n_unlisted
+    from rankings
+    inner join shapes on rankings.case_id = shapes.case_id
+    group by shapes.case_id, shapes.n_listed, shapes.shape
+)
+
+select
+    case_id,
+    md5(concat_ws(':', $fingerprint, n_unlisted, content)) as content_hash,
+    1 as size,
+    n_rows,
+    shape,  -- the same for cases that differ only in their labels' names
+    bulk,  -- roughly, the most terms that it can come to
+    n_units,
+    n_assumed,  -- rankings that don't say what omitting a label means
+    has_subsets,
+    is_linked_by_one,
+    n_ties_of_shown + if(n_unlisted = 0, n_ties_of_listed, 0) as n_silent
+from cases

@@ -1,0 +1,20 @@
+-- One row, with what a run has to say about the rankings.
+-- Reads: {answers}, {cases}, {given}, {matches}
+
+select
+    coalesce(sum(n_units), 0) as used,
+    coalesce(sum(n_silent), 0) as silent,
+    (select count(*) from {{ given }} where label is null or rank is null) as abstentions,
+    (
+        select count(*) - count(distinct (case_id, label, rank))
+        from {{ answers }}
+        where reader_id is null and round is null
+    ) as anonymous_repeats,
+    (select count(*) from {{ matches }} where is_stray) as strays,
+    -- A case of a few rankings can look so by chance, unless most are like it.
+    case
+        when sum(n_assumed) filter (has_subsets) >= greatest(0.5 * sum(n_assumed), 5)
+            then sum(n_assumed) filter (has_subsets)
+        else coalesce(sum(n_assumed) filter (has_subsets and n_assumed >= 20), 0)
+    end as of_subsets
+from {{ cases }}

@@ -1,0 +1,4 @@
+-- The units that keep their results.
+-- Reads: {units}
+
+from {{ units }} where not changed

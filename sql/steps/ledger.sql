@@ -1,7 +1,0 @@
-create schema _plausibly;
-
-create table _plausibly.migrations (
-    level integer not null,
-    name varchar not null,
-    applied_at timestamptz not null
-);

@@ -1,0 +1,8 @@
+-- All the ballots, as the one unit to learn from.
+-- Reads: {ballots}
+
+select
+    sum({{ digest('choice') }})::varchar as content_hash,
+    count(*) as size, count(*) as n_rows, '' as shape, 0 as bulk
+from {{ ballots }}
+having count(*) > 0

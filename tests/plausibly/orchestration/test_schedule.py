@@ -1,0 +1,77 @@
+"""Scheduled runs, by `plausibly serve` and by a team's own worker."""
+
+import os
+import re
+import shutil
+import signal
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from tests.conftest import ROOT
+from tests.plausibly.orchestration.processes import documented, eventually, listens, shell
+
+EVERY_FEW_SECONDS = "* * * * * */3"
+
+
+def test_serve_starts_a_server_runs_on_schedule_and_stops(study):
+    study.write("plausibly.toml", "reliability = 2")
+    log = study.folder / "log"
+    command = f"exec plausibly serve --cron '{EVERY_FEW_SECONDS}' --seed 7 --export out --port 0"
+    with shell(command, log, study.folder, PREFECT_RUNNER_POLL_FREQUENCY="1") as serve:
+        ui = eventually(lambda: re.search(r"UI: (http://127.0.0.1:(\d+))", log.read_text()))
+        with build_opener(ProxyHandler({})).open(ui[1]) as page:
+            assert b"<html" in page.read()
+        eventually((study.folder / "out" / "runs.parquet").exists)
+        os.killpg(serve.pid, signal.SIGINT)
+        assert serve.wait(60) == 0
+        assert not listens(int(ui[2]))
+    first = "select status, settings.seed::int, settings.reliability::int from runs order by run_id"
+    assert study.sql(first)[0] == ("published", 7, 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--cron", "nightly"], '--cron is "nightly"'),
+        (["--cron", "0 2 * * *", "--timezone", "Mars"], '--timezone is "Mars"'),
+        (["--cron", "0 2 * * *", "--reliability", "0"], "--reliability is"),
+        (["--cron", "0 2 * * *", "--export", "warehouse.duckdb"], "won't be replaced"),
+        (["--cron", "0 2 * * *", "--port", "99999"], "--port 99999"),
+    ],
+)
+def test_serve_refuses_bad_options_before_it_starts_anything(study, options, cause):
+    assert cause in study.refused("serve", *options)
+
+
+@pytest.mark.xdist_group("prefect")
+def test_the_manual_leads_to_a_scheduled_run_that_triggers_another_flow(server, client, study):
+    shutil.copytree(ROOT / "deployments", study.folder / "deployments")
+    deployments, log = study.folder / "deployments" / "prefect.yaml", study.folder / "log"
+    # Night comes twice a minute.
+    deployments.write_text(deployments.read_text().replace('"0 2 * * *"', '"* * * * * */30"'))
+    study.write("downstream.py", documented("DeploymentEventTrigger"))
+
+    def follow(command):
+        script = documented(command).replace(":4200", f":{server}")
+        return shell(script, log, study.folder, PREFECT_WORKER_QUERY_SECONDS="1")
+
+    def runs_of(name):
+        ids = [its.id for its in client.read_deployments() if its.name == name]
+        return [run for run in client.read_flow_runs() if run.deployment_id in ids]
+
+    def on_schedule():
+        return [run for run in runs_of("nightly") if run.auto_scheduled and run.state.is_final()]
+
+    with follow("--pool plausibly-cpu"):
+        with shell("python downstream.py", log, study.folder, PREFECT_API_URL=str(client.api_url)):
+            eventually(client.read_automations)
+        eventually(lambda: any(pool.name == "plausibly-cpu" for pool in client.read_work_pools()))
+        with follow("--name nightly") as deploy:
+            assert deploy.wait(180) == 0, log.read_text()
+        assert eventually(on_schedule)[0].state.is_completed()
+        client.delete_deployment(runs_of("nightly")[0].deployment_id)
+
+    runs = study.sql("select status, device, cases_fitted from runs order by run_id limit 2")
+    assert runs == [("published", "cpu", 4), ("published", "cpu", 0)]
+    eventually(lambda: {"run_id": 1} in [run.parameters for run in runs_of("after-plausibly")])
