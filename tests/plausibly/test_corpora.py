@@ -3,6 +3,8 @@
 import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
+pytestmark = pytest.mark.slow
+
 
 def run_on(project, folder, *options):
     project.ok("load", "documents", folder / "documents.csv")

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("reliability", [1, 3])
 def test_the_study_matches_the_reference(project, dermatology, reliability):

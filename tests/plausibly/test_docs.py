@@ -34,6 +34,7 @@ def example(project):
 @pytest.mark.parametrize(
     "page", ["README.md", "model.md", "commands.md", "documents.md", "decisions.md", "tables.md"]
 )
+@pytest.mark.slow
 def test_commands(example, page, monkeypatch):
     lines = "".join(blocks(page, "sh")).splitlines()
     # The dermatology study, the flow and schedules have their own tests.
@@ -93,6 +94,7 @@ def test_python_examples(example, capsys):
     assert shapes == ["(100, 6)", "(10,)"]
 
 
+@pytest.mark.slow
 def test_the_worked_case(example):
     rows = re.findall(r"^\| (the defaults|`--.*?`) \|((?: [\d.]+ \|){5})$", PAGES["model.md"], re.M)
     assert len(rows) == 6

@@ -12,7 +12,10 @@ from tests.conftest import ROOT
 from tests.plausibly.conftest import VIEWS
 
 UV = shutil.which("uv", path=ROOT / ".tools" / "uv" / "bin")
-pytestmark = pytest.mark.skipif(not UV, reason="needs the uv that `make install` brings")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not UV, reason="needs the uv that `make install` brings"),
+]
 
 
 def call(*command, cwd=None):

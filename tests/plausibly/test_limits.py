@@ -15,6 +15,8 @@ CAPPED = """
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, 4 * 10**9))
 from plausibly.cli import main
+
+pytestmark = pytest.mark.slow
 main()
 """
 

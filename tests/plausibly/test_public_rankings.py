@@ -9,6 +9,8 @@ import pytest
 from sampler_core import Ranking
 from tests.sampler_core.oracles import stein_errors
 
+pytestmark = pytest.mark.slow
+
 
 def assert_posterior(project, case, labels, rankings):
     drawn = project.sql(f"""

@@ -8,6 +8,8 @@ import plausibly
 from sampler_core import Ranking
 from tests.sampler_core.oracles import log_likelihood
 
+pytestmark = pytest.mark.slow
+
 
 def shown(*groups, weight=1):
     return Ranking(groups, weight, "unseen")

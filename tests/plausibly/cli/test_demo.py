@@ -2,6 +2,8 @@ import shlex
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_demo_and_its_suggestions_work(project):
     result = project.ok("demo", "--direct")

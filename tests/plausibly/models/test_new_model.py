@@ -13,6 +13,8 @@ import pytest
 from tests.conftest import ROOT
 from tests.plausibly.pipeline.test_interruptions import RUN
 
+pytestmark = pytest.mark.slow
+
 BALLOTS = "question,voter,choice\ntea,1,yes\ntea,2,yes\ntea,3,no\ncake,1,no\nsoup,1,yes\n"
 COUNTS = "select question, choice, votes, base_rate from vote_counts order by all"
 

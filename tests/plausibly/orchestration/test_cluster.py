@@ -13,7 +13,7 @@ import plausibly
 from plausibly.pipeline import batches
 from tests.plausibly.orchestration.processes import eventually
 
-pytestmark = pytest.mark.xdist_group("prefect")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("prefect")]
 
 DOCUMENTS = "document_id,text,case_id\n1,hot,a\n2,itch,b\n3,hot,\n4,itch,"
 

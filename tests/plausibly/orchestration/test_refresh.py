@@ -21,7 +21,7 @@ from plausibly.settings import Settings
 from tests.conftest import ROOT
 from tests.plausibly.orchestration.processes import eventually
 
-pytestmark = pytest.mark.xdist_group("prefect")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("prefect")]
 
 
 def finished_tasks(client, state):

@@ -11,6 +11,8 @@ import pytest
 from tests.conftest import ROOT
 from tests.plausibly.orchestration.processes import documented, eventually, listens, shell
 
+pytestmark = pytest.mark.slow
+
 EVERY_FEW_SECONDS = "* * * * * */3"
 
 

@@ -18,6 +18,8 @@ import os, pkgutil, signal, sys
 from plausibly.cli import main
 from plausibly.pipeline import batches
 
+pytestmark = pytest.mark.slow
+
 batches.BATCH_ROWS = {"cpu": 1, "gpu": 1}
 module, name, then = sys.argv[1:4]
 module = pkgutil.resolve_name(module)

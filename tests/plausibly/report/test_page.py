@@ -9,6 +9,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
 
+pytestmark = pytest.mark.slow
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SECTIONS = "sections => sections.map(section => section.id)"
 

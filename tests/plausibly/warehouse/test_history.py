@@ -52,6 +52,7 @@ def test_only_changed_cases_are_fitted(study, change, fitted):
         *("--chains=2", "--warmup=60", "--draws=500", "--keep-draws=1", "--full"),
     ],
 )
+@pytest.mark.slow
 def test_a_change_of_options_refits_everything(study, option):
     study.run()
     study.run(option)

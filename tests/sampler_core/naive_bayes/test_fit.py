@@ -41,6 +41,7 @@ def test_uncertain_priors_alone_teach_the_classes():
 
 
 @pytest.mark.parametrize("n_known", [0, 2])
+@pytest.mark.slow
 def test_classes_are_discovered_and_aligned_between_chains(n_known):
     corpus, truth, known = topics(600, seed=3, signal=0.6)
     chances = fit_documents(corpus, 4, known=np.where(known < n_known, known, -1)).probabilities

@@ -116,6 +116,7 @@ def test_small_prior_shapes_stay_finite_and_right(shape):
     assert posterior.converged
 
 
+@pytest.mark.slow
 def test_thirty_labels_ranked_alike_a_thousand_times():
     ranking = Ranking([[label] for label in range(30)], weight=1000)
     posterior = fit_one([ranking], 30, keep_draws=1600)

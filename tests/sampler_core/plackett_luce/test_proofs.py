@@ -53,7 +53,6 @@ PROOFS = [
     (checks.unanimous_readers_break_a_stick, FAVOURS_THE_FIRST_ITEM),
     (checks.small_cases_match_quadrature, FORGETS_WHEN_TIES_FINISHED),
     (checks.truth_ranks_evenly_among_draws, IGNORES_THE_READERS),
-    (checks.stiff_ties_match_quadrature, ACCEPTS_EVERY_RESCALING),
     (checks.names_do_not_matter, FAVOURS_THE_FIRST_ITEM),
     (checks.reader_order_does_not_matter, DOUBLES_THE_FIRST_EVENT),
     (checks.a_weight_is_a_repeated_reader, IGNORES_WEIGHTS),
@@ -77,7 +76,14 @@ def test_proof_holds_and_can_fail(check, broken, assert_fails):
     assert_fails(check, broken)
 
 
+@pytest.mark.slow
+def test_stiff_ties_hold_and_can_fail(assert_fails):
+    checks.stiff_ties_match_quadrature()
+    assert_fails(checks.stiff_ties_match_quadrature, ACCEPTS_EVERY_RESCALING)
+
+
 @pytest.mark.parametrize("reliability", [1, 3])
+@pytest.mark.slow
 def test_dermatology_matches_the_reference(dermatology, reliability, assert_fails):
     check = partial(checks.dermatology_matches_the_reference, dermatology, reliability)
     check()
@@ -90,11 +96,15 @@ def test_quadrature_under_other_options(prior_shape, reliability):
 
 
 @pytest.mark.parametrize(("omitted", "prior_shape"), [("unseen", 1.0), ("below", 0.5)])
+@pytest.mark.slow
 def test_calibration_under_other_options(omitted, prior_shape):
     checks.truth_ranks_evenly_among_draws(omitted, prior_shape)
 
 
-@pytest.mark.parametrize("check", [check for check, _ in PROOFS[:5]])
+@pytest.mark.parametrize(
+    "check", [*(check for check, _ in PROOFS[:4]), checks.stiff_ties_match_quadrature]
+)
+@pytest.mark.slow
 def test_proof_holds_in_logs(check, monkeypatch):
     monkeypatch.setitem(kernel.GIBBS, Plain, IN_LOGS)
     check()
