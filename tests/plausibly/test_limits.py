@@ -9,14 +9,14 @@ import pytest
 
 from tests.plausibly.ingest.formats import as_workbook
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("resource")
 
 CAPPED = """
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, 4 * 10**9))
 from plausibly.cli import main
-
-pytestmark = pytest.mark.slow
 main()
 """
 

@@ -12,13 +12,13 @@ import pytest
 from plausibly.pipeline import batches
 from tests.plausibly.conftest import RANKINGS
 
+pytestmark = pytest.mark.slow
+
 # A run with one case a batch, which stops dead or pauses just after a function returns.
 RUN = """
 import os, pkgutil, signal, sys
 from plausibly.cli import main
 from plausibly.pipeline import batches
-
-pytestmark = pytest.mark.slow
 
 batches.BATCH_ROWS = {"cpu": 1, "gpu": 1}
 module, name, then = sys.argv[1:4]
