@@ -32,7 +32,8 @@ lint: install
 	.venv/bin/mypy
 
 benchmark: install
-	status=0; for name in dermatology documents decisions growth; do \
+	$(UV) sync --locked --quiet --python $(PYTHON) --group peers
+	status=0; for name in crowd dermatology documents decisions growth; do \
 		.venv/bin/python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 

@@ -37,9 +37,18 @@ true{% for column in columns %} and {{ one }}.{{ column }} is not distinct from 
 true{% for column, stored in unit.items() %} and {{ tidy(stored) }} is not distinct from incoming.{{ column }}{% endfor %}
 {%- endmacro %}
 
-{# One unlisted label's share of what the unlisted labels of a row of `fits` have together. #}
+{# One unlisted label's share of what the unlisted labels of a row of `fits` have together. A learned
+   fit outlives new labels in the catalogue, and they join those. #}
 {% macro unlisted_share(total) -%}
-{{ total }} / greatest(fits.n_unlisted, 1)
+{{ total }} / greatest(fits.n_unlisted + coalesce((
+    select count(*) from _plausibly.catalogue as latest
+    where latest.analysis = fits.analysis and latest.until_run is null
+) - fits.n_labels, 0), 1)
+{%- endmacro %}
+
+{# The standard normal distribution function, to within 0.0003. DuckDB has no erf. #}
+{% macro normal_cdf(x) -%}
+(1 / (1 + exp(least(-({{ x }}) * (1.5976 + 0.070566 * pow({{ x }}, 2)), 700))))
 {%- endmacro %}
 
 {# Whether a row of a history table held in a run, or with none holds now. Files call `held`. #}

@@ -32,10 +32,16 @@ _BIRDS = {
 _FILLER = "seen heard briefly near the hedge pond path at dawn dusk flying perched"
 # Each simulated model sees the true plausibilities through this much noise, on a log scale.
 MODELS = {"large model": 1.0, "small model": 2.0}
+# One reader answers at random, and three novices know only one bird of a family.
+_READERS, _GUESSER, _NOVICES = 14, 7, (1, 2, 3)
+_FAMILY, _ONLY_BIRD = "warbler", "Chiffchaff"
 # By table and column, what a warehouse may hold that is the demo's own.
 _OURS = [
     ("labels", "label", "|".join(_BIRDS)),
-    *((name, "case_id", f"{_PREFIX}.*") for name in ("rankings", "predictions", "_plausibly.fits")),
+    *(
+        (name, "case_id", f"{_PREFIX}.*")
+        for name in ("rankings", "gold", "predictions", "_plausibly.fits")
+    ),
     *(
         (name, "document_id", f"{_PREFIX}.*")
         for name in ("documents", "word_counts", "_plausibly.documents")
@@ -45,7 +51,7 @@ _OURS = [
 
 def load_study(warehouse: Warehouse) -> None:
     """Simulate the study into a warehouse that holds no other."""
-    study = simulate_rankings(CASES, len(_BIRDS), readers=(4, 8), listed=(1, 2), prior_shape=0.1)
+    study = simulate_rankings(CASES, len(_BIRDS), readers=(3, 6), listed=(1, 2), prior_shape=0.04)
     families = [family for family, _ in _BIRDS.values()]
     warehouse.create()
     with warehouse.open() as connection:
@@ -66,14 +72,21 @@ def _photo(case: int) -> str:
 
 
 def _rankings(study: Study) -> pl.DataFrame:
-    birds = list(_BIRDS)
-    rows = [
-        (_photo(case), f"reader-{reader}", birds[label], float(rank), None)
-        for case, rankings in enumerate(study.cases)
-        for reader, ranking in enumerate(rankings, start=1)
-        for rank, group in enumerate(ranking.groups, start=1)
-        for label in group
-    ]
+    random, birds, rows = np.random.default_rng(2), list(_BIRDS), []
+    for case, rankings in enumerate(study.cases):
+        for reader, ranking in zip(random.permutation(_READERS) + 1, rankings, strict=False):
+            groups = [[birds[label] for label in group] for group in ranking.groups]
+            if reader == _GUESSER and case >= CASES // 2:  # they gave up
+                continue
+            if reader == _GUESSER:
+                groups = [[birds[random.integers(len(birds))]]]
+            elif reader in _NOVICES and _BIRDS[groups[0][0]][0] == _FAMILY:
+                groups = [[_ONLY_BIRD]]
+            rows += [
+                (_photo(case), f"reader-{reader}", bird, float(rank), None)
+                for rank, group in enumerate(groups, start=1)
+                for bird in group
+            ]
     columns = dict.fromkeys((*RANKINGS.required, "round"), pl.String) | {"rank": pl.Float64}
     return pl.DataFrame(rows, columns, orient="row")
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from plausibly.errors import InputError
 from plausibly.ingest.reading import Layout, Reading
 from plausibly.ingest.rows import read_table
-from plausibly.ingest.tables import LABELS, RANKINGS
+from plausibly.ingest.tables import GOLD, LABELS, RANKINGS
 from plausibly.inputs import InputTable
 from plausibly.models.numbering import numbers
 from plausibly.models.rankings.options import RankingOptions
@@ -24,7 +24,11 @@ from sampler_core.mcmc.variates import log_dirichlet
 
 log = logging.getLogger(__name__)
 
-_OPTIONS = (*RankingOptions.model_fields, "device", "max_loss", "strict")
+_OPTIONS = [*RankingOptions.model_fields, "device", "max_loss", "strict"]
+_OPTIONS.remove("relearn")  # nothing is stored
+_OF_READERS = (
+    *("reader_quality", "reader_confusions", "label_confusions", "study_agreement", "fit_checks"),
+)
 
 _Inputs = Mapping[InputTable, pl.DataFrame]
 
@@ -40,6 +44,11 @@ class Aggregate:
     labels: list[str] = field(repr=False)  # the catalogue: as given, or else by name
     _inputs: _Inputs = field(repr=False)
     _settings: Settings = field(repr=False)
+    reader_quality: pl.DataFrame = field(repr=False)
+    reader_confusions: pl.DataFrame = field(repr=False)
+    label_confusions: pl.DataFrame = field(repr=False)
+    study_agreement: pl.DataFrame = field(repr=False)
+    fit_checks: pl.DataFrame = field(repr=False)
 
     def draws(self, n: int) -> NDArray[np.float32]:
         """Sample again, and return n posterior draws of every plausibility: [case, draw, label]."""
@@ -49,30 +58,38 @@ class Aggregate:
             self._settings.model_dump(exclude_unset=True) | {"keep_draws": n}
         )
         shares = np.zeros((len(self.cases), n, len(self.labels)), np.float32)
-        drawn, cases = _run(self._inputs, settings, "plausibility_draws", "case_labels")
-        case, label = (
-            numbers(drawn[name], pl.Series(axis))
-            for name, axis in (("case_id", self.cases), ("label", self.labels))
-        )
+        options = RankingOptions(**settings.model_dump(include=set(RankingOptions.model_fields)))
+        views = "plausibility_draws", "case_labels", *["all_plausibilities"] * options.learn
+        drawn, cases, *every = _run(self._inputs, settings, *views)
+        case, label = self._cells(drawn)
         shares[case, drawn["draw"].to_numpy() - 1, label] = drawn["plausibility"].to_numpy()
 
         # The sampler keeps a case's unlisted labels as one. They share what is left by their prior.
         unlisted = np.ones((len(self.cases), len(self.labels)), bool)
         unlisted[case, label] = False
-        options = RankingOptions(**settings.model_dump(include=set(RankingOptions.model_fields)))
-        shape = options.prior_shape if options.unlisted == "each" else 1.0
+        shapes = np.full(unlisted.shape, options.prior_shape if options.unlisted == "each" else 1.0)
+        for means in every:  # learned ones are not alike
+            shapes[self._cells(means)] = means["plausibility"].to_numpy() + 1e-12
+            shapes *= unlisted.sum(1, keepdims=True) / (
+                shapes.sum(1, keepdims=True, where=unlisted) + 1e-12
+            )
         random = np.random.default_rng(options.seed)
         for at in np.flatnonzero(cases["unlisted_plausibility"].to_numpy() > 0):
             left = np.maximum(1 - shares[at].sum(axis=1, keepdims=True, dtype=np.float64), 0)
-            splits = log_dirichlet(random, np.full((n, unlisted[at].sum()), shape))
+            splits = log_dirichlet(random, np.tile(shapes[at, unlisted[at]], (n, 1)))
             shares[at][:, unlisted[at]] = left * np.exp(splits)
         return shares
+
+    def _cells(self, rows: pl.DataFrame) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        cases, labels = pl.Series(self.cases), pl.Series(self.labels)
+        return numbers(rows["case_id"], cases), numbers(rows["label"], labels)
 
 
 def aggregate(
     rankings: object,
     labels: object = None,
     *,
+    gold: object = None,
     layout: Layout = "long",
     column: Mapping[str, str] | None = None,
     use: str | Sequence[str] = (),
@@ -83,8 +100,9 @@ def aggregate(
 ) -> Aggregate:
     """Fit a Polars, pandas or Arrow table of rankings, with no file and no Prefect.
 
-    `labels` is the catalogue: such a table, or a list of names. The named arguments are options of
-    `plausibly load`, and the others are those of `plausibly run` for rankings, such as
+    `labels` is the catalogue: such a table, or a list of names. `gold` is such a table, or a dict
+    from cases to their true labels. The other named arguments are options of `plausibly load`,
+    and the others are those of `plausibly run` for rankings, such as
     `reliability=3`. Bad input raises `InputError`, and warnings go to the logger `plausibly`.
     """
     if unknown := sorted(options.keys() - {*_OPTIONS}):
@@ -105,9 +123,13 @@ def aggregate(
         if is_list or isinstance(labels, pl.Series):
             labels = pl.DataFrame({"label": [str(name) for name in labels if name is not None]})  # type: ignore[attr-defined]
         inputs[LABELS] = _read(labels, Reading(LABELS))
+    if isinstance(gold, Mapping):
+        gold = pl.DataFrame({"case_id": [*map(str, gold)], "label": [*map(str, gold.values())]})
+    if gold is not None:
+        inputs[GOLD] = _read(gold, Reading(GOLD))
 
     views = "plausibilities", "case_labels", "rejects", "_plausibly.catalogue"
-    found, cases, rejects, catalogue = _run(inputs, settings, *views)
+    found, cases, rejects, catalogue, *others = _run(inputs, settings, *views, *_OF_READERS)
     return Aggregate(
         found.sort("case_id", "rank", "label"),
         cases,
@@ -116,6 +138,7 @@ def aggregate(
         inputs.get(LABELS, catalogue)["label"].to_list(),
         inputs,
         settings,
+        *others,
     )
 
 

@@ -55,7 +55,7 @@ class Settings(_Declared):
     max_loss: float = Field(default=0.25, ge=0, le=1)
     """Fail if over this share of the results would vanish, or of rankings is rejected."""
     strict: bool = False
-    """Fail on any rejected ranking, document or prediction."""
+    """Fail on any rejected ranking, gold label, document or prediction."""
 
     @field_validator("analysis")
     @classmethod

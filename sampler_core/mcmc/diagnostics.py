@@ -39,18 +39,23 @@ class Diagnostics:
 
 def diagnose(draws: Float[ArrayLike, "*quantity chain draw"]) -> Diagnostics:
     """Judge chains. A constant has R-hat 1 and every draw counts."""
-    halves = _split(np.asarray(draws))
-    bulk, tails = np.empty((2, *halves.shape), np.float32)
-    rows = max(_DRAWS_AT_ONCE // prod(halves.shape[1:]), 1)
-    for first in range(0, len(halves), rows):
-        some = slice(first, first + rows)
-        pooled = halves[some].reshape(len(halves[some]), -1)
-        medians = _write_normal_scores(pooled, bulk[some])
-        _write_normal_scores(np.abs(pooled - medians[:, None]), tails[some])
+    bulk, tails = _normal_scores(_split(np.asarray(draws)))
+    return _judge(bulk, tails, np.shape(draws)[:-2])
 
-    shape = np.shape(draws)[:-2]
-    rhat = np.maximum(_rhat(bulk), _rhat(tails))
-    return Diagnostics(rhat.reshape(shape), _ess(bulk).reshape(shape))
+
+def diagnose_strata(draws: Float[np.ndarray, "*quantity stratum chain draw"]) -> Diagnostics:
+    """Judge the chains of a mixture, which has so many draws from each of several distributions.
+
+    Ranks are taken within each stratum, as the strata rightly differ.
+    """
+
+    def joined(scores: Float[np.ndarray, "_ half draw"]) -> Float[np.ndarray, "quantity half _"]:
+        scores = scores - scores.mean(axis=(1, 2), keepdims=True)
+        strata = scores.reshape(-1, draws.shape[-3], *scores.shape[1:])
+        return strata.swapaxes(1, 2).reshape(len(strata), scores.shape[1], -1)
+
+    bulk, tails = map(joined, _normal_scores(_split(draws)))
+    return _judge(bulk, tails, draws.shape[:-3])
 
 
 def mcse(draws: Float[ArrayLike, "*quantity chain draw"]) -> Float[np.ndarray, "*quantity"]:
@@ -68,6 +73,29 @@ def _split(draws: Float[np.ndarray, "... chain _"]) -> Float[np.ndarray, "quanti
     if n % 2:
         draws = np.delete(draws, n // 2, axis=-1)
     return draws.reshape(-1, 2 * chains, n // 2)
+
+
+def _normal_scores(
+    halves: Float[np.ndarray, "quantity half draw"],
+) -> Float[np.ndarray, "2 quantity half draw"]:
+    """Return those of the draws, and those of their distances from the median."""
+    bulk, tails = scores = np.empty((2, *halves.shape), np.float32)
+    rows = max(_DRAWS_AT_ONCE // prod(halves.shape[1:]), 1)
+    for first in range(0, len(halves), rows):
+        some = slice(first, first + rows)
+        pooled = halves[some].reshape(len(halves[some]), -1)
+        medians = _write_normal_scores(pooled, bulk[some])
+        _write_normal_scores(np.abs(pooled - medians[:, None]), tails[some])
+    return scores
+
+
+def _judge(
+    bulk: Float[np.ndarray, "quantity half draw"],
+    tails: Float[np.ndarray, "quantity half draw"],
+    shape: tuple[int, ...],
+) -> Diagnostics:
+    rhat = np.maximum(_rhat(bulk), _rhat(tails))
+    return Diagnostics(rhat.reshape(shape), _ess(bulk).reshape(shape))
 
 
 def _write_normal_scores(

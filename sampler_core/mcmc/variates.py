@@ -1,7 +1,9 @@
-"""Random variates, without loops."""
+"""Random variates without loops, and the rising factorial that their conjugate updates need."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import accumulate
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -13,12 +15,27 @@ from jax import Array
 from sampler_core.mcmc.positives import LOG_ZERO, Positives
 
 if TYPE_CHECKING:
-    from jaxtyping import Float, PRNGKeyArray
+    from jaxtyping import Float, PRNGKeyArray, Real
+
+# `gamma` makes three tries, of two uniforms each.
+GAMMA_UNIFORMS = 6
 
 
 def uniform(key: PRNGKeyArray, n: int) -> Float[Array, "{n}"]:
     """Draw from the open interval (0, 1), evenly on both sides of a half."""
     return jax.random.uniform(key, (n,), jnp.float32) + 2.0**-24
+
+
+def uniforms(key: PRNGKeyArray, shapes: Sequence[tuple[int, ...]]) -> list[Float[Array, "..."]]:
+    """Draw an array of each shape, from one stream."""
+    ends = list(accumulate(map(prod, shapes)))
+    parts = jnp.split(uniform(key, ends[-1]), ends[:-1])
+    return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def normal(uniforms: Float[Array, "*n"]) -> Float[Array, "*n"]:
+    """Turn uniforms into standard normal variates."""
+    return 2**0.5 * jax.lax.erf_inv(2 * uniforms - 1)
 
 
 def exponential(key: PRNGKeyArray, shape: tuple[int, ...]) -> Float[Array, "..."]:
@@ -35,18 +52,32 @@ def try_log_gamma(
     chance depends on the shape alone, never on a chain's state, so a Gibbs update that keeps its
     old value on a failure is still exact.
     """
-    normal = 2**0.5 * jax.lax.erf_inv(2 * for_normal - 1)
+    x = normal(for_normal)
     small = shapes < 1
     d = jnp.where(small, shapes + 1, shapes) - 1 / 3
-    step = jnp.maximum(normal * jax.lax.rsqrt(9 * d), -1 + 1e-6)
+    step = jnp.maximum(x * jax.lax.rsqrt(9 * d), -1 + 1e-6)
     log_root = jnp.log1p(step)
     # The paper's test, with the terms that cancel at large shapes taken out.
-    log_chance = normal**2 / 6 + d * (3 * (log_root - step) - step**3)
+    log_chance = x**2 / 6 + d * (3 * (log_root - step) - step**3)
     slack = jnp.log(for_test) - log_chance
 
     # Gamma(a) is Gamma(a + 1) U^(1/a), and on a success exp(slack) is itself a fresh uniform.
     boost = slack * jnp.where(small, 1 / shapes, 0.0)
     return jnp.where(slack < 0, jnp.log(d) + 3 * log_root + boost, LOG_ZERO)
+
+
+def gamma(uniforms: Float[Array, "6 *n"], shapes: Float[Array, "*n"]) -> Float[Array, "*n"]:
+    """Draw Gamma(shape, 1) where the shape depends on the state, so that a failure can't be kept.
+
+    Three tries all fail about once in 10,000 times at the worst shape, and then give the mean.
+    """
+    shape, shapes, uniforms = shapes.shape, shapes.ravel(), uniforms.reshape(GAMMA_UNIFORMS, -1)
+    logs = jnp.log(shapes)
+    for first in range(0, GAMMA_UNIFORMS, 2):
+        tried = try_log_gamma(uniforms[first], uniforms[first + 1], shapes)
+        logs = jnp.where(tried > LOG_ZERO, tried, logs)
+    # A scatter keeps XLA from fusing this with what follows, which on a CPU it can't vectorise.
+    return shapes.at[jnp.arange(len(shapes))].set(jnp.exp(logs), mode="drop").reshape(shape)
 
 
 def at_rate(tries: Positives, rates: Positives, otherwise: Positives | int) -> Positives:
@@ -60,3 +91,17 @@ def log_dirichlet(
     """Draw log shares along the last axis, with NumPy. They stay finite at any shape."""
     logs = np.log(random.gamma(shapes + 1)) - random.exponential(size=shapes.shape) / shapes
     return np.asarray(logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True))
+
+
+def log_rising(x: Float[Array, "*n"], n: Real[Array, "*#n"]) -> Float[Array, "*n"]:
+    """Return log x(x + 1)...(x + n - 1). A difference of log-gammas would cancel in float32."""
+    # The first factors are taken as they are, until Stirling's series is good to 1e-6.
+    first = jnp.where(n > 0, x, 1.0) * jnp.where(n > 1, x + 1, 1.0) * jnp.where(n > 2, x + 2, 1.0)
+    x, n = x + 3, jnp.maximum(n - 3, 0)
+
+    def series(x: Array) -> Array:
+        y = 1 / x
+        return y * (1 / 12 - y * y * (1 / 360 - y * y * (1 / 1260)))
+
+    rest = (x - 0.5) * jnp.log1p(n / x) + n * (jnp.log(x + n) - 1) + series(x + n) - series(x)
+    return jnp.log(first) + rest

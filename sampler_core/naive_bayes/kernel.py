@@ -17,7 +17,7 @@ from jax import Array
 
 from sampler_core.mcmc.chains import Kernel
 from sampler_core.mcmc.positives import take
-from sampler_core.mcmc.variates import exponential
+from sampler_core.mcmc.variates import exponential, log_rising
 from sampler_core.naive_bayes.blocks import Tiles
 
 if TYPE_CHECKING:
@@ -191,22 +191,6 @@ def choose(
     # This is argmax, which XLA doesn't vectorise on a CPU.
     winners = jnp.where(speeds == speeds.max(axis=1, keepdims=True), classes, classes[-1])
     return winners.min(axis=1).astype(jnp.int32)
-
-
-def log_rising(
-    x: Float[Array, "row class"], n: Int[Array, "row #class"]
-) -> Float[Array, "row class"]:
-    """Return the log of equation 17's rising factorial. Two log-gammas would cancel in float32."""
-    # The first factors are taken as they are, until Stirling's series is good to 1e-6.
-    first = jnp.where(n > 0, x, 1.0) * jnp.where(n > 1, x + 1, 1.0) * jnp.where(n > 2, x + 2, 1.0)
-    x, n = x + 3, jnp.maximum(n - 3, 0)
-
-    def series(x: Array) -> Array:
-        y = 1 / x
-        return y * (1 / 12 - y * y * (1 / 360 - y * y * (1 / 1260)))
-
-    rest = (x - 0.5) * jnp.log1p(n / x) + n * (jnp.log(x + n) - 1) + series(x + n) - series(x)
-    return jnp.log(first) + rest
 
 
 def observe(state: State) -> Int[Array, "block*lane"]:

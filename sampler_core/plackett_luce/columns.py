@@ -30,6 +30,11 @@ class RankingColumns(NamedTuple):
         """Return these rows, given by position or as a mask."""
         return RankingColumns(*(column[rows] for column in self))
 
+    def of_cases(self, cases: Int[np.ndarray, "_"]) -> RankingColumns:
+        """Return the rows of these cases, which are rising, with the cases numbered afresh."""
+        rows = self.take(np.isin(self.case, cases))
+        return rows._replace(case=np.searchsorted(cases, rows.case))
+
 
 class Listings(NamedTuple):
     """Each case and label that a reader of it listed, in order of case and then label."""
@@ -52,6 +57,14 @@ def find_listings(rankings: RankingColumns) -> Listings:
     term, terms = group_rows(of_row, rankings.place)
     scores = np.bincount(of_row[terms], np.bincount(term, rankings.weight) / rankings.place[terms])
     return Listings(rankings.case[firsts], rankings.label[firsts], scores, of_row)
+
+
+def expand(
+    counts: Int[np.ndarray, "owner"],
+) -> tuple[Int[np.ndarray, "row"], Int[np.ndarray, "row"]]:
+    """Give each owner so many rows. Return each row's owner, and its place among the owner's."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def group_rows(

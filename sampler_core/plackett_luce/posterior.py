@@ -64,7 +64,7 @@ def summarise(
     kept = pooled[:, np.linspace(0, n_draws - 1, keep_draws).astype(int)]
 
     rivals = log_shares.reshape(pooled.shape).copy()
-    first, third = _podium(rivals, starts, n_listed, rivals[starts + n_items - 1] + log_splits)
+    first, third = podium(rivals, starts, n_listed, rivals[starts + n_items - 1] + log_splits)
     rivals[~is_listed] += log_splits[0, n_unlisted > 0]
     wins = np.count_nonzero(rivals >= first[case], axis=1)
     p_top3 = np.count_nonzero(rivals >= third[case], axis=1) / n_draws
@@ -92,7 +92,7 @@ def summarise(
     )
 
 
-def _podium(
+def podium(
     log_shares: Float[np.ndarray, "item draw"],
     starts: Int[np.ndarray, "case"],
     n_listed: Int[np.ndarray, "case"],

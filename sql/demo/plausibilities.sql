@@ -1,7 +1,7 @@
--- The labels of the least certain case.
--- Reads: case_labels, plausibilities
+-- The labels of that case: their shares of the vote, and their chances of being true.
+-- Reads: demo/overturned, plausibilities
 
-select label, plausibility, q05, q95, p_top1
+select label, irn as vote, p_top1
 from plausibilities
-where case_id = (select first(case_id order by certainty, case_id) from case_labels)
-order by rank, label
+where case_id = {{ ref('demo/overturned') }}
+order by p_top1 desc, label

@@ -1,10 +1,10 @@
--- The rankings of the least certain case.
--- Reads: case_labels, rankings
+-- The rankings of that case.
+-- Reads: demo/overturned, rankings
 
 with ties as (
     select case_id, reader_id, rank, string_agg(label, ' = ' order by label) as labels
     from rankings
-    where case_id = (select first(case_id order by certainty, case_id) from case_labels)
+    where case_id = {{ ref('demo/overturned') }}
     group by all
 )
 

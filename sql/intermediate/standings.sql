@@ -1,14 +1,18 @@
 -- case_labels, with each case's standing. One reader can't confirm a label, however often they rank.
--- Reads: _plausibly.rankings, marts/case_labels
+-- Reads: _plausibly.gold, _plausibly.rankings, marts/case_labels
 
 select
     cases.*,
+    case when gold.label != cases.label then gold.label end as contradicted_by,
     case
+        when gold.label != cases.label then 'in doubt'
+        when gold.label = cases.label and cases.certainty = 1 then 'clear'
         when readers.is_alone then 'read once'
         when cases.certainty < {{ clear }} then 'in doubt'
         else 'clear'
     end as standing
 from {{ ref('marts/case_labels') }} as cases
+left join (from _plausibly.gold where {{ held('gold') }}) as gold on cases.case_id = gold.case_id
 inner join (
     select
         rankings.case_id,

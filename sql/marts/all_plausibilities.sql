@@ -6,7 +6,7 @@
 --   case_id: The case.
 --   label: A label of the catalogue.
 --   plausibility: Posterior mean of the label's share. Sums to 1 in a case.
---   p_top1: Chance of being the most plausible label. Sums to 1 in a case.
+--   p_top1: Chance of being the most plausible label, or under --learn the true one. Sums to 1 in a case.
 --   listed: Whether a reader of the case listed the label.
 
 select
@@ -16,7 +16,7 @@ select
     coalesce(labels.plausibility, {{ unlisted_share('fits.unlisted_plausibility') }})
         as plausibility,
     coalesce(labels.p_top1, {{ unlisted_share('fits.unlisted_p_top1') }}) as p_top1,
-    labels.label is not null as listed
+    coalesce(labels.listed, labels.label is not null) as listed
 from _plausibly.fits
 inner join _plausibly.catalogue on fits.analysis = catalogue.analysis
 left join _plausibly.fitted_labels as labels

@@ -3,16 +3,16 @@
 -- Reads: _plausibly.fits, _plausibly.rejects
 --   run_id: The latest published run.
 --   case_id: The case.
---   label: The listed label with the highest p_top1; among equals, the first by name.
+--   label: The label with the highest p_top1, and among equals the first by name. Without --learn it is a listed one.
 --   certainty: That label's p_top1.
 --   plausibility: That label's plausibility.
---   runner_up: The next listed label by p_top1, then by plausibility. NULL if there is none.
+--   runner_up: The next such label by p_top1, then by plausibility. NULL if there is none.
 --   runner_up_certainty: The runner-up's p_top1.
 --   unlisted_plausibility: Plausibility of all the labels that no reader listed, together.
 --   n_rankings: Summed weights of the rankings used, without reliability.
 --   n_rejected: Rankings of the case that were left out.
---   rhat: Largest rank-normalised split R-hat among the case's labels.
---   ess: Smallest bulk effective sample size among the case's labels.
+--   rhat: Largest rank-normalised split R-hat among the case's labels. Under --learn, its label's.
+--   ess: Smallest bulk effective sample size among the case's labels. Under --learn, its label's.
 --   converged: Whether rhat is at most 1.01 and ess at least 400.
 
 with rejected as (
@@ -30,7 +30,7 @@ select
     fits.plausibility,
     fits.runner_up,
     fits.runner_up_certainty,
-    fits.unlisted_plausibility,
+    fits.unlisted_plausibility + coalesce(fits.named_plausibility, 0) as unlisted_plausibility,
     fits.n_rankings,
     coalesce(rejected.n_rejected, 0) as n_rejected,
     fits.rhat,

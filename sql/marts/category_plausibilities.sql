@@ -1,10 +1,10 @@
 -- One row per case and category of labels. Empty if the catalogue has no categories.
--- Reads: _plausibly.catalogue, _plausibly.fits, marts/plausibilities
+-- Reads: _plausibly.catalogue, _plausibly.fits, intermediate/fitted_labels
 --   run_id: The latest published run.
 --   case_id: The case.
 --   category: A category of the catalogue, or NULL for the labels that have none.
 --   plausibility: Summed plausibility of its labels, unlisted ones included. Sums to 1 in a case.
---   p_top1: Chance that the most plausible label is in this category. Sums to 1 in a case.
+--   p_top1: Chance that the most plausible label, or under --learn the true one, is in this category. Sums to 1 in a case.
 
 with categories as (
     select catalogue.category, count(*) as n_labels
@@ -21,7 +21,7 @@ listed as (
         count(*) as n_labels,
         sum(labels.plausibility) as plausibility,
         sum(labels.p_top1) as p_top1
-    from {{ ref('marts/plausibilities') }} as labels
+    from {{ ref('intermediate/fitted_labels') }} as labels
     inner join _plausibly.catalogue on labels.label = catalogue.label
     where {{ held('catalogue') }}
     group by labels.case_id, catalogue.category

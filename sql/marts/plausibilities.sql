@@ -1,6 +1,6 @@
 -- One row per case and label that a reader listed.
 -- Name: reserved
--- Reads: _plausibly.fits, _plausibly.fitted_labels
+-- Reads: intermediate/fitted_labels
 --   run_id: The latest published run.
 --   case_id: The case.
 --   label: A label that a reader of the case listed.
@@ -9,14 +9,14 @@
 --   sd: Posterior standard deviation of the share.
 --   q05: The share is below this with probability 0.05.
 --   q95: The share is below this with probability 0.95.
---   p_top1: Chance of being the most plausible label.
---   p_top3: Chance of being among the three most plausible labels.
+--   p_top1: Chance of being the most plausible label, or under --learn the true one.
+--   p_top3: Chance of being among the three most plausible labels. Under --learn the true one is first.
 --   irn: Inverse rank normalisation, a simple baseline. NULL if a ranking of the case is unseen.
 --   mcse: Monte Carlo standard error of plausibility.
 
 select
     {{ run_id() }} as run_id,
-    fits.case_id,
+    labels.case_id,
     labels.label,
     labels.plausibility,
     labels.rank,
@@ -27,7 +27,5 @@ select
     labels.p_top3,
     labels.irn,
     labels.mcse
-from _plausibly.fits
-inner join _plausibly.fitted_labels as labels
-    on fits.since_run = labels.since_run and fits.case_id = labels.case_id
-where {{ held('fits') }}
+from {{ ref('intermediate/fitted_labels') }} as labels
+where labels.listed

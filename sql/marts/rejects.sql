@@ -2,7 +2,7 @@
 -- Name: reserved
 -- Reads: _plausibly.rejects
 --   run_id: The latest published run.
---   kind: What was left out: a ranking, a document or a prediction.
+--   kind: What was left out: a ranking, gold, a document or a prediction.
 --   id: The document, or else the case.
 --   reader_id: A ranking's reader, NULL if anonymous, or a prediction's model.
 --   reason: Why it could not be used.

@@ -15,6 +15,7 @@ with cases as (
         label,
         certainty,
         case
+            when contradicted_by is not null then 2 + certainty
             when standing = 'read once' then greatest(1 - certainty, 0.5)
             -- One more ranking moves a case that has many only a little.
             else (1 - certainty) / sqrt(greatest(n_rankings / 5, 1))
@@ -22,6 +23,8 @@ with cases as (
         concat_ws(
             ' ',
             case
+                when contradicted_by is not null
+                    then format('Its label contradicts its gold, "{}".', contradicted_by)
                 when standing = 'read once' then 'Only one reader has ranked it, so it needs a second.'
                 when runner_up_certainty >= (1 - certainty) / 10 then format(
                     '{:,} rankings leave it open: it could be "{}" ({:.0f}%).',

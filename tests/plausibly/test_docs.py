@@ -17,6 +17,7 @@ from tests.plausibly.conftest import VIEWS
 PAGES = {
     path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
+GUIDES = "model", "learning", "commands", "documents", "decisions", "tables"
 
 
 def blocks(page, language):
@@ -32,7 +33,8 @@ def example(project):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "model.md", "commands.md", "documents.md", "decisions.md", "tables.md"]
+    "page",
+    ["README.md", *(f"{page}.md" for page in GUIDES)],
 )
 @pytest.mark.slow
 def test_commands(example, page, monkeypatch):

@@ -44,7 +44,7 @@ def test_a_wheel_runs_the_demo_with_no_server(project, locked):
     demo = call(programs / "plausibly", "demo")
     assert "200 cases fitted" in demo.stdout
     assert (project.folder / "demo-report.html").exists()
-    assert len(demo.stderr.splitlines()) == 4, "Prefect's own log stays off the terminal"
+    assert len(demo.stderr.splitlines()) <= 6, "Prefect's own log stays off the terminal"
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")

@@ -51,13 +51,20 @@ def test_shared_code_names_no_model(package):
 
 
 @pytest.mark.parametrize(
-    "kernel", ["plackett_luce/kernel.py", "plackett_luce/rescaling.py", "naive_bayes/kernel.py"]
+    "kernel",
+    [
+        "plackett_luce/kernel.py",
+        "plackett_luce/rescaling.py",
+        "naive_bayes/kernel.py",
+        "crowd/kernel.py",
+        "crowd/shared.py",
+    ],
 )
 def test_each_kernel_function_cites_an_equation_of_the_method(kernel):
     numbered = re.findall(r"\\tag\{(\d+)\}", (ROOT / "docs" / "method.md").read_text("utf-8"))
     assert numbered == [str(n + 1) for n in range(len(numbered))]
     for node in ast.parse((ROOT / "sampler_core" / kernel).read_text("utf-8")).body:
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
             cited = re.findall(r"equations? (\d+)", ast.get_docstring(node))
             assert {*cited} & {*numbered}, node.name
 

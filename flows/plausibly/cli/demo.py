@@ -9,10 +9,10 @@ from cyclopts import Parameter
 from plausibly.cli.formats import print_table
 from plausibly.cli.options import Direct, LockTimeout, command_for
 from plausibly.cli.run import run_and_report
-from plausibly.settings import Settings
+from plausibly.settings import checked_settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.queries import ask
-from plausibly.warehouse.sql import source
+from plausibly.warehouse.sql import render
 
 log = logging.getLogger(__name__)
 
@@ -33,21 +33,22 @@ def demo(
         "Simulated rankings of %d bird photographs, %d field notes and %d models, in %s.",
         *(CASES, NOTES, len(MODELS), db),
     )
-    run_and_report(warehouse, Settings(), direct=direct)
+    run_and_report(warehouse, checked_settings({"learn": True}), direct=direct)
 
     with warehouse.open(read_only=True) as connection:
         for title, query in (
-            ("The readers of the least certain case ranked (= is a tie):", "demo/rankings"),
-            ("So its labels are this plausible:", "demo/plausibilities"),
+            ("With no true label to go by, it found the reader who guesses:", "demo/readers"),
+            ("Here it overturned the vote. The readers ranked (= is a tie):", "demo/rankings"),
+            ("It learned what each one's answer is worth, and so says:", "demo/plausibilities"),
             ("Some notes that nobody read were labelled from their words:", "demo/documents"),
             ("The models' first guesses are this accurate, given that doubt:", "demo/models"),
         ):
             print(f"\n{title}\n")
-            print_table(*ask(connection, source(query)))
+            print_table(*ask(connection, render(query)[0]))
     report = warehouse.path.with_name(f"{warehouse.path.stem}-report.html")
     write_report(warehouse, "main", report)
     print(f"\nSee it all in a browser: {report}")
     print("\nTry next:")
-    print(f"  {command_for(warehouse, 'sql', 'from review_queue order by priority limit 10')}")
-    print(f"  {command_for(warehouse, 'run', '--direct', '--reliability', '3')}")
+    print(f"  {command_for(warehouse, 'sql', 'from reading_plan(20) order by gain desc')}")
+    print(f"  {command_for(warehouse, 'run', '--direct', '--learn')}")
     print("  plausibly load rankings FILE    (your own: case_id, reader_id, label, rank)")

@@ -54,9 +54,9 @@ def load(
     """Load files into an input table, all or nothing.
 
     Rankings have the columns case_id, reader_id, label and rank, of which only label is needed;
-    labels need label; documents need document_id; word-counts need document_id, word and count;
-    predictions need case_id, label and score. An incoming ranking, label, document or prediction
-    replaces the stored one, so loading twice changes nothing.
+    labels need label; gold needs case_id and label; documents need document_id; word-counts need
+    document_id, word and count; predictions need case_id, label and score. An incoming ranking,
+    label, document or prediction replaces the stored one, so loading twice changes nothing.
 
     Args:
         kind: The table to fill.

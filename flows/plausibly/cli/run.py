@@ -39,6 +39,8 @@ def run(
     schema = "" if settings.analysis == "main" else f"{identifier(settings.analysis)}."
     for what, query in filter(None, (summary.suggestion for summary in reversed(summaries))):
         print(f"\nSee {what}:\n  {command_for(warehouse, 'sql', query.format(schema=schema))}")
+    for advice in filter(None, (summary.advice for summary in summaries)):
+        print(f"\n{advice}")
 
 
 def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) -> list[Summary]:

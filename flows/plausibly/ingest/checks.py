@@ -6,6 +6,7 @@ from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.tables import (
     DOCUMENTS,
+    GOLD,
     MAX_COUNT,
     MAX_WEIGHT,
     PREDICTIONS,
@@ -71,6 +72,10 @@ def check_cells(cells: Cells, table: InputTable) -> pl.DataFrame:
             *_whole(cells, "count", 0, MAX_COUNT, "Give the times that the word occurs"),
         )
         return frame.with_columns(number("count").cast(pl.Int64))
+    if table is GOLD:
+        refuse(
+            cells, frame, _needed("case_id", pl.col("label").is_not_null(), "label needs a case")
+        )
     if table is DOCUMENTS:
         has_content = pl.any_horizontal(pl.col(DOCUMENTS.optional).is_not_null())
         refuse(cells, frame, _needed("document_id", has_content, "document needs one"))

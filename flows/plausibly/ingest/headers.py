@@ -8,12 +8,13 @@ from statistics import median_low
 
 from plausibly.errors import InputError
 from plausibly.ingest.reading import PAIR, Reading
-from plausibly.ingest.tables import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS
+from plausibly.ingest.tables import DOCUMENTS, GOLD, LABELS, PREDICTIONS, RANKINGS
 from plausibly.wording import listed, quoted
 
 # The header is looked for in this many lines.
 TOP = 50
 SCORES = ("score", "confidence", "probability", "rating", "points")
+TRUTHS = ("gold", "gold_label", "truth", "true_label", "ground_truth")
 
 Fit = tuple[int, int, bool]
 
@@ -90,6 +91,15 @@ def match_headers(place: str, headers: Sequence[str], reading: Reading) -> Colum
     named |= {name: _called(name, free) for name in reading.columns if name not in named}
     if reading.table is DOCUMENTS and not (named["known_label"] or "known_label" in reading.column):
         named["known_label"] = _called("label", free)
+    if reading.table is GOLD and "label" not in reading.column:
+        # Beside one of these, a column called label is some reader's or model's.
+        truths = [at for name in TRUTHS for at in _called(name, free)]
+        if len({column_name(headers[at]) for at in truths}) > 1:
+            raise InputError(
+                f"{place} has several columns that could hold the true label. {_has(headers)} "
+                "Name one with --column label=HEADER."
+            )
+        named["label"] = truths or named["label"]
     if reading.higher_is_better and reading.layout == "long" and not reading.column.get("rank"):
         named["rank"] = _score(place, free)
 
@@ -108,7 +118,8 @@ def match_headers(place: str, headers: Sequence[str], reading: Reading) -> Colum
 
 def _find(name: str, headers: Sequence[str], reading: Reading) -> list[int]:
     if name not in reading.column:
-        return _called(name, headers)
+        others = TRUTHS if reading.table is GOLD and name == "label" else ()
+        return [at for its in (name, *others) for at in _called(its, headers)]
     return _parts(reading.column[name], headers) if reading.column[name] else []
 
 

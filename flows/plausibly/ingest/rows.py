@@ -20,7 +20,7 @@ from plausibly.ingest.preflib import read_preflib
 from plausibly.ingest.rankings import arrange, settle
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.source import Source
-from plausibly.ingest.tables import DOCUMENTS, LABELS, PREDICTIONS, RANKINGS
+from plausibly.ingest.tables import DOCUMENTS, GOLD, LABELS, PREDICTIONS, RANKINGS
 from plausibly.ingest.workbook import read_workbook
 from plausibly.inputs import InputTable
 from plausibly.wording import counted, listed, quoted
@@ -119,6 +119,8 @@ def _combine(files: Sequence[_File], reading: Reading) -> Rows:
     distinct = answered.unique(table.columns, keep="first", maintain_order=True)
     if table is PREDICTIONS:
         _refuse_contradictions(read, distinct, ("label", "case_id", "model"), "score")
+    if table is GOLD:
+        _refuse_contradictions(read, distinct, GOLD.unit, "label")
     merged = _one_row_each(read, distinct, table) if table in (LABELS, DOCUMENTS) else distinct
     return Rows(
         table=table,

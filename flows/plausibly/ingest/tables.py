@@ -28,6 +28,16 @@ LABELS = InputTable(
     answer=("label",),
     help="The table or view that is the catalogue, or none for every label in the rankings.",
 )
+GOLD = InputTable(
+    name="gold",
+    noun="gold label",
+    required=("case_id", "label"),
+    optional=(),
+    unit=("case_id",),
+    answer=("label",),
+    help="The table or view of known true labels, or none.",
+    if_unrelated="No gold is used",
+)
 DOCUMENTS = InputTable(
     name="documents",
     noun="document",

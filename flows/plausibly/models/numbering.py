@@ -6,5 +6,11 @@ from numpy.typing import NDArray
 
 
 def numbers(values: pl.Series, names: pl.Series) -> NDArray[np.int64]:
-    """Return each value's place among `names`, or -1 for NULL."""
-    return values.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+    """Return each value's place among `names`, or -1 if it is NULL or not there."""
+    return (
+        values.cast(pl.Enum(names), strict=False)
+        .to_physical()
+        .cast(pl.Int64)
+        .fill_null(-1)
+        .to_numpy()
+    )

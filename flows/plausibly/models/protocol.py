@@ -32,12 +32,15 @@ class Options(BaseModel):
     method: ClassVar[int] = 1
     # So many fields at the top are hashed by position, as warehouses already hold them.
     n_positional: ClassVar[int] = 0
+    # These say what to do, and change no number.
+    unhashed: ClassVar[tuple[str, ...]] = ()
 
     @property
     def fingerprint(self) -> str:
         """The options as text to hash. A new one at its default leaves the text as it was."""
         fields = [*type(self).model_fields.items()]
         first, later = fields[: self.n_positional], fields[self.n_positional :]
+        later = [(name, its) for name, its in later if name not in self.unhashed]
         named = [[n, getattr(self, n)] for n, its in later if getattr(self, n) != its.default]
         return json.dumps(
             [self.method, *(getattr(self, name) for name, _ in first), *sorted(named)]
@@ -58,7 +61,8 @@ class Work:
     shared: Mapping[str, Relation] = field(default_factory=dict)
     # and results of earlier models, from this run where it sampled them.
     links: Sequence[Link] = ()
-    most_rows: int | None = None  # in a batch, if that is fewer than the device takes
+    batch_scale: int = 1  # a batch has this many times the rows that are usual on the device,
+    most_rows: int | None = None  # but no more than these
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class Staged:
     used: int = 0  # of the things that its `noun` names
     rejects: Rejects = field(default_factory=Rejects)
     losses: Losses = field(default_factory=Losses)
+    # Those of its further inputs, which only --strict stops a run for.
+    other_rejects: Mapping[InputTable, Rejects] = field(default_factory=dict)
     # Cleaned input, by the history table that keeps it.
     cleaned: Mapping[str, Saved] = field(default_factory=dict)
     # One unit for `learn`, whose results each batch of `infer` gets among its tables. Put its
@@ -79,6 +85,11 @@ class Staged:
     warnings: Sequence[str] = ()
     status: Sequence[str] = ()  # its lines in `plausibly status`
     record: Mapping[str, object] = field(default_factory=dict)  # its columns of `runs`
+
+    @property
+    def all_rejects(self) -> list[Rejects]:
+        """Those of each input that has any."""
+        return [rejects for rejects in (self.rejects, *self.other_rejects.values()) if rejects.n]
 
 
 @dataclass(frozen=True)
@@ -98,6 +109,7 @@ class Summary:
     warnings: Sequence[str] = ()  # for every run, and for `plausibly status`
     caveats: Sequence[str] = ()  # only for a run that sampled for this model
     suggestion: tuple[str, str] | None = None  # what to look at, and a query with a {schema}
+    advice: str | None = None  # what another option would add; a run at the terminal ends with it
     record: Mapping[str, object] = field(default_factory=dict)  # if `Staged` has no other
 
 
@@ -114,6 +126,11 @@ class Model(ABC, Generic[Own]):
     outputs: ClassVar[Sequence[str]]  # its files in sql/marts/
     history: ClassVar[Sequence[History]]  # its tables in the schema _plausibly
     stands_alone: ClassVar[bool] = True  # whether its input alone is worth a run
+
+    @property
+    def reject_kinds(self) -> list[str]:
+        """The values of `kind` that its rows in the view rejects may have."""
+        return [self.noun, *(table.name for table in self.inputs[1:])]
 
     @abstractmethod
     def stage(self, staging: Staging, options: Own) -> Staged:

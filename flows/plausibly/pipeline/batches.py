@@ -28,6 +28,7 @@ class Step:
     model: Model[Any]
     work: Work
     jobs: list[Job]
+    is_learning: bool
 
 
 def plan_steps(
@@ -43,8 +44,8 @@ def plan_steps(
             work = replace(work, links=[*work.links, *learned])
             task = Task(work.task, method, options, device)
             jobs = _jobs(attempt, staging, work, task, steps) if work.units.changed else []
-            steps.append(Step(model, work, jobs))
-            if method == model.learn:
+            steps.append(Step(model, work, jobs, is_learning=method == model.learn))
+            if steps[-1].is_learning:
                 history = work.units.history
                 learned = [staging.link(table) for table in (history.name, *history.details)]
     return steps
@@ -53,7 +54,7 @@ def plan_steps(
 def _jobs(
     attempt: Attempt, staging: Staging, work: Work, task: Task, earlier: Sequence[Step]
 ) -> list[Job]:
-    key, most = identifiers(work.units.history.key), BATCH_ROWS[task.device]
+    key, most = identifiers(work.units.history.key), BATCH_ROWS[task.device] * work.batch_scale
     dealt = staging.save(
         "staging/batches/units",
         units=work.units.rows,

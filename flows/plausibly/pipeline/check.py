@@ -21,6 +21,10 @@ def check(plan: Plan, settings: Settings) -> None:
         raise InputError(nothing_to_fit(settings))
     for stage in plan.stages:
         _refuse_rejects(stage, settings)
+        for table, rejects in stage.staged.other_rejects.items():
+            if rejects.n and settings.strict:
+                cause = f"{counted(rejects.n, table.noun)} can't be used. Mend them, or run"
+                raise InputError("\n".join([f"{cause} without --strict.", *rejects.describe(20)]))
     can_go_on = any(staged.used and not staged.obstacle for staged in leading)
     for _, staged in plan.stages:
         _refuse_losses(staged.losses, settings)
@@ -61,9 +65,12 @@ def _too_much(settings: Settings) -> str:
 
 
 def _warn(stage: Stage) -> None:
-    staged, rejects = stage.staged, stage.staged.rejects
-    if rejects.n:
-        things = counted(rejects.n, stage.model.noun)
+    staged = stage.staged
+    others = [(table.noun, rejects) for table, rejects in staged.other_rejects.items()]
+    for noun, rejects in (
+        pair for pair in [(stage.model.noun, staged.rejects), *others] if pair[1].n
+    ):
+        things = counted(rejects.n, noun)
         what = f"{things} can't be used in full" if rejects.are_partial else f"Left out {things}"
         log.warning("%s, listed in rejects:\n%s", what, "\n".join(rejects.describe(3)))
     for warning in filter(None, [staged.obstacle, *staged.warnings]):
@@ -74,8 +81,9 @@ def _announce(plan: Plan, settings: Settings) -> None:
     before = json.loads(plan.previous.settings) if plan.previous else {}
     for step in (step for step in plan.steps if step.jobs):
         things = counted(step.work.units.changed, step.work.noun)
-        names = step.model.options.model_fields
-        if changes := changed_options(before, settings.model_dump(), names):
+        names = [n for n in step.model.options.model_fields if n not in step.model.options.unhashed]
+        changes = changed_options(before, settings.model_dump(), names)
+        if changes and not step.is_learning:
             log.info("%s: refitting %s.", changes, things)
         else:
             log.info("%s %s on the %s.", step.work.doing, things, plan.device.upper())

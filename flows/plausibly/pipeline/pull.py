@@ -49,10 +49,11 @@ def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
             )
         staging = open_staging(connection, settings, attempt.staged)
         stages = stage_models(staging, settings)
+        skipped = [model for model in MODELS if model not in settings.models]
         rejects = staging.save(
             "staging/rejects",
-            staged=[staged.rejects.rows for _, staged in stages if staged.rejects.n],
-            skipped=[model.noun for model in MODELS if model not in settings.models],
+            staged=[rejects.rows for _, staged in stages for rejects in staged.all_rejects],
+            skipped=[kind for model in skipped for kind in model.reject_kinds],
         )
         previous = next(iter(last_runs(connection, settings.analysis, 1, "published")), None)
         device = find_device()

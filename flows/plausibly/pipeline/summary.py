@@ -37,7 +37,10 @@ def describe_input(connection: Connection, settings: Settings) -> list[str]:
         line
         for _, staged in stages
         if staged.used + staged.rejects.n + staged.losses.removed
-        for line in (*staged.status, *staged.rejects.describe(5))
+        for line in (
+            *staged.status,
+            *(line for its in staged.all_rejects for line in its.describe(5)),
+        )
     ]
     if not lines:
         raise InputError(nothing_to_fit(settings))

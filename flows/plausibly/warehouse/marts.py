@@ -5,11 +5,13 @@ each column. `Parameters:` makes it a macro, and `Exported: no` keeps a view out
 `Name: reserved` a team's own object of that name stops a run; otherwise the run only warns.
 """
 
+import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import duckdb
 
@@ -75,13 +77,23 @@ def taken_names(connection: Connection, analysis: str, names: Sequence[str]) -> 
 
 
 def create_marts(connection: Connection, analysis: str, names: Sequence[str]) -> None:
-    """Create or renew the analysis's views and macros. None depends on another's name."""
+    """Make the views and macros that are missing or out of date. None depends on another's name."""
     taken = taken_names(connection, analysis, names)
     schemas = "duckdb_schemas() where database_name = current_database() and lower(schema_name) = ?"
     if not connection.execute(f"from {schemas}", [analysis]).fetchall():
         connection.execute(f"create schema {identifier(analysis)}")
         connection.execute("insert into _plausibly.schemas values (?)", [analysis])
-    for mart in (marts()[name] for name in names if name not in taken):
+    wanted = [marts()[name] for name in names if name not in taken]
+    ours = {name for _, name, is_ours in _objects(connection, analysis) if is_ours}
+    made = connection.execute(
+        "select source_hash from _plausibly.marts where analysis = ?", [analysis]
+    )
+    if made.fetchall() == [(_source_hash(),)]:
+        wanted = [mart for mart in wanted if mart.name not in ours]
+    else:
+        connection.execute("delete from _plausibly.marts where analysis = ?", [analysis])
+        connection.execute("insert into _plausibly.marts values (?, ?)", [analysis, _source_hash()])
+    for mart in wanted:
         name = identifier(analysis, mart.name)
         body, _ = render(f"marts/{mart.name}", analysis=literal(analysis))
         if mart.parameters:
@@ -95,6 +107,7 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
 
 def drop_marts(connection: Connection, analysis: str) -> None:
     """Drop the views and macros that Plausibly made for the analysis."""
+    connection.execute("delete from _plausibly.marts where analysis = ?", [analysis])
     for kind, name, is_ours in _objects(connection, analysis):
         if is_ours and kind != "table":
             what = "macro table" if kind == "macro" else kind
@@ -106,6 +119,13 @@ def drop_schema(connection: Connection, analysis: str) -> None:
     if value(connection.execute("delete from _plausibly.schemas where name = ?", [analysis])):
         with suppress(duckdb.DependencyException):  # this undoes the transaction, delete included
             connection.execute(f"drop schema if exists {identifier(analysis)}")
+
+
+@cache
+def _source_hash() -> str:
+    """Hash all the SQL, and the code here that renders it."""
+    files = [*sorted(SQL.rglob("*.sql")), Path(__file__), Path(__file__).with_name("sql.py")]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _read(name: str) -> Mart:

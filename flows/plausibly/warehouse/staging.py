@@ -163,8 +163,8 @@ class Staging(Published):
         """Write a relation to one file."""
         return self._write([relation], WHOLE).files[0]
 
-    def find_changes(self, history: History, units: Relation) -> Units:
-        """Compare units with the published ones.
+    def find_changes(self, history: History, units: Relation, *, may_force: bool = True) -> Units:
+        """Compare units with the published ones. If it `may_force` them, --full changes all.
 
         Each has the history's key and a `content_hash` of all that its results depend on. For
         batching it has its `size` in the work's nouns, its `n_rows`, a `shape` that like units
@@ -175,7 +175,7 @@ class Staging(Published):
             units=units,
             published=self.published(history.name),
             key=identifiers(history.key),
-            full=self.full,
+            full=self.full and may_force,
         )
         return Units(history, rows, **vars(self.row("staging/count_changes", units=rows)))
 

@@ -3,7 +3,7 @@
 
 with rankings as (
     select
-        case_id, weight::bigint as weight, omitted, is_assumed,
+        case_id, reader_id, weight::bigint as weight, omitted, is_assumed,
         count(*) as n_listed,
         max(place) as n_groups,
         {{ digest('omitted || sum(' ~ digest("place || ':' || label") ~ ')') }} as content
@@ -33,6 +33,10 @@ cases as (
         count(*) as n_units,
         sum(rankings.n_listed)::bigint as n_rows,
         sum(rankings.weight * rankings.content) as content,
+        sum(rankings.weight * case
+            when $learn then {{ digest("concat(rankings.content, ':', rankings.reader_id)") }}
+            else rankings.content
+        end) as signed_content,
         count(*) filter (rankings.n_groups = 1 and rankings.omitted = 'unseen') as n_ties_of_shown,
         count(*) filter (
             rankings.n_groups = 1 and rankings.omitted = 'below'
@@ -64,6 +68,7 @@ cases as (
 select
     case_id,
     md5(concat_ws(':', $fingerprint, n_unlisted, content)) as content_hash,
+    signed_content,  -- under --learn, this knows who gave each ranking
     1 as size,
     n_rows,
     shape,  -- the same for cases that differ only in their labels' names

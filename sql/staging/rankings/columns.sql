@@ -1,18 +1,13 @@
--- The rankings as a sampler gets them, with numbers for the readers and the rounds.
--- Reads: {rankings}
-
-with readers as (
-    select reader_id, row_number() over (order by reader_id) - 1 as reader
-    from (select distinct reader_id from {{ rankings }} where reader_id is not null)
-)
+-- The rankings as a sampler gets them: all, or those of some cases.
+-- Reads: {rankings}, {wanted}
 
 select
     case_id,
-    reader,
+    reader_id,
     {{ digest('round') }}::ubigint as round,
     label,
     place,
     weight,
     omitted = 'unseen' as unseen
 from {{ rankings }}
-left join readers using (reader_id)
+{% if wanted %}semi join {{ wanted }} using (case_id){% endif %}

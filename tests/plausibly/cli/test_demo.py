@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -10,6 +11,10 @@ def test_the_demo_and_its_suggestions_work(project):
     assert "200 cases fitted" in result.out
     assert "600 documents labelled" in result.out
     assert "p_top1" in result.out
+    assert re.search(r"^reader-7 .* guessing$", result.out, re.M)
+    assert "1 of 14 readers flagged" in result.out
+    (vote, _), (rival_vote, _) = re.findall(r"^\D+ (0\.\d+)  (0\.\d+)$", result.out, re.M)[:2]
+    assert vote < rival_vote, "the likeliest label lost the vote"
     assert "2 models" in result.out
     assert "large model" in (project.folder / "demo-report.html").read_text("utf-8")
     assert not project.db.exists()

@@ -8,6 +8,7 @@ import pytest
 
 from sampler_core import Corpus, fit_documents
 from sampler_core.mcmc.chains import run_to_end
+from sampler_core.mcmc.variates import log_rising
 from sampler_core.naive_bayes import kernel
 from sampler_core.naive_bayes.model import Labels, Model, Priors
 from tests.sampler_core.naive_bayes.corpora import topics
@@ -87,5 +88,5 @@ def test_blocks_differ_from_the_exact_sweep_no_more_than_seeds_do():
 def test_log_rising_factorial(x):
     n = np.array([0, 1, 2, 3, 4, 10, 100_000])
     expected = [math.fsum(math.log(x + i) for i in range(most)) for most in n]
-    found = jax.jit(kernel.log_rising)(np.full(len(n), x, "f"), n.astype(np.int32))
+    found = jax.jit(log_rising)(np.full(len(n), x, "f"), n.astype(np.int32))
     np.testing.assert_allclose(found, expected, rtol=1e-6, atol=2e-6)

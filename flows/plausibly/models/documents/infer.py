@@ -15,6 +15,9 @@ from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.naive_bayes.model import match
 from sampler_core.plackett_luce.unlisted import spread_unlisted
 
+# No class is quite ruled out, as a case's true label may be none of the classes.
+_LEAST_CHANCE = 1e-9
+
 
 def label_documents(batch: Batch, options: DocumentOptions) -> Tables:
     """Return the rows of `corpora` and its details."""
@@ -62,14 +65,21 @@ def _count_words(words: pl.DataFrame, ids: pl.Series) -> tuple[Corpus, pl.Series
 def _readers_priors(
     tables: Tables, cases: pl.Series, classes: pl.DataFrame, n: int
 ) -> dict[int, NDArray[np.float64]]:
-    """Return, for each linked document, its case's plausibility of each of the n classes."""
+    """Return, for each linked document, its case's plausibility of each of the n classes.
+
+    A learned fit says what is true, and not only what readers will say, so that is taken instead.
+    """
     fits, listed = tables["fits"], tables["fitted_labels"]
-    names = fits["case_id"]
+    names, is_learned = fits["case_id"], fits["n_labels"].is_not_null().to_numpy()
+    listed = listed.filter(pl.col("label").is_in(classes["label"].implode()))
     cells = numbers(listed["case_id"], names), numbers(listed["label"], classes["label"])
     rows, is_unlisted = np.zeros((len(names), n)), np.zeros((len(names), n), bool)
     is_unlisted[:, np.flatnonzero(classes["in_catalogue"])] = True
-    rows[cells], is_unlisted[cells] = listed["plausibility"].to_numpy(), False
-    totals, n_unlisted = (fits[name].to_numpy() for name in ("unlisted_plausibility", "n_unlisted"))
+    chances = np.maximum(listed["p_top1"].to_numpy(), _LEAST_CHANCE)
+    rows[cells] = np.where(is_learned[cells[0]], chances, listed["plausibility"].to_numpy())
+    is_unlisted[cells] = False
+    totals = np.where(is_learned, fits["unlisted_p_top1"], fits["unlisted_plausibility"])
+    n_unlisted = fits["n_unlisted"].to_numpy()
     rows = spread_unlisted(rows, is_unlisted, totals, n_unlisted)
     return {at: rows[row] for at, row in enumerate(numbers(cases, names).tolist()) if row >= 0}
 

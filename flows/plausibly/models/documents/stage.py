@@ -13,6 +13,7 @@ from plausibly.wording import counted, quoted
 
 CORPORA = History("corpora", details=("classes", "class_words", "documents", "document_classes"))
 _SQL = "staging/documents"
+_UNLISTED = "unlisted_plausibility", "unlisted_p_top1"
 
 
 def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
@@ -80,8 +81,8 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
             ),
         },
         links=[
-            staging.link("fits", linked, ["case_id", "n_unlisted", "unlisted_plausibility"]),
-            staging.link("fitted_labels", linked, ["case_id", "label", "plausibility"]),
+            staging.link("fits", linked, ["case_id", "n_labels", "n_unlisted", *_UNLISTED]),
+            staging.link("fitted_labels", linked, ["case_id", "label", "plausibility", "p_top1"]),
         ],
     )
     return replace(

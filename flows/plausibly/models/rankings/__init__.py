@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from plausibly.ingest.tables import LABELS, RANKINGS
+from plausibly.ingest.tables import GOLD, LABELS, RANKINGS
 from plausibly.inputs import InputTable
 from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
 from plausibly.models.rankings import stage
+from plausibly.models.rankings.learning import LEARNINGS
 from plausibly.models.rankings.options import RankingOptions
+from plausibly.models.rankings.summary import summarise_cases
 from plausibly.runs import Run
 from plausibly.warehouse.history import History
-from plausibly.warehouse.sql import CLEAR
 from plausibly.warehouse.staging import Published, Staging
-from plausibly.wording import counted, plural, quoted, some
+from plausibly.wording import counted
 
 
 class Rankings(Model[RankingOptions]):
@@ -20,45 +21,30 @@ class Rankings(Model[RankingOptions]):
     options = RankingOptions
     only = "rankings"
     noun = "ranking"
-    inputs = RANKINGS, LABELS
+    inputs = RANKINGS, LABELS, GOLD
     outputs = (
         *("case_labels", "plausibilities", "all_plausibilities", "plausibility_draws"),
         *("category_plausibilities", "reader_agreement", "case_labels_at", "plausibilities_at"),
+        *("reader_quality", "reader_confusions", "label_confusions", "study_agreement"),
+        *("fit_checks", "reading_plan"),
     )
-    history = History("catalogue"), History("rankings"), stage.FITS
+    history = History("catalogue"), History("rankings"), History("gold"), LEARNINGS, stage.FITS
 
     def stage(self, staging: Staging, options: RankingOptions) -> Staged:
         return stage.stage_rankings(staging, options)
 
-    def infer(self, batch: Batch, options: RankingOptions) -> Tables:
-        from plausibly.models.rankings.infer import fit_cases
+    def learn(self, batch: Batch, options: RankingOptions) -> Tables:
+        from plausibly.models.rankings.learn import learn_study
 
-        return fit_cases(batch, options)
+        return learn_study(batch, options)
+
+    def infer(self, batch: Batch, options: RankingOptions) -> Tables:
+        from plausibly.models.rankings.infer import fit_cases, fit_learned_cases
+
+        return (fit_learned_cases if options.learn else fit_cases)(batch, options)
 
     def summarise(self, published: Published, options: RankingOptions) -> Summary:
-        n = published.row("summaries/cases")
-        record = {"cases_fitted": 0, "cases_reused": n.cases, "cases_removed": 0}
-        record |= {"rankings_rejected": 0}
-        if not n.cases:
-            return Summary(record=record)
-        lines = [
-            (n.clear, f"{plural(n.clear, 'case')} with a clear label (certainty {CLEAR} or more)"),
-            (n.doubtful, "in doubt, where another reader would help"),
-            (n.read_once, "with one ranking only, however certain it looks"),
-            (n.cases - n.unconverged, f"of {n.cases:,} converged"),
-        ]
-        names = some([quoted(case) for case in n.first_unconverged], n.unconverged)
-        rough = (
-            f"{counted(n.unconverged, 'case')} did not converge: {names}. They are flagged in "
-            "case_labels.converged. Raise --draws for firmer numbers."
-        )
-        query = "select case_id, label, certainty from {schema}case_labels order by 3 limit 10"
-        return Summary(
-            lines,
-            warnings=[rough] if n.unconverged else [],
-            suggestion=("the least certain cases", query),
-            record=record,
-        )
+        return summarise_cases(published)
 
     def describe_run(self, run: Run) -> str | None:
         if not (run.cases_fitted or run.cases_reused or run.cases_removed):

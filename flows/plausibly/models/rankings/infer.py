@@ -3,96 +3,88 @@
 import numpy as np
 import polars as pl
 
-from plausibly.errors import InputError
-from plausibly.models.numbering import numbers
 from plausibly.models.protocol import Batch, Tables
+from plausibly.models.rankings.columns import RANKING, Numbered, naming, number, sampling_of
 from plausibly.models.rankings.options import RankingOptions
-from plausibly.wording import quoted
-from sampler_core import CaseTooLargeError
-from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns
-from sampler_core.plackett_luce.fit import Posteriors, Sampling, fit_columns
-
-# The most rows in one case, identical rankings counting once.
-MAX_ROWS = 2_000_000
-_RANKING = "case_id", "reader", "round"
+from plausibly.models.rankings.parameters import read_parameters
+from sampler_core.crowd.fit import repeated
+from sampler_core.crowd.infer import infer
+from sampler_core.plackett_luce.checks import REST
+from sampler_core.plackett_luce.fit import fit_columns
 
 
 def fit_cases(batch: Batch, options: RankingOptions) -> Tables:
-    """Return the rows of `fits` and `fitted_labels`."""
-    rows = batch.tables["rankings"]
-    if len(rows) > MAX_ROWS:
-        _refuse_long_cases(rows)
-    cases, labels = (rows[name].unique().sort() for name in ("case_id", "label"))
-    columns = RankingColumns(
-        case=numbers(rows["case_id"], cases),
-        ranking=rows.select(pl.struct(_RANKING).rank("dense")).to_series().to_numpy(),
-        reader=rows["reader"].fill_null(ANONYMOUS).to_numpy(),
-        label=numbers(rows["label"], labels),
-        **{name: rows[name].to_numpy() for name in ("place", "weight", "unseen")},
-    )
-    sampling = Sampling(**options.model_dump(exclude={"omitted"}), device=batch.device)
-    try:
+    """Return the rows of `fits` and `fitted_labels`, with each case on its own."""
+    study = number(batch)
+    with naming(study.cases):
         fitted = fit_columns(
-            columns, batch.tables["study"]["n_labels"].item(), sampling, batch.progress
+            study.rankings, len(study.labels), sampling_of(batch, options), batch.progress
         )
-    except CaseTooLargeError as error:
-        raise InputError(
-            f"Case {quoted(cases[error.case])} is too large: {error.cause}. Split it, or lower "
-            "--reliability, the weights of its ties, --chains or --draws."
-        ) from error
-    listed = _fitted_labels(fitted, columns, cases, labels)
-    return {"fits": _fits(fitted, rows, cases, listed), "fitted_labels": listed}
+    labels = {name: column[fitted.label_row] for name, column in fitted.labels._asdict().items()}
+    labels |= {"case": fitted.study.case, "label": fitted.study.label, "irn": fitted.study.irn}
+    cases = {name: column[fitted.case_row] for name, column in fitted.cases._asdict().items()}
+    fits = pl.DataFrame(cases).drop("n_draws").with_columns(n_labels=pl.lit(None, pl.Int32))
+    return _tables(batch, study, _name_labels(study, labels), fits)
 
 
-def _refuse_long_cases(rows: pl.DataFrame) -> None:
-    rankings = rows.sort("place", "label").group_by(*_RANKING, "unseen").agg("place", "label")
-    distinct = rankings.unique(["case_id", "unseen", "place", "label"])
-    sizes = distinct.group_by("case_id").agg(n=pl.col("label").list.len().sum())
-    case, size = sizes.sort("n", "case_id").row(-1)
-    if size > MAX_ROWS:
-        raise InputError(
-            f"Case {quoted(case)} is too large: its distinct rankings have {size:,} rows, and "
-            f"the limit is {MAX_ROWS:,}. Split it."
+def fit_learned_cases(batch: Batch, options: RankingOptions) -> Tables:
+    """Return the same under the stored parameters."""
+    stored, sampling = read_parameters(batch.tables), sampling_of(batch, options)
+    study = number(batch, stored.readers)
+    with naming(study.cases):
+        found = infer(
+            repeated(study.rankings, sampling), study.gold, stored.learned, sampling, batch.progress
         )
+    rows, p_top1 = found.labels, stored.calibration.apply(found.labels)
+    is_listed = rows.irn > 0
+    # A label that came after the learning may leave again, so only those who list it name it.
+    is_known = np.append(stored.is_learned, False)[rows.label]
+    is_named = (rows.label != REST) & (is_listed | is_known)
+    labels = rows._asdict() | {"listed": is_listed, "p_top1": p_top1}
+    labels |= {"p_full": labels.pop("p_true")[:, 0], "p_top3": np.maximum(rows.p_top3, p_top1)}
+    fits = pl.DataFrame(found.cases._asdict()).with_columns(
+        n_labels=len(study.labels),
+        n_unlisted=len(study.labels) - np.bincount(rows.case[is_named]),
+        unlisted_plausibility=np.bincount(rows.case, rows.plausibility * ~is_named),
+        unlisted_p_top1=np.bincount(rows.case, p_top1 * ~is_named),
+        named_plausibility=np.bincount(rows.case, rows.plausibility * (is_named & ~is_listed)),
+    )
+    named = _name_labels(study, {name: column[is_named] for name, column in labels.items()})
+    named = named.with_columns(pl.when("listed").then(pl.col("irn", "draws")))
+    return _tables(batch, study, named, fits)
 
 
-def _fitted_labels(
-    fitted: Posteriors, columns: RankingColumns, cases: pl.Series, labels: pl.Series
-) -> pl.DataFrame:
-    study = fitted.study
-    summaries = {name: column[fitted.label_row] for name, column in fitted.labels._asdict().items()}
-    draws = summaries.pop("draws")
+def _name_labels(study: Numbered, columns: dict[str, np.ndarray]) -> pl.DataFrame:
+    case, label, draws = (columns.pop(name) for name in ("case", "label", "draws"))
     # Inverse rank would reward a label for being shown, where readers saw different ones.
-    has_unseen = np.bincount(columns.case, columns.unseen) > 0
-    table = pl.DataFrame(summaries).with_columns(
-        case_id=cases.gather(study.case),
-        label=labels.gather(study.label),
-        irn=pl.Series(np.where(has_unseen[study.case], np.nan, study.irn), nan_to_null=True),
+    has_unseen = np.bincount(study.rankings.case, study.rankings.unseen) > 0
+    columns["irn"] = np.where(has_unseen[case], np.nan, columns["irn"])
+    table = pl.DataFrame(columns, nan_to_null=True).with_columns(
+        case_id=study.cases.gather(case),
+        label=study.labels.gather(label),
         draws=(pl.Series(draws) if draws.size else pl.lit(None)).cast(pl.List(pl.Float32)),
     )
-    rank = pl.col("plausibility").rank("min", descending=True).over("case_id")
+    among = ["case_id", *{"listed"} & columns.keys()]
+    rank = pl.col("plausibility").rank("min", descending=True).over(among)
     return table.with_columns(rank=rank).sort("case_id", "rank", "label")
 
 
-def _fits(
-    fitted: Posteriors, rows: pl.DataFrame, cases: pl.Series, listed: pl.DataFrame
-) -> pl.DataFrame:
+def _tables(batch: Batch, study: Numbered, labels: pl.DataFrame, fits: pl.DataFrame) -> Tables:
     def best(table: pl.DataFrame, *by: str) -> pl.DataFrame:
         ordered = table.sort(*by, "label", descending=[True] * len(by) + [False])
         return ordered.unique("case_id", keep="first")
 
-    listed = listed.select("case_id", "label", "plausibility", certainty="p_top1")
-    winners = best(listed, "certainty")
-    others = listed.join(winners, on=["case_id", "label"], how="anti")
+    rivals = labels.select("case_id", "label", "plausibility", certainty="p_top1")
+    winners = best(rivals, "certainty")
+    others = rivals.join(winners, on=["case_id", "label"], how="anti")
     runners_up = best(others, "certainty", "plausibility").select(
         "case_id", runner_up="label", runner_up_certainty="certainty"
     )
-    weights = rows.unique(_RANKING).group_by("case_id").agg(n_rankings=pl.col("weight").sum())
-    summaries = {name: column[fitted.case_row] for name, column in fitted.cases._asdict().items()}
-    return (
-        pl.DataFrame({"case_id": cases} | summaries)
-        .drop("n_draws")
-        .join(weights, on="case_id")
+    rankings = batch.tables["rankings"].unique(RANKING)
+    fits = (
+        fits.with_columns(case_id=study.cases)
+        .join(rankings.group_by("case_id").agg(n_rankings=pl.col("weight").sum()), on="case_id")
         .join(winners, on="case_id")
         .join(runners_up, on="case_id", how="left")
     )
+    return {"fits": fits, "fitted_labels": labels}

@@ -1,5 +1,6 @@
 """The options of the rankings' model."""
 
+import warnings
 from typing import Literal
 
 from pydantic import Field
@@ -7,11 +8,15 @@ from pydantic import Field
 from plausibly.ingest.tables import Omitted
 from plausibly.models.protocol import Options, Seed
 
+# Pydantic's models have a deprecated method of that name, which nothing here calls.
+warnings.filterwarnings("ignore", 'Field name "validate" in "RankingOptions" shadows')
+
 
 class RankingOptions(Options):
-    """A change to any of these refits every case."""
+    """A change to any that is hashed refits every case."""
 
     n_positional = 9
+    unhashed = "validate", "relearn"
 
     reliability: int = Field(default=1, ge=1, le=10_000)
     """Count each ranking this many times."""
@@ -30,3 +35,9 @@ class RankingOptions(Options):
     """Draws that each chain keeps. An unconverged case gets up to 16 times as many."""
     keep_draws: int = Field(default=0, ge=0, le=100_000)
     """Store this many posterior draws a case, in plausibility_draws. Raises --draws if it must."""
+    learn: bool = False
+    """Learn base rates, confusions and each reader's habits from all cases, and use the gold."""
+    validate: bool = False  # type: ignore[assignment]
+    """Hide readers, predict them, and publish fit_checks. --learn implies it."""
+    relearn: Literal["auto", "always", "never"] | None = None
+    """When to learn again. --learn's default, auto, waits for new gold or a tenth of the cases."""

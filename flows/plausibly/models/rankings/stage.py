@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from plausibly.errors import InputError
-from plausibly.ingest.tables import LABELS, MAX_WEIGHT, RANKINGS
+from plausibly.ingest.tables import GOLD, LABELS, MAX_WEIGHT, RANKINGS
 from plausibly.models.protocol import Staged, Work
+from plausibly.models.rankings.gold import stage_gold
 from plausibly.models.rankings.groups import warn_of_groups
+from plausibly.models.rankings.learning import Study, stage_learning
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.spellings import warn_of_spellings
 from plausibly.warehouse.history import History
@@ -47,8 +49,14 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
         fingerprint=options.fingerprint,
         unlisted=options.unlisted,
         reliability=options.reliability,
+        learn=options.learn,
     )
-    cases = staging.find_changes(FITS, hashed)
+    gold = stage_gold(staging, catalogue, hashed)
+    catalogue = gold.catalogue if options.learn else catalogue
+    learning, units = stage_learning(
+        staging, Study(rankings, hashed, gold.rows, catalogue), options
+    )
+    cases = staging.find_changes(FITS, units)
     losses = staging.losses(FITS.name, hashed, FITS.key, "case")
     tally = staging.row(
         "staging/rankings/tally", given=given, answers=answers, matches=matches, cases=hashed
@@ -63,23 +71,30 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
         tally.used,
         rejects,
         losses,
-        cleaned={"catalogue": catalogue, "rankings": rankings},
+        other_rejects={GOLD: gold.rejects},
+        cleaned={"catalogue": catalogue, "rankings": rankings, "gold": gold.rows},
+        learn=learning,
         infer=Work(
             cases,
             "case",
-            rows={"rankings": query("staging/rankings/columns", rankings=rankings)},
-            shared={"study": query("staging/rankings/study", catalogue=catalogue)},
+            rows={"rankings": query("staging/rankings/columns", rankings=rankings, wanted=None)}
+            | ({"gold": gold.rows} if options.learn else {}),
+            shared={"labels": query("staging/rankings/labels", catalogue=catalogue)},
+            # Under --learn each batch compiles programs to suit its cases, so few batches are best.
+            batch_scale=8 if options.learn else 1,
             most_rows=BATCH_DRAWS // max(options.keep_draws, 1),
         ),
         warnings=[
             *warn_of_spellings(staging, matches),
             *_warn_of_rows(tally, options),
             *warn_of_groups(staging, rankings, cases.rows),
+            *gold.warnings,
         ],
         status=[
             f"{counted(cases.changed, 'case')} waiting to be fitted, {cases.unchanged:,} "
             f"unchanged, {losses.removed:,} to be removed",
             f"{counted(tally.used, 'ranking')} usable, {rejects.n:,} rejected",
+            *gold.status,
         ],
         record={
             "cases_fitted": cases.changed,
@@ -118,6 +133,8 @@ def _name_ranking(case: str | None, reader: str | None) -> str:
 
 
 def _warn_of_rows(tally: SimpleNamespace, options: RankingOptions) -> Iterator[str]:
+    if options.learn and (options.unlisted, options.prior_shape) != ("pooled", 1):
+        yield "--learn learns its prior from the cases, so --unlisted and --prior-shape do nothing."
     if tally.abstentions:
         yield f"Skipped {counted(tally.abstentions, 'row')} with no label or no rank."
     if tally.anonymous_repeats:

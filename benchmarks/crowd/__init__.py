@@ -1,0 +1,1 @@
+"""Learning across cases, on eleven crowd studies and on dermatology, beside crowd-kit."""

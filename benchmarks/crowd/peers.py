@@ -1,0 +1,25 @@
+"""crowd-kit's methods, at their defaults."""
+
+import time
+from pathlib import Path
+
+from benchmarks.crowd.scores import Scores, score
+
+PEERS = {"Dawid-Skene": "DawidSkene", "GLAD": "GLAD", "MACE": "MACE"}
+
+
+def run_peers(study: Path) -> dict[str, tuple[Scores, float]]:
+    """Return each method's scores and seconds. Reading the file and imports are not timed."""
+    import pandas as pd
+    from crowdkit import aggregation
+
+    votes = pd.read_csv(study / "rankings.csv.gz", dtype=str)
+    votes = votes.rename(columns={"case_id": "task", "reader_id": "worker"})
+    found = {}
+    for name, method in PEERS.items():
+        start = time.perf_counter()
+        chances = getattr(aggregation, method)().fit_predict_proba(votes)
+        seconds = time.perf_counter() - start
+        chances = chances.div(chances.sum(axis=1), axis=0).stack()
+        found[name] = score(((*cell, chance) for cell, chance in chances.items()), study), seconds
+    return found

@@ -1,0 +1,83 @@
+"""Learning from rankings as Python objects: a thin door onto the columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sampler_core.crowd.fit import learn_and_check, repeated
+from sampler_core.crowd.infer import infer
+from sampler_core.mcmc.chains import DeviceChoice
+from sampler_core.plackett_luce.checks import NO_GOLD, REST, Check
+from sampler_core.plackett_luce.columns import ANONYMOUS
+from sampler_core.plackett_luce.fit import Sampling
+from sampler_core.plackett_luce.rankings import Ranking, as_columns
+from sampler_core.plackett_luce.unlisted import spread_unlisted
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float
+
+
+@dataclass(frozen=True)
+class LearnedLabels:
+    """What a study says of each of its cases. Every row sums to 1."""
+
+    p_top1: Float[np.ndarray, "case label"]  # the chance that it is the true label
+    plausibility: Float[np.ndarray, "case label"]  # that one more average reader puts it first
+    converged: Bool[np.ndarray, "case"]  # given the shared parameters
+    rhat: float  # of the shared parameters, at their worst
+    ess: float  # likewise
+    checks: list[Check]
+
+
+def learn_rankings(
+    cases: Iterable[Mapping[int, Ranking] | Sequence[Ranking]],
+    n_labels: int,
+    *,
+    gold: Mapping[int, int] | None = None,
+    reliability: int = 1,
+    seed: int = 0,
+    chains: int = 4,
+    warmup: int = 50,
+    draws: int = 400,
+    device: DeviceChoice = "auto",
+) -> LearnedLabels:
+    """Learn base rates, confusions and readers' habits from all the cases, and label each.
+
+    A case maps readers' numbers to their rankings, or lists the rankings of anonymous readers.
+    `gold` maps the positions of some cases to their true labels.
+    """
+    sampling = Sampling(reliability, "pooled", 1.0, seed, chains, warmup, draws, 0, device)
+    cases = list(cases)
+    columns = as_columns(case.values() if isinstance(case, Mapping) else case for case in cases)
+    if not cases or not (n_rows := np.bincount(columns.case, minlength=len(cases))).all():
+        raise ValueError(f"case {n_rows.argmin() if cases else 0} lists no label; leave it out")
+    readers = np.concatenate(
+        [list(case) if isinstance(case, Mapping) else [ANONYMOUS] * len(case) for case in cases]
+    )[columns.ranking]
+    named = np.unique(readers[readers >= 0])
+    columns = columns._replace(
+        reader=np.where(readers >= 0, np.searchsorted(named, readers), ANONYMOUS)
+    )
+    known = np.full(len(cases), NO_GOLD)
+    for case, label in (gold or {}).items():
+        if not (0 <= case < len(cases) and 0 <= label < n_labels):
+            raise ValueError(f"gold gives case {case} the label {label}; one is out of range")
+        known[case] = label
+    if columns.label.max() >= n_labels:
+        raise ValueError(f"label {columns.label.max()} is listed, but n_labels is {n_labels}")
+
+    learning = learn_and_check(columns, known, n_labels, sampling)
+    labels, found = infer(repeated(columns, sampling), known, learning.learned, sampling)
+
+    def table(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "case label"]:
+        cells = np.full((len(cases), n_labels + 1), np.nan)
+        cells[labels.case, labels.label] = values
+        is_rest = np.isnan(cells[:, :REST])
+        return spread_unlisted(cells[:, :REST], is_rest, cells[:, REST], is_rest.sum(axis=1))
+
+    tables = table(learning.calibration.apply(labels)), table(labels.plausibility)
+    return LearnedLabels(*tables, found.converged, learning.rhat, learning.ess, learning.checks)

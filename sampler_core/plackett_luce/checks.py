@@ -1,0 +1,171 @@
+"""Do a model's probabilities come true? Hide a reader of each case, and compare."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sampler_core.plackett_luce.columns import RankingColumns, group_rows
+from sampler_core.plackett_luce.fit import Sampling, fit_columns
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
+
+NO_GOLD = -1
+# The label of a row that stands for all the labels that have no row in its case, in equal parts.
+REST = -1
+# A reader is hidden from at most so many cases, and gold is checked on as many.
+MOST_CASES = 2000
+# A check on fewer cases neither passes nor fails.
+LEAST_CASES = 10
+# A check fails when the claim is further than this many standard errors from what happened.
+MOST_ERRORS = 3
+# No choice counts as less likely than this, so that one surprise can't make the loss infinite.
+_LEAST_CHANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Check:
+    """What a model claimed, beside what happened. `se` is the error if the claim were right."""
+
+    name: str
+    claimed: float
+    observed: float
+    se: float
+    passed: bool | None  # None if there were too few cases to tell
+    n_cases: int
+
+
+class Forecasts(NamedTuple):
+    """What a model says of the labels of some cases."""
+
+    case: Int[np.ndarray, "row"]
+    label: Int[np.ndarray, "row"]  # or REST
+    plausibility: Float[np.ndarray, "row"]
+    p_top1: Float[np.ndarray, "row"]
+    listed: Bool[np.ndarray, "row"]
+
+
+class Hidden(NamedTuple):
+    """A study with one reader taken from some cases."""
+
+    kept: RankingColumns  # of every case
+    cases: Int[np.ndarray, "_"]  # those that lost a reader
+    rankings: RankingColumns  # one of each, with the cases numbered afresh
+
+
+def choose_cases(
+    wanted: Bool[np.ndarray, "case"], random: np.random.Generator
+) -> Int[np.ndarray, "_"]:
+    """Return the wanted cases, or a sample if they are too many."""
+    return np.sort(random.permutation(np.flatnonzero(wanted))[:MOST_CASES])
+
+
+def hide_readers(
+    rankings: RankingColumns, may_hide: Bool[np.ndarray, "case"], random: np.random.Generator
+) -> Hidden:
+    """Take a random reader, with all their rounds, from cases that have another."""
+    ranking, firsts = group_rows(rankings.case, rankings.ranking)
+    lots = random.exponential(size=len(firsts)) / rankings.weight[firsts]
+    order = np.lexsort((lots, rankings.case[firsts]))
+    chosen = order[np.searchsorted(rankings.case[firsts], np.arange(len(may_hide)))]
+    is_chosen = ranking == chosen[rankings.case]
+    is_theirs = (rankings.reader >= 0) & (
+        rankings.reader == rankings.reader[firsts][chosen][rankings.case]
+    )
+    left = rankings.weight - (is_chosen | is_theirs)
+    cases = choose_cases(may_hide & (np.bincount(rankings.case, left) > 0), random)
+    left = np.where(np.isin(rankings.case, cases), left, rankings.weight)
+    kept = rankings._replace(weight=left).take(left > 0)
+    return Hidden(kept, cases, rankings.take(is_chosen).of_cases(cases))
+
+
+def check_readers(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -> list[Check]:
+    """Set the hidden readers' first choices beside their forecasts. A tie counts in equal parts."""
+    n_cases = int(forecasts.case.max()) + 1
+    is_first, is_unseen = hidden.place == 1, np.bincount(hidden.case, hidden.unseen) > 0
+    is_rest = forecasts.label == REST
+    own = Forecasts(*(column[~is_rest] for column in forecasts))
+    rest = np.bincount(forecasts.case, forecasts.plausibility * is_rest)
+    each = rest / np.maximum(n_labels - np.bincount(own.case), 1)
+
+    # A row for each label that has a forecast or was ranked, and then one for each case's others.
+    row, firsts = group_rows(np.append(own.case, hidden.case), np.append(own.label, hidden.label))
+    case, (of_own, of_hidden) = (
+        np.append(own.case, hidden.case)[firsts],
+        np.split(row, [len(own.case)]),
+    )
+    counts = np.append(np.ones(len(case)), n_labels - np.bincount(case))
+    case = np.append(case, np.arange(n_cases))
+    chances = each[case]
+    p_top1, listed, ranked, chosen = np.zeros((4, len(case)))
+    chances[of_own], p_top1[of_own], listed[of_own] = own.plausibility, own.p_top1, own.listed
+    ranked[of_hidden] = 1
+    chosen[of_hidden] = is_first / np.bincount(hidden.case, is_first)[hidden.case]
+
+    # A reader who saw only some labels chose among those.
+    counts *= np.where(is_unseen[case], ranked, 1)
+    chances = np.maximum(chances, _LEAST_CHANCE / n_labels)
+    chances /= np.bincount(case, chances * counts)[case]
+    is_top = np.zeros(len(case))
+    order = np.lexsort((chances, p_top1, counts > 0, case))
+    is_top[order[np.cumsum(np.bincount(case)) - 1]] = 1
+
+    def check(name: str, scores: Float[np.ndarray, "row"]) -> Check:
+        claimed, squares = (np.bincount(case, counts * chances * s) for s in (scores, scores**2))
+        return compare(name, claimed, np.bincount(case, chosen * scores), squares - claimed**2)
+
+    losses = -np.log(np.maximum(chances, _LEAST_CHANCE))
+    return [check("first_choice", is_top), check("unlisted", 1 - listed), check("log_loss", losses)]
+
+
+def check_gold(forecasts: Forecasts, gold: Int[np.ndarray, "case"]) -> Check:
+    """Set each case's certainty, with its gold hidden, beside whether its label is the gold one."""
+    own = Forecasts(*(column[forecasts.label != REST] for column in forecasts))
+    best = np.lexsort((own.p_top1, own.case))[np.cumsum(np.bincount(own.case)) - 1]
+    claimed = own.p_top1[best]
+    return compare("gold", claimed, own.label[best] == gold, claimed * (1 - claimed))
+
+
+def compare(
+    name: str,
+    claimed: Float[np.ndarray, "case"],
+    observed: Float[np.ndarray, "case"],
+    variances: Float[np.ndarray, "case"],
+) -> Check:
+    """Judge a mean over cases. One case's worth is allowed for, as outcomes are discrete."""
+    n, means = len(claimed), (float(claimed.mean()), float(observed.mean()))
+    se = float(np.sqrt(np.maximum(variances, 0).sum()) / n)
+    passed = abs(means[0] - means[1]) <= MOST_ERRORS * se + 1 / n
+    return Check(name, *means, se, passed if n >= LEAST_CASES else None, n)
+
+
+def check_plain_model(
+    rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_labels: int, sampling: Sampling
+) -> list[Check]:
+    """Check the model that learns nothing across cases."""
+
+    def forecast(rankings: RankingColumns) -> Forecasts:
+        fitted = fit_columns(rankings, n_labels, sampling)
+        labels, cases, n = fitted.labels, fitted.cases, len(fitted.case_row)
+        return Forecasts(
+            np.append(fitted.study.case, np.arange(n)),
+            np.append(fitted.study.label, np.full(n, REST)),
+            np.append(
+                labels.plausibility[fitted.label_row], cases.unlisted_plausibility[fitted.case_row]
+            ),
+            np.append(labels.p_top1[fitted.label_row], cases.unlisted_p_top1[fitted.case_row]),
+            np.arange(len(fitted.label_row) + n) < len(fitted.label_row),
+        )
+
+    random, checks = np.random.default_rng(sampling.seed), []
+    hidden = hide_readers(rankings, np.ones(len(gold), bool), random)
+    if len(hidden.cases):
+        checks += check_readers(
+            forecast(hidden.kept.of_cases(hidden.cases)), hidden.rankings, n_labels
+        )
+    if len(known := choose_cases(gold != NO_GOLD, random)):
+        checks.append(check_gold(forecast(rankings.of_cases(known)), gold[known]))
+    return checks

@@ -1,0 +1,34 @@
+-- One row per named reader and pair of labels: what they answer. Empty without --learn.
+-- Reads: intermediate/first_choices, intermediate/label_pairs, intermediate/truths
+-- Reads: marts/label_confusions
+--   run_id: The latest published run.
+--   reader_id: The reader.
+--   true_label: A case's true label.
+--   given_label: Their first choice. Among over 20 labels, only pairs that occur have a row.
+--   probability: Chance that they give it in such a case. Sums to 1 for a reader and true label.
+
+with firsts as (from {{ ref('intermediate/first_choices') }} where reader_id is not null),
+
+counts as (
+    select reader_id, truths.label as true_label, firsts.label as given_label, chance * share as n
+    from {{ ref('intermediate/truths') }} as truths
+    inner join firsts on truths.case_id = firsts.case_id
+
+    union all
+
+    -- Each reader starts from one answer of the study's, so that a label they never met has a row.
+    select reader_id, true_label, given_label, probability
+    from (select distinct reader_id from firsts), (
+        from {{ ref('marts/label_confusions') }}
+        semi join {{ ref('intermediate/label_pairs') }} using (true_label, given_label)
+    )
+)
+
+select
+    {{ run_id() }} as run_id,
+    reader_id,
+    true_label,
+    given_label,
+    sum(n) / sum(sum(n)) over (partition by reader_id, true_label) as probability
+from counts
+group by reader_id, true_label, given_label

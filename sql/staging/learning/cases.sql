@@ -1,0 +1,17 @@
+-- The cases, each with a hash of all that its learned results depend on. A new label changes none,
+-- but one that has left the catalogue since the learning changes all.
+-- Reads: {cases}, {catalogue}, {gold}, {learned_labels}, {unit}
+
+select cases.* replace (
+    md5(concat_ws(
+        ':', $fingerprint, cases.signed_content, to_json(gold.label),
+        (select content_hash from {{ unit }})
+        {% if learned_labels %}, (
+            select sum({{ digest('label') }})
+            from {{ learned_labels }}
+            anti join {{ catalogue }} using (label)
+        ){% endif %}
+    )) as content_hash
+)
+from {{ cases }} as cases
+left join {{ gold }} as gold on cases.case_id = gold.case_id

@@ -1,0 +1,34 @@
+-- The cases to learn from: some at random up to $most_rows, some of each reader's, and some gold.
+-- No choice depends on a case's labels, which would bias the base rates.
+-- Reads: {cases}, {gold}, {rankings}
+
+with lots as (
+    select
+        case_id,
+        greatest(n_rows, bulk / 8) as cost,
+        {{ digest("concat($seed, ':', case_id)") }} as lot
+    from {{ cases }}
+),
+
+-- A case is wanted if its turn is at most 1 for any reason.
+turns as (
+    select case_id, (sum(cost) over (order by lot, case_id) - cost) / $most_rows as turn from lots
+
+    union all
+
+    select case_id, row_number() over (partition by reader_id order by lot, case_id) / $reader_cases
+    from (select distinct case_id, reader_id from {{ rankings }} where $learn and reader_id is not null)
+    inner join lots using (case_id)
+
+    union all
+
+    select case_id, row_number() over (order by lot, case_id) / $gold_cases
+    from lots
+    semi join {{ gold }} using (case_id)
+)
+
+select case_id
+from (select case_id, min(turn) as turn from turns group by case_id)
+inner join lots using (case_id)
+where turn <= 1
+qualify sum(cost) over (order by turn, lot, case_id) - cost <= $limit_rows

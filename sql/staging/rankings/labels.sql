@@ -1,0 +1,4 @@
+-- The catalogue's labels.
+-- Reads: {catalogue}
+
+select label from {{ catalogue }}

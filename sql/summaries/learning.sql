@@ -1,0 +1,25 @@
+-- One row, with what learning across cases has found.
+-- Reads: _plausibly.fits, _plausibly.learnings, intermediate/fitted_labels, marts/reader_quality
+
+with votes as (
+    select case_id, label
+    from {{ ref('intermediate/fitted_labels') }}
+    qualify irn > max(irn) over (partition by case_id) - 1e-9
+)
+
+select
+    learnings.rhat,
+    learnings.ess,
+    learnings.converged,
+    readers.*,
+    (
+        select count(*)
+        from _plausibly.fits
+        semi join votes using (case_id)
+        anti join votes as winners using (case_id, label)
+        where {{ held('fits') }}
+    ) as overturned
+from _plausibly.learnings, (
+    select count(*) as readers, count(flag) as flagged from {{ ref('marts/reader_quality') }}
+) as readers
+where {{ held('learnings') }}
