@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from benchmarks.study import Case, n_items
 from sampler_core import Ranking, fit_rankings
-from sampler_core.mcmc.chains import THREADS, Kernel, find_device, run_chains
+from sampler_core.mcmc.chains import Kernel, find_device, run_chains
 from sampler_core.mcmc.positives import Plain
+from sampler_core.mcmc.threads import THREADS
 from sampler_core.mcmc.variates import uniform
 from sampler_core.plackett_luce.buckets import choose_buckets, fill_buckets, pack_items, size_of
 from sampler_core.plackett_luce.canonical import CanonicalCase, canonicalise

@@ -27,7 +27,7 @@ def etl(db: str, new_rankings: str) -> int:
             commit
         """)
         refresh(db, reliability=3)
-        return len(connection.execute("from case_labels where certainty < 0.9").fetchall())
+        return len(connection.execute("from review_queue where kind = 'case'").fetchall())
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 {# The expressions that every file can use. Each argument is SQL. #}
 
-{# An id or label as trimmed text; NULL if blank. Whole numbers in a float column lose their ".0". #}
+{# An id or label as trimmed text; NULL if blank. A number loses the zeros after its point. #}
 {% macro tidy(value) -%}
 case
     when typeof({{ value }}) in ('DOUBLE', 'FLOAT') then regexp_replace({{ value }}::varchar, '\.0$', '')
+    when typeof({{ value }}) like 'DECIMAL%' then regexp_replace({{ value }}::varchar, '(\.\d*[1-9])0+$|\.0+$', '\1')
     else nullif(regexp_replace({{ value }}::varchar, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g'), '')
 end
 {%- endmacro %}

@@ -44,11 +44,11 @@ class Aggregate:
     labels: list[str] = field(repr=False)  # the catalogue: as given, or else by name
     _inputs: _Inputs = field(repr=False)
     _settings: Settings = field(repr=False)
-    reader_quality: pl.DataFrame = field(repr=False)
-    reader_confusions: pl.DataFrame = field(repr=False)
-    label_confusions: pl.DataFrame = field(repr=False)
-    study_agreement: pl.DataFrame = field(repr=False)
-    fit_checks: pl.DataFrame = field(repr=False)
+    reader_quality: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    reader_confusions: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    label_confusions: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    study_agreement: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    fit_checks: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
 
     def draws(self, n: int) -> NDArray[np.float32]:
         """Sample again, and return n posterior draws of every plausibility: [case, draw, label]."""

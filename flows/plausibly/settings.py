@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import Field, ValidationError, ValidationInfo, create_model, field_validator
 
 from plausibly.errors import InputError
-from plausibly.files import ExportFormat
+from plausibly.files import ExportFormat, refuse_address
 from plausibly.models.protocol import Device, Model, Options
 from plausibly.models.registry import INPUTS, MODELS
 
@@ -56,6 +56,8 @@ class Settings(_Declared):
     """Fail if over this share of the results would vanish, or of rankings is rejected."""
     strict: bool = False
     """Fail on any rejected ranking, gold label, document or prediction."""
+    log_records: bool = False
+    """Let the warnings and errors that Prefect gets quote ids, labels and texts."""
 
     @field_validator("analysis")
     @classmethod
@@ -117,9 +119,11 @@ def read_settings(db: Path, given: Mapping[str, object]) -> Settings:
         ) from None
     given = {name: value for name, value in given.items() if value is not None}
     written = {name.replace("-", "_"): value for name, value in written.items()}
+    refuse_address("--export", str(given.get("export")))
     if given.keys() & CLUSTER:
         written = {name: value for name, value in written.items() if name not in CLUSTER}
     if isinstance(export := written.get("export"), str) and export:
+        refuse_address(f"{path}: export", export)
         # A scheduled run starts in no particular folder.
         written["export"] = str(path.parent / Path(export).expanduser())
     try:

@@ -30,6 +30,17 @@ def quoted(text: str, most: int = 60) -> str:
     return f'"{printable(text[:most])}{"…" if len(text) > most else ""}"'
 
 
+def legible(message: str, widest: int = 800, most_lines: int = 40) -> str:
+    """Make a message that may hold anyone's text fit for a terminal. Its start and end stay."""
+    lines = message.split("\n")
+    if len(lines) > most_lines:
+        lines[most_lines // 2 : -most_lines // 2] = ["…"]
+    half = widest // 2
+    return "\n".join(
+        printable(f"{line[:half]}…{line[-half:]}" if len(line) > widest else line) for line in lines
+    )
+
+
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would otherwise obey."""
     if text.isprintable():

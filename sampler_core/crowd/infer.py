@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,8 +15,9 @@ from sampler_core.crowd.layout import Bucket, Size, lay_out, measure, round_up
 from sampler_core.crowd.learn import anonymous
 from sampler_core.crowd.parameters import Entries, Learned, Parameters
 from sampler_core.crowd.posterior import Draws, Posteriors, summarise
-from sampler_core.mcmc.chains import THREADS, find_device, run_chains
+from sampler_core.mcmc.chains import find_device, run_chains
 from sampler_core.mcmc.diagnostics import MIN_DRAWS
+from sampler_core.mcmc.threads import every_core
 from sampler_core.plackett_luce.buckets import pack_items
 from sampler_core.plackett_luce.columns import RankingColumns
 from sampler_core.plackett_luce.events import CaseTooLargeError
@@ -81,7 +81,7 @@ def infer(
     is_few = (sizes.sum(axis=0) < _FEW_PACKS * full).all()
 
     waiting, stretch, done = np.arange(len(gold)), 1, []
-    with ThreadPoolExecutor(THREADS) as threads:
+    with every_core() as threads:
         while len(waiting):
             is_small = sampling.draws * stretch >= _LONG_DRAWS or is_few
             usual = small.repeat(2, axis=0) if is_small else full

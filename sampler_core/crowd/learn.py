@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,8 +12,9 @@ import numpy as np
 from sampler_core.crowd import shared
 from sampler_core.crowd.layout import Bucket, Size, lay_out, measure, padded, round_up
 from sampler_core.crowd.parameters import Entries, Parameters, locate
-from sampler_core.mcmc.chains import THREADS, find_device, run_in_stages
+from sampler_core.mcmc.chains import find_device, run_in_stages
 from sampler_core.mcmc.diagnostics import diagnose
+from sampler_core.mcmc.threads import every_core
 from sampler_core.plackett_luce.checks import NO_GOLD
 from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, expand, find_listings
 from sampler_core.plackett_luce.fit import Sampling
@@ -134,7 +134,7 @@ def learn(
         for study, stream in zip(studies, random.spawn(len(studies)), strict=True)
     ]
     stages: list[list[tuple[Parameters, Any]]] = []
-    with ThreadPoolExecutor(THREADS) as threads:
+    with every_core() as threads:
         while True:
             stages += [list(threads.map(next, chains)) for _ in range(LEAST_STAGES)]
             kept = list(zip(*stages[len(stages) // 3 :], strict=True))

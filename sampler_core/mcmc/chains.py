@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -14,13 +13,13 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.mcmc.threads import report_sweeps
+
 if TYPE_CHECKING:
     from jaxtyping import Float, PRNGKeyArray, UInt32
 
 DeviceChoice = Literal["auto", "cpu", "gpu"]
 
-# XLA and NumPy release the interpreter's lock, so threads use every core.
-THREADS = min(os.cpu_count() or 1, 16)
 # The device gets this many calls at a time, so that it doesn't wait for Python between them.
 _CALLS_AHEAD = 20
 # Calls return before they have run, so this only stops threads from compiling one program twice.
@@ -43,7 +42,13 @@ def find_device(choice: DeviceChoice) -> jax.Device:
     try:
         return jax.local_devices(backend=None if choice == "auto" else choice)[0]
     except RuntimeError as error:
-        raise ValueError(f"JAX finds no {choice} device on this machine") from error
+        if "Unable to initialize backend" not in str(error):
+            raise ValueError(f"JAX finds no {choice} device on this machine") from error
+        if choice != "cpu":
+            raise ValueError(f"JAX can't start its accelerator ({error})") from error
+    # JAX starts all its backends or none, so until this it is of no use to the caller either.
+    jax.config.update("jax_platforms", "cpu")
+    return jax.local_devices(backend="cpu")[0]
 
 
 def run_chains(
@@ -103,6 +108,7 @@ def _calls(
             carry, block = _advance(
                 kernel, seeds(kernel.sweeps_per_call), carry, data, np.int32(done)
             )
+        report_sweeps(kernel.sweeps_per_call * chains)
         yield done, carry[1], block
 
 

@@ -52,7 +52,7 @@ def diagnose_strata(draws: Float[np.ndarray, "*quantity stratum chain draw"]) ->
     def joined(scores: Float[np.ndarray, "_ half draw"]) -> Float[np.ndarray, "quantity half _"]:
         scores = scores - scores.mean(axis=(1, 2), keepdims=True)
         strata = scores.reshape(-1, draws.shape[-3], *scores.shape[1:])
-        return strata.swapaxes(1, 2).reshape(len(strata), scores.shape[1], -1)
+        return np.asarray(strata.swapaxes(1, 2).reshape(len(strata), scores.shape[1], -1))
 
     bulk, tails = map(joined, _normal_scores(_split(draws)))
     return _judge(bulk, tails, draws.shape[:-3])

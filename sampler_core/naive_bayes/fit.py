@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sampler_core.mcmc.chains import THREADS, DeviceChoice, find_device
+from sampler_core.mcmc.chains import DeviceChoice, find_device
+from sampler_core.mcmc.threads import THREADS, every_core
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.calibration import calibrate, fit_curve
 from sampler_core.naive_bayes.corpus import MAX_CELLS, Corpus, CorpusTooLargeError
@@ -176,7 +177,7 @@ class _Sampler:
                     self.on_chain()
                     yield chain
 
-        with ThreadPoolExecutor(THREADS) as threads:
+        with every_core() as threads:
             chances = average(results(threads), self.labels.seeded)
         self.chains_run += chains
         return chances if hide is None else chances[hide]

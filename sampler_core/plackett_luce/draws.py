@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
 import jax
 import numpy as np
 
-from sampler_core.mcmc.chains import THREADS, Kernel, run_chains
+from sampler_core.mcmc.chains import Kernel, run_chains
 from sampler_core.mcmc.positives import Log, Plain
+from sampler_core.mcmc.threads import every_core
 from sampler_core.plackett_luce.buckets import LITTLE_WORK, Size
 from sampler_core.plackett_luce.events import Choices
 from sampler_core.plackett_luce.kernel import GIBBS
@@ -47,7 +47,7 @@ def draw_log_shares(
         if device.platform != "cpu" or sum(bucket) <= LITTLE_WORK:
             return some_chains(kernel, random=random, chains=chains)
         # So large a case tends to be alone, and would leave the other cores idle.
-        with ThreadPoolExecutor(THREADS) as threads:
+        with every_core() as threads:
             each = threads.map(
                 lambda own: some_chains(kernel, random=own, chains=1), random.spawn(chains)
             )

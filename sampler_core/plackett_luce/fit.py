@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from sampler_core.mcmc.chains import THREADS, DeviceChoice, find_device
+from sampler_core.mcmc.chains import DeviceChoice, find_device
 from sampler_core.mcmc.diagnostics import MIN_DRAWS
+from sampler_core.mcmc.threads import every_core
 from sampler_core.plackett_luce.buckets import (
     Size,
     choose_buckets,
@@ -128,7 +128,7 @@ def _sample_until_converged(jobs: Sequence[_Job], sampling: Sampling) -> Iterato
     sizes = [size_of(job.choices) for job in jobs]
     buckets = choose_buckets(sizes, pack_items(find_device(sampling.device).platform))
     waiting = list(range(len(jobs)))
-    with ThreadPoolExecutor(THREADS) as threads:
+    with every_core() as threads:
         for stretch in (1 << doublings for doublings in range(MAX_STRETCH.bit_length())):
             most_items = MAX_VALUES // (sampling.chains * sampling.draws * stretch)
             packs = list(fill_buckets(waiting, sizes, buckets, most_items))

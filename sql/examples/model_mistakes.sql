@@ -1,5 +1,5 @@
 -- Where is a model surely wrong? Its first guess differs from a clear label.
--- Reads: case_labels, predictions
+-- Reads: case_labels, predictions, review_queue
 
 with guesses as (
     select model, case_id, label, score
@@ -10,5 +10,7 @@ with guesses as (
 select guesses.model, case_id, guesses.label as guess, guesses.score, cases.label, cases.certainty
 from guesses
 inner join case_labels as cases using (case_id)
-where guesses.label != cases.label and cases.certainty >= 0.9 and cases.n_rankings > 1
+where
+    guesses.label != cases.label
+    and case_id not in (select id from review_queue where kind = 'case')
 order by guesses.score desc

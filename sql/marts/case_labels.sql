@@ -14,6 +14,7 @@
 --   rhat: Largest rank-normalised split R-hat among the case's labels. Under --learn, its label's.
 --   ess: Smallest bulk effective sample size among the case's labels. Under --learn, its label's.
 --   converged: Whether rhat is at most 1.01 and ess at least 400.
+--   tied: Whether the runner-up is exactly as likely, so that only its name chose the label.
 
 with rejected as (
     select rejects.id as case_id, count(*) as n_rejected
@@ -35,7 +36,8 @@ select
     coalesce(rejected.n_rejected, 0) as n_rejected,
     fits.rhat,
     fits.ess,
-    fits.converged
+    fits.converged,
+    coalesce(fits.runner_up_certainty > fits.certainty - 1e-9, false) as tied
 from _plausibly.fits
 left join rejected on fits.case_id = rejected.case_id
 where {{ held('fits') }}

@@ -3,62 +3,81 @@
 --   run_id: The latest published run.
 --   reader_id: The reader.
 --   n_cases: Their cases that another reader ranked too.
---   agreement: Mean of the others' irn for their first choice, over the others' highest. Up to 1.
+--   agreement: Mean of the others' irn for their first choice, over the others' highest among the labels that they were shown. Up to 1.
 
-with places as {{ ref('intermediate/inverse_ranks') }},
+with places as (
+    select * replace (concat('r', round) as round) from {{ ref('intermediate/inverse_ranks') }}
+),
 
-totals as (
-    select case_id, label, sum(score) as score, count(*) as n_rows
-    from places
-    group by case_id, label
+rankings as (select distinct case_id, reader_id, round, omitted, weight from places),
+
+-- For each reader of a case, the weight of the other rankings that saw every label.
+readers as (
+    select
+        case_id,
+        reader_id,
+        sum(weight * (omitted = 'below')::integer) as own_weight,
+        sum(own_weight) over (partition by case_id) - own_weight as saw_all
+    from rankings
+    group by case_id, reader_id
 ),
 
 own as (
-    select case_id, reader_id, label, sum(score) as score, count(*) as n_rows
+    select
+        case_id, reader_id, label,
+        sum(score) as score,
+        count(*) as n_rows,
+        sum(weight * (omitted = 'unseen')::integer) as shown
     from places
-    where reader_id is not null
     group by case_id, reader_id, label
 ),
 
-readers as (select distinct case_id, reader_id from own),
-
--- For each reader of a case, the labels that someone else listed.
-others as (
-    select
-        readers.case_id, readers.reader_id, totals.label,
-        totals.score - coalesce(own.score, 0) as score
-    from readers
-    inner join totals on readers.case_id = totals.case_id
-    left join own
-        on
-            readers.case_id = own.case_id
-            and readers.reader_id = own.reader_id
-            and totals.label = own.label
-    where totals.n_rows > coalesce(own.n_rows, 0)
+totals as (
+    select case_id, label, sum(score) as score, sum(n_rows) as n_rows, sum(shown) as shown
+    from own
+    group by case_id, label
 ),
 
-highest as (
-    select case_id, reader_id, max(score) as score from others group by case_id, reader_id
-),
-
-first_choices as (
-    select places.case_id, places.reader_id, avg(coalesce(others.score, 0)) as score
+-- Each label that a named reader's ranking could have put first.
+offered as (
+    select case_id, reader_id, round, label, place
     from places
-    left join others
-        on
-            places.case_id = others.case_id
-            and places.reader_id = others.reader_id
-            and places.label = others.label
-    where places.place = 1 and places.reader_id is not null
-    group by places.case_id, places.reader_id, places.round
+    where reader_id is not null and omitted = 'unseen'
+
+    union all
+
+    select case_id, reader_id, round, label, place
+    from (from rankings where reader_id is not null and omitted = 'below') as rankings
+    inner join totals using (case_id)
+    left join places using (case_id, reader_id, round, label)
 ),
 
-cases as (
-    select firsts.reader_id, avg(firsts.score / highest.score) as agreement
-    from first_choices as firsts
-    left join highest on firsts.case_id = highest.case_id and firsts.reader_id = highest.reader_id
-    group by firsts.reader_id, firsts.case_id
-)
+-- The others' score for it, each time that they saw it, lest a label gain by being shown often.
+scores as (
+    select
+        offered.*,
+        readers.saw_all,
+        case when totals.n_rows > coalesce(own.n_rows, 0) then totals.score - coalesce(own.score, 0) else 0 end
+        / nullif(readers.saw_all + totals.shown - coalesce(own.shown, 0), 0) as score
+    from offered
+    inner join readers using (case_id, reader_id)
+    inner join totals using (case_id, label)
+    left join own using (case_id, reader_id, label)
+),
+
+rounds as (
+    select
+        case_id,
+        reader_id,
+        case
+            when count(score) > 1 or bool_or(saw_all > 0)
+                then avg(score) filter (place = 1) / nullif(max(score), 0)
+        end as agreement
+    from scores
+    group by case_id, reader_id, round
+),
+
+cases as (select reader_id, avg(agreement) as agreement from rounds group by reader_id, case_id)
 
 select {{ run_id() }} as run_id, reader_id, count(agreement) as n_cases, avg(agreement) as agreement
 from cases

@@ -1,4 +1,4 @@
--- One row per case or document that is worth another reader.
+-- One row per case or document that is not clear, and so is worth another reader.
 -- Reads: _plausibly.corpora, _plausibly.documents, intermediate/standings
 --   run_id: The latest published run.
 --   kind: Either case or document.
@@ -17,6 +17,7 @@ with cases as (
         case
             when contradicted_by is not null then 2 + certainty
             when standing = 'read once' then greatest(1 - certainty, 0.5)
+            when certainty >= {{ clear }} then 1 - {{ clear }}  -- it did not converge
             -- One more ranking moves a case that has many only a little.
             else (1 - certainty) / sqrt(greatest(n_rankings / 5, 1))
         end as need,
@@ -26,12 +27,14 @@ with cases as (
                 when contradicted_by is not null
                     then format('Its label contradicts its gold, "{}".', contradicted_by)
                 when standing = 'read once' then 'Only one reader has ranked it, so it needs a second.'
+                when certainty >= {{ clear }} then null
                 when runner_up_certainty >= (1 - certainty) / 10 then format(
                     '{:,} rankings leave it open: it could be "{}" ({:.0f}%).',
                     n_rankings, runner_up, 100 * runner_up_certainty
                 )
                 else format('{:,} rankings leave it open among many labels.', n_rankings)
             end,
+            case when tied then format('It is an exact tie with "{}".', runner_up) end,
             case when n_rejected > 0 then format('Rankings left out: {:,}.', n_rejected) end,
             case when not converged then 'Its sampling did not converge.' end
         ) as reason

@@ -22,12 +22,14 @@ labels as (
     select
         case_id,
         count(*) as n_labels,
+        string_agg(plausible.label, ' = ' order by plausible.label)
+            filter (p_top1 > shown.certainty - 1e-9) as leaders,
         list(
-            (label, round(plausibility, 3), round(q05, 3), round(q95, 3), round(p_top1, 3))
-            order by rank, label
+            (plausible.label, round(plausible.plausibility, 3), round(q05, 3), round(q95, 3), round(p_top1, 3))
+            order by rank, plausible.label
         )[:15] as labels
-    from {{ ref('marts/plausibilities') }}
-    semi join shown using (case_id)
+    from {{ ref('marts/plausibilities') }} as plausible
+    inner join shown using (case_id)
     group by case_id
 ),
 
@@ -52,7 +54,8 @@ readers as (
 )
 
 select
-    shown.place, case_id as id, shown.label, round(shown.certainty, 3) as certainty, shown.standing,
+    shown.place, case_id as id, if(shown.tied, labels.leaders, shown.label) as label, shown.tied,
+    round(shown.certainty, 3) as certainty, shown.standing,
     shown.reason, shown.old_label, shown.converged, shown.n_rankings,
     round(shown.unlisted_plausibility, 3) as unlisted, labels.n_labels, labels.labels,
     readers.rankings

@@ -16,7 +16,9 @@ from (
     select
         count(*) as documents,
         count(*) filter (source = 'known') as known,
-        count(*) filter (source != 'known' and probability >= {{ clear }}) as clear_documents
+        count(*) filter (
+            source != 'known' and document_id not in (select id from {{ queue }} where kind = 'document')
+        ) as clear_documents
     from {{ ref('marts/document_labels') }}
 ), (
     select

@@ -1,4 +1,4 @@
-"""Kills and full disks, on the whole dermatology study. `make drills` runs these."""
+"""Kills, full disks and damage, on the whole dermatology study. `make drills` runs these."""
 
 import os
 import shutil
@@ -6,14 +6,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import pytest
+
+from tests.plausibly.test_faults import DAMAGE, leave_unpublished
 
 pytestmark = pytest.mark.drill
 
 RUN = [sys.executable, "-m", "plausibly", "run", "--direct", "--reliability=3"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+KINDS = "lock", "*.start.json", "staged/*", "sampled/*/*/*.parquet", "sampled/*/*/sha256"
 
 
 class Drill:
@@ -96,3 +100,19 @@ def test_a_full_disk(project, dermatology):
             outcomes.append((kilobytes, process.returncode, drill.recover()))
     print(f"\nKilobytes free, exit status, published: {outcomes}")
     assert {(status, published) for _, status, published in outcomes} == {(1, False), (0, True)}
+
+
+def test_each_kind_of_file_in_the_work_folder_damaged_in_each_way(
+    project, dermatology, monkeypatch
+):
+    drill = Drill(project, dermatology)
+    shutil.copyfile(drill.saved, project.db)
+    work = leave_unpublished(project, monkeypatch, "--reliability", 3)
+    left = work.rename(project.folder / "as left")
+    for pattern, damage in product(KINDS, DAMAGE.values()):
+        shutil.rmtree(work, ignore_errors=True)
+        shutil.copytree(left, work)
+        shutil.copyfile(drill.saved, project.db)
+        damage(next(work.glob(pattern)))
+        project.ok("status")
+        assert not drill.recover()

@@ -61,7 +61,7 @@ def test_a_fault_in_the_file_names_the_file(study, text, cause):
 
 def test_the_defaults_are_those_of_the_sampler():
     sampler = inspect.signature(fit_rankings).parameters
-    shared = set(RankingOptions.model_fields) - {"omitted"}
+    shared = set(RankingOptions.model_fields) - {"omitted", "learn", "validate", "relearn"}
     assert {name: sampler[name].default for name in shared} == Settings().model_dump(include=shared)
 
 

@@ -13,6 +13,8 @@ from cyclopts import App, CycloptsError, Parameter
 
 from plausibly.cli.terminal import Messages
 from plausibly.errors import BusyError, InputError
+from plausibly.pipeline.process import own_process
+from plausibly.wording import legible
 
 app = App(
     name="plausibly",
@@ -47,6 +49,7 @@ def main() -> None:
     log = logging.getLogger("plausibly")
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [Messages()], False
+    own_process()
     try:
         app(sys.argv[1:], print_error=False, exit_on_error=False)
         sys.stdout.flush()
@@ -59,7 +62,10 @@ def main() -> None:
     except (BusyError, OSError) as error:
         _exit(1, error)
     except KeyboardInterrupt:
-        _exit(1, "Interrupted.")
+        print("error: Interrupted.", file=sys.stderr, flush=True)
+        # Python would wait for any thread that is compiling, which can't be stopped.
+        atexit._run_exitfuncs()
+        os._exit(1)
 
 
 def _explain_usage(error: CycloptsError) -> str:
@@ -73,5 +79,5 @@ def _explain_usage(error: CycloptsError) -> str:
 
 
 def _exit(status: int, message: object) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
+    print(f"error: {legible(str(message))}", file=sys.stderr)
     sys.exit(status)

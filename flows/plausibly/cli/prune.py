@@ -5,6 +5,7 @@ from plausibly.errors import InputError
 from plausibly.files import remove
 from plausibly.models.registry import HISTORY
 from plausibly.pipeline.attempt import enter_failures, sampled_folder, turn
+from plausibly.pipeline.damage import DAMAGED
 from plausibly.settings import read_settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.pruning import prune_runs
@@ -31,6 +32,7 @@ def prune(
     with turn(warehouse):
         enter_failures(warehouse)
         pruned, kept = prune_runs(warehouse, analysis, keep, HISTORY)
+        remove(warehouse.work / DAMAGED)
         if not keep:
             remove(sampled_folder(warehouse, analysis))
     if keep:

@@ -54,7 +54,7 @@ def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) ->
         else:
             # The terminal gets Plausibly's own messages; Prefect's log goes to its server.
             os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-            from plausibly.orchestration.server import run_as_flow
+            from plausibly.orchestration.refresh import run_as_flow
 
             done = run_as_flow(warehouse, settings, progress)
             with warehouse.open(read_only=True) as connection:

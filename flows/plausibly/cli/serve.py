@@ -1,5 +1,6 @@
 """plausibly serve"""
 
+import shlex
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from plausibly.cli.options import Db, LockTimeout
+from plausibly.files import refuse_address
 from plausibly.settings import Settings, read_settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.exports import check_destination
@@ -24,8 +26,9 @@ def serve(
 ) -> None:
     """Run on a schedule, until interrupted.
 
-    It uses the Prefect server at PREFECT_API_URL, or else starts one on loopback and stops it on
-    exit. It takes the options of `plausibly run`, and each run reads plausibly.toml afresh.
+    It uses the Prefect server at PREFECT_API_URL, or else starts one on loopback, with a
+    password, and stops it on exit. It takes the options of `plausibly run`, and each run reads
+    plausibly.toml afresh.
 
     Args:
         cron: When to run, as in "0 2 * * *" for 2:00 each night.
@@ -36,6 +39,7 @@ def serve(
     warehouse.require()
     given = options.model_dump(exclude_unset=True) if options else {}
     if given.get("export"):
+        refuse_address("--export", given["export"])
         given["export"] = str(Path(given["export"]).expanduser().absolute())
     settings = read_settings(warehouse.path, given)
     if settings.export:
@@ -43,8 +47,14 @@ def serve(
 
     from plausibly.orchestration.schedule import cron_schedule, serve_flow
 
-    def on_ready(deployment: str, ui: str) -> None:
+    def on_ready(deployment: str, ui: str, login: Path | None) -> None:
         print(f'Serving {warehouse.path} at "{cron}" ({timezone}) as {deployment}. Ctrl-C stops.')
+        by_hand = f"prefect deployment run {deployment}"
+        if login:
+            source = f"source {shlex.quote(str(login))}"
+            print(f"The UI asks for a password: ({source} && echo $PREFECT_API_AUTH_STRING)")
+            by_hand = f"({source} && {by_hand})"
+        print(f"To start a run now: {by_hand}")
         print(f"Prefect's UI: {ui}", flush=True)
 
     schedule = cron_schedule(cron, timezone)

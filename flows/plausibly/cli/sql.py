@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from plausibly.cli.formats import print_csv, print_json, print_table
 from plausibly.cli.options import Db, LockTimeout
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
-from plausibly.warehouse.queries import ask
+from plausibly.warehouse.queries import ask, forbid_changes
 
 
 def sql(
@@ -28,6 +28,7 @@ def sql(
     show = {"table": print_table, "csv": print_csv, "json": print_json}[format]
     query = sys.stdin.read() if query == "-" else query
     with Warehouse.at(db, lock_timeout).open(read_only=True) as connection:
+        forbid_changes(connection)
         columns, rows = ask(connection, query)
     # Printed with the file closed, so that a pager can't keep a run waiting.
     show(columns, rows)

@@ -10,6 +10,7 @@ from plausibly.settings import Settings, read_settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
 from plausibly.warehouse.migrations import as_if_current
 from plausibly.warehouse.runs import find_run, last_runs
+from plausibly.wording import legible
 
 
 def status(
@@ -33,7 +34,7 @@ def status(
         except InputError as error:
             if not runs:
                 raise
-            waiting = str(error)
+            waiting = legible(str(error))
 
     print(f"Last runs of the analysis {settings.analysis} in {warehouse.path}")
     print("\n".join(runs) or "  None yet.")

@@ -5,13 +5,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from plausibly.wording import legible
+
 
 class Messages(logging.Handler):
     """Prints the log as plain sentences."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print(prefix + legible(record.getMessage()), file=sys.stderr)
 
 
 @contextmanager

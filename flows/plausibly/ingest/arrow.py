@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -70,9 +71,17 @@ def _of_objects(values: Iterable[object]) -> pa.ChunkedArray:
     for value in values:
         if isinstance(value, list | tuple | set | dict | np.ndarray):
             return pa.chunked_array([], pa.list_(pa.string()))  # to be refused, as any list is
+        if isinstance(value, Decimal):
+            value = _of_decimal(value)
         is_float = isinstance(value, float | np.floating)
         texts.append(None if value is None else str(value).removesuffix(".0" * is_float))
     return pa.chunked_array([texts], pa.large_string())
+
+
+def _of_decimal(number: Decimal) -> str:
+    """Drop the zeros that a database's scale adds, so that the id 7 is not 7.0000000000."""
+    text = f"{number:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _gather(
@@ -99,6 +108,8 @@ def _text(name: str, header: str, column: pa.ChunkedArray) -> pl.Series:
         return pl.Series([v and str(v) for v in column.to_pylist()], dtype=pl.String)
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    if pa.types.is_decimal(column.type):
+        column = _of_objects(column.to_pylist())
     if pa.types.is_floating(column.type):  # as pandas stores whole numbers that have gaps
         return pl.Series(column).fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return pl.Series(column.cast(pa.large_string()))

@@ -96,7 +96,8 @@ def number(name: str) -> pl.Expr:
 
 def unless_missing(text: pl.Expr) -> pl.Expr:
     """Blank the words that programs and people write for a missing value."""
-    return pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text)
+    is_nan = text.is_in(["NaN", "nan", "NAN"])  # but Nan is a name
+    return pl.when(~(text.str.to_lowercase().is_in(_MISSING) | is_nan)).then(text)
 
 
 def _rounded(name: str) -> Fault:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from plausibly.errors import InputError
+from plausibly.files import refuse_address
 from plausibly.wording import printable
 
 # The most that a pipe or a compressed file may hold. Either is unpacked into memory.
@@ -31,6 +32,7 @@ class Source:
     @classmethod
     def at(cls, path: Path, home: Path, format: str | None = None) -> "Source":
         """Take the file, or standard input for `-`. Origins are relative to the folder `home`."""
+        refuse_address("The file", path)
         is_stdin = str(path) == "-"
         name = "stdin" if is_stdin else _text(path)
         if not is_stdin and not path.exists():

@@ -1,8 +1,8 @@
-"""Telling the user which spellings were read as one label."""
+"""Telling the user which spellings were read as one label, and which ids were not."""
 
-from plausibly.warehouse.sql import Relation
+from plausibly.warehouse.sql import Relation, identifier
 from plausibly.warehouse.staging import Staging
-from plausibly.wording import quoted, some
+from plausibly.wording import counted, quoted, some
 
 
 def warn_of_spellings(staging: Staging, matches: Relation) -> list[str]:
@@ -13,3 +13,17 @@ def warn_of_spellings(staging: Staging, matches: Relation) -> list[str]:
     ]
     warning = f"Merged spellings of one label, reading {some(readings, len(readings))}."
     return [warning] if readings else []
+
+
+def warn_of_split_ids(
+    staging: Staging, column: str, *tables: Relation, known: Relation | None = None
+) -> list[str]:
+    """Warn if the tables' ids differ, from each other or the known ones, only in their spelling."""
+    rows = staging.rows("staging/split_ids", column=identifier(column), tables=tables, known=known)
+    sets = [spellings for (spellings,) in rows]
+    examples = some([" and ".join(map(quoted, ids[:3])) for ids in sets[:3]], len(sets))
+    warning = (
+        f"Kept apart {counted(len(sets), 'set')} of {column}s that differ only in letter case or "
+        f"Unicode form: {examples}. If they are the same, give them one spelling."
+    )
+    return [warning] if sets else []

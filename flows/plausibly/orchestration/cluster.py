@@ -1,39 +1,39 @@
-"""Sampling on Dask. A worker gets a job's input and sends back its result; it needs no file."""
+"""Sampling on Dask. A worker gets a job's input and sends back its result.
 
+It needs no file, and nothing of Prefect's: each job's task runs here, and waits for the worker.
+"""
+
+import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
+from uuid import uuid4
 
-from dask.base import annotate
-from distributed import Client, KilledWorker
-from prefect import get_client, task
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
-from prefect_dask.task_runners import DaskTaskRunner
+import dask.config
+from distributed import Client, Future, KilledWorker, LocalCluster
 
 from plausibly.errors import BusyError, InputError
 from plausibly.models.protocol import Device, Tables
-from plausibly.orchestration.runner import UNCACHED
 from plausibly.pipeline.batches import SAMPLING_CODE
 from plausibly.pipeline.device import choose_device
-from plausibly.pipeline.jobs import Job, Task
-from plausibly.pipeline.workers import Workers
+from plausibly.pipeline.jobs import Errand, Job
+from plausibly.pipeline.process import settings_for_jax
+from plausibly.pipeline.workers import Call, Workers
 from plausibly.settings import Settings
 
 _GPU = {"GPU": 1}
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _STOP_SECONDS = 10, 1
 # Jobs sent ahead for each worker. More would only fill this process's memory.
-_AHEAD = 2
+_AHEAD, _MOST_SENT = 2, 1024
 # However short the lock timeout, a worker that is restarting gets this long.
 _LEAST_PATIENCE = 30
-
-
-@task(name="sample", task_run_name="{work.name}", retries=0, **UNCACHED)
-def _perform(work: Task, tables: Tables) -> Tables:
-    return work.perform(tables, progress=lambda _: None)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Cluster(Workers):
     """Dask workers. If one dies, Dask gives its job to another."""
 
     platform: Device
-    runner: DaskTaskRunner
+    connect: Callable[[], Client]
+    call: Call
     patience: float  # seconds to go on without any worker
 
     def device(self) -> Device:
@@ -51,64 +52,86 @@ class Cluster(Workers):
         self, jobs: Sequence[Job], advance: Callable[[float], None]
     ) -> Iterator[tuple[Job, Tables]]:
         waiting, seen = list(reversed(jobs)), time.monotonic()
-        sent: dict[Any, Job] = {}
+        sent: dict[Any, tuple[Job, Future[Any]]] = {}
         checked: set[str] = set()
-        while waiting or sent:
-            if workers := _able(self.runner.client, self.platform):
-                seen = time.monotonic()
-            elif time.monotonic() - seen > self.patience:
-                raise BusyError(
-                    f"The Dask cluster has had no {self.platform.upper()} worker for "
-                    f"{self.patience:g} s. Start one, and run again to resume."
-                )
-            checked |= _check_versions(self.runner.client, set(workers) - checked)
-            while waiting and len(sent) < _AHEAD * max(len(workers), 1):
-                job = waiting.pop()
-                sent[self._submit(job)] = job
-            for future in [future for future in sent if future.wrapped_future.done()]:
-                yield sent.pop(future), _result(future)
-            time.sleep(0.1)
+        with ThreadPoolExecutor(_MOST_SENT) as tasks, ExitStack() as unfinished:
+            unfinished.callback(lambda: [future.cancel() for _, future in sent.values()])
+            while waiting or sent:
+                if workers := _able(self.connect(), self.platform):
+                    seen = time.monotonic()
+                elif time.monotonic() - seen > self.patience:
+                    raise BusyError(
+                        f"The Dask cluster has had no {self.platform.upper()} worker for "
+                        f"{self.patience:g} s. Start one, and run again to resume."
+                    )
+                checked |= _check_versions(self.connect(), set(workers) - checked)
+                while waiting and len(sent) < _AHEAD * max(len(workers), 1):
+                    future = self._submit(job := waiting.pop())
+                    task = partial(self.call, job.task.name, partial(_result, future))
+                    sent[tasks.submit(copy_context().run, task)] = job, future
+                for done in wait(sent, 0.1, FIRST_COMPLETED).done:
+                    yield sent.pop(done)[0], done.result()
 
-    def _submit(self, job: Job) -> object:
-        # Left to itself, each worker would start a temporary Prefect server of its own.
-        is_local = "127.0.0.1" in self.runner.client.scheduler_info()["address"]
-        url = get_current_settings().api.url or (is_local and get_client(sync_client=True).api_url)
-        with (
-            temporary_settings({PREFECT_API_URL: str(url)} if url else {}),
-            annotate(resources=_GPU if self.platform == "gpu" else {}),
-        ):
-            return self.runner.submit(_perform, {"work": job.task, "tables": job.read()})
+    def _submit(self, job: Job) -> Future[Any]:
+        resources = _GPU if self.platform == "gpu" else None
+        future: Future[Any] = self.connect().submit(
+            Errand(job.task, job.read()), key=f"sample-{uuid4().hex}", resources=resources
+        )
+        return future
 
 
 @contextmanager
-def cluster(settings: Settings, patience: float) -> Iterator[Cluster]:
+def cluster(settings: Settings, call: Call, patience: float) -> Iterator[Cluster]:
     """Connect to the scheduler, or get ready to start local workers once there is a job."""
-    patience = max(patience, _LEAST_PATIENCE)
-    if settings.scheduler:
-        runner = DaskTaskRunner(
-            address=settings.scheduler, client_kwargs={"timeout": _CONNECT_SECONDS}
+    with ExitStack() as stack:
+
+        @cache
+        def connect() -> Client:
+            where = settings.scheduler or stack.enter_context(_local(settings.workers, device))
+            client = Client(where, timeout=_CONNECT_SECONDS, set_as_default=False)
+            stack.callback(client.close)
+            return client
+
+        device = (
+            _device_of(connect, settings) if settings.scheduler else choose_device(settings.device)
         )
-        with runner:
-            yield Cluster(_device_of(runner, settings), runner, patience)
-        return
-    device = choose_device(settings.device)
-    local = {
-        "n_workers": settings.workers,
-        "threads_per_worker": 1,
-        "resources": _GPU if device == "gpu" else {},
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        "memory_limit": 0,  # Dask's even shares would kill the worker that gets a large case
-        "silence_logs": logging.CRITICAL,
+        yield Cluster(device, connect, call, max(patience, _LEAST_PATIENCE))
+
+
+@contextmanager
+def _local(n_workers: int | None, device: Device) -> Iterator[LocalCluster]:
+    """Start workers that take only connections with this run's key, and serve no pages."""
+    no_pages: dict[str, Any] = {
+        f"distributed.{its}.http.routes": [] for its in ("scheduler", "worker")
     }
-    with DaskTaskRunner(cluster_kwargs=local) as runner:
-        yield Cluster(device, runner, patience)
+    with (
+        dask.config.set(no_pages),
+        LocalCluster(
+            n_workers=n_workers,
+            threads_per_worker=1,
+            resources=_GPU if device == "gpu" else {},
+            host="127.0.0.1",
+            security=True,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            memory_limit=0,  # Dask's even shares would kill the worker that gets a large case
+            silence_logs=logging.CRITICAL,
+            env=settings_for_jax() | {"PREFECT_API_KEY": "", "PREFECT_API_AUTH_STRING": ""},
+        ) as local,
+    ):
+        try:
+            yield local
+        finally:  # left to itself, Dask waits for a busy worker
+
+            async def stop() -> None:
+                await asyncio.gather(*(its.close(_STOP_SECONDS) for its in local.workers.values()))
+
+            local.sync(stop)
 
 
-def _device_of(runner: DaskTaskRunner, settings: Settings) -> Device:
+def _device_of(connect: Callable[[], Client], settings: Settings) -> Device:
     try:
-        has_gpu = bool(_able(runner.client, "gpu"))
+        has_gpu = bool(_able(connect(), "gpu"))
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"The Dask scheduler at {settings.scheduler} does not answer. Start it, or check "
@@ -145,11 +168,14 @@ def _check_versions(client: Client, workers: set[str]) -> set[str]:
     return workers
 
 
-def _result(future: Any) -> Any:  # noqa: ANN401
+def _result(future: Future[Any]) -> Tables:
     try:
-        return future.result()
+        result: Tables | Exception = future.result()
     except KilledWorker as error:
         raise ChildProcessError(
             "One job has killed several Dask workers in turn. Give them more memory, and run again "
             "to resume."
         ) from error
+    if isinstance(result, Exception):
+        raise result
+    return result

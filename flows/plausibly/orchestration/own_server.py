@@ -1,61 +1,93 @@
-"""A Prefect server on loopback that lasts as long as the process that started it."""
+"""A Prefect server on loopback, with a login. It ends with the process that started it."""
 
 import os
 import runpy
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from prefect import get_client
-from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
+from prefect.settings import (
+    PREFECT_API_AUTH_STRING,
+    PREFECT_API_URL,
+    PREFECT_UI_URL,
+    temporary_settings,
+)
 
 from plausibly.errors import InputError
+from plausibly.files import remove
+from plausibly.orchestration.defaults import TELEMETRY, new_secret
+from plausibly.pipeline.damage import make_folder, set_aside
 
 _HOST, _USUAL_PORT = "127.0.0.1", 4200
 _START_SECONDS, _STOP_SECONDS = 180, 20
 
 
 @contextmanager
-def own_server(home: Path, port: int | None) -> Iterator[None]:
-    """Start a server that keeps its history and its log in `home`, and make Prefect use it."""
-    port = _free_port(port)
+def own_server(work: Path, port: int | None) -> Iterator[Path]:
+    """Start a server that keeps its history in the work folder, and make Prefect use it.
+
+    Yield a shell script that gives a client its address and its secret.
+    """
+    port, secret, home = _free_port(port), new_secret(), work / "prefect"
     address, output = f"http://{_HOST}:{port}", home / "server.log"
-    home.mkdir(parents=True, exist_ok=True)
-    command = [
-        sys.executable,
-        "-m",
-        __name__,
-        "server",
-        "start",
-        f"--host={_HOST}",
-        f"--port={port}",
-    ]
+    login = home / f"login-{port}.env"  # each analysis may have a server of its own
+    _make_home(work, home, output, login)
+    client: dict[Any, str] = {PREFECT_API_URL: f"{address}/api", PREFECT_API_AUTH_STRING: secret}
+    exports = {its.name: str(its.value()) for its in TELEMETRY} | {"DO_NOT_TRACK": "1"}
+    exports |= {its.name: value for its, value in client.items()}
+    login.touch(0o600)
+    login.write_text("".join(f"export {name}={value}\n" for name, value in exports.items()))
+    own = {
+        "PREFECT_HOME": str(home),
+        "PREFECT_SERVER_API_AUTH_STRING": secret,
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": address,
+    }
+    command = [sys.executable, "-m", __name__, "server", "start"]
     with (
         output.open("wb") as file,
         subprocess.Popen(
-            command,
-            env=os.environ | {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"{address}/api"},
+            [*command, f"--host={_HOST}", f"--port={port}"],
+            env=os.environ | exports | own,
             stdin=subprocess.PIPE,
             stdout=file,
             stderr=file,
             start_new_session=True,  # it must outlast Ctrl-C, to hear that the schedule is paused
         ) as server,
-        temporary_settings({PREFECT_API_URL: f"{address}/api", PREFECT_UI_URL: address}),
+        temporary_settings(client | {PREFECT_UI_URL: address}),
     ):
         try:
             _wait_for(server, output)
-            yield
+            yield login
         finally:
             server.terminate()
             with suppress(subprocess.TimeoutExpired):
                 server.wait(_STOP_SECONDS)
             server.kill()
+            remove(login)
+
+
+def _make_home(work: Path, home: Path, *renewed: Path) -> None:
+    if (history := home / "prefect.db").exists() and not _is_sound(history):
+        set_aside(work, home)
+    make_folder(work, home)
+    home.chmod(0o700)
+    for path in renewed:
+        remove(path)
+
+
+def _is_sound(history: Path) -> bool:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(history)) as database:
+        return database.execute("pragma quick_check").fetchall() == [("ok",)]
+    return False
 
 
 def _free_port(port: int | None) -> int:

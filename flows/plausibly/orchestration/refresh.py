@@ -2,14 +2,22 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
+from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from prefect import flow
+from prefect import Flow
+from prefect.context import FlowRunContext
 
+from plausibly.orchestration.discretion import unveiling, veiling
 from plausibly.orchestration.reporting import announce, logs_to_prefect
-from plausibly.orchestration.runner import PrefectRunner, callers_progress
+from plausibly.orchestration.runner import PROGRESS, PrefectRunner, callers_progress, is_deployment
+from plausibly.orchestration.server import reach_server
+from plausibly.pipeline.process import own_process
 from plausibly.pipeline.run import run_pipeline
+from plausibly.pipeline.workers import Progress
 from plausibly.runs import Run
 from plausibly.settings import Settings, read_settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
@@ -18,7 +26,7 @@ Function = TypeVar("Function", bound=Callable[..., Run])
 
 
 def _with_every_option(function: Function) -> Function:
-    """Spell `**options` out, so that Prefect checks each, and its forms show it."""
+    """Spell `**options` out, so that Prefect validates each, and its forms show it."""
     signature = inspect.signature(function)
     db, lock_timeout, _ = signature.parameters.values()
     types: dict[str, Any] = {n: field.annotation for n, field in Settings.model_fields.items()}
@@ -32,7 +40,17 @@ def _with_every_option(function: Function) -> Function:
     return function
 
 
-@flow(name="plausibly-refresh")
+class _Flow(Flow[..., Run]):
+    """When called, it first says where it reports, and gives its caller the whole of an error."""
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:  # noqa: ANN401
+        reach_server()
+        # A flow around this one would send the error to Prefect in its turn.
+        with nullcontext() if FlowRunContext.get() else unveiling():
+            return super().__call__(*arguments, **options)
+
+
+@partial(_Flow, name="plausibly-refresh", persist_result=False)
 @_with_every_option
 def refresh(
     db: str | Path | None = None, *, lock_timeout: float = LOCK_TIMEOUT, **options: object
@@ -44,7 +62,19 @@ def refresh(
     """
     warehouse = Warehouse.at(db, lock_timeout)
     settings = read_settings(warehouse.path, options)
-    with logs_to_prefect():
-        run, summaries = run_pipeline(warehouse, settings, PrefectRunner(), callers_progress())
+    if is_deployment():
+        own_process()
+    runner = PrefectRunner(with_records=settings.log_records)
+    with veiling(unless=settings.log_records), logs_to_prefect(with_records=settings.log_records):
+        run, summaries = run_pipeline(warehouse, settings, runner, callers_progress())
     announce(run, summaries, warehouse, settings.analysis)
+    return run
+
+
+def run_as_flow(warehouse: Warehouse, settings: Settings, progress: Progress | None) -> Run:
+    """Call `refresh` for the command line."""
+    options = settings.model_dump(exclude_unset=True)
+    context = copy_context()
+    context.run(PROGRESS.set, progress)
+    run: Run = context.run(refresh, warehouse.path, lock_timeout=warehouse.lock_timeout, **options)
     return run

@@ -7,27 +7,38 @@ from contextlib import contextmanager
 from prefect.artifacts import create_markdown_artifact
 from prefect.events import emit_event
 from prefect.logging.handlers import APILogHandler
+from prefect.runtime import flow_run
 
 from plausibly.models.protocol import Summary
+from plausibly.orchestration.discretion import without_records
 from plausibly.pipeline.summary import describe_run
 from plausibly.runs import COUNTS, Run
 from plausibly.warehouse.connection import Warehouse
 
 PUBLISHED = "plausibly.run.published"
-_HANDLER = APILogHandler()
+
+
+class _DiscreetHandler(APILogHandler):
+    """Sends a warning only as far as it quotes nothing. Lesser messages hold only counts."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        message = super().format(record)
+        return without_records(message) if record.levelno >= logging.WARNING else message
 
 
 @contextmanager
-def logs_to_prefect() -> Iterator[None]:
+def logs_to_prefect(*, with_records: bool) -> Iterator[None]:
     """Send what the steps log to the flow run or task run that they are in."""
     log = logging.getLogger("plausibly")
     if log.level == logging.NOTSET:
         log.setLevel(logging.INFO)
-    log.addHandler(_HANDLER)
+    handler, own = APILogHandler() if with_records else _DiscreetHandler(), flow_run.id
+    handler.addFilter(lambda _: flow_run.id == own)  # another thread's run has its own choice
+    log.addHandler(handler)
     try:
         yield
     finally:
-        log.removeHandler(_HANDLER)
+        log.removeHandler(handler)
 
 
 def announce(run: Run, summaries: list[Summary], warehouse: Warehouse, analysis: str) -> None:

@@ -8,15 +8,17 @@ from typing import Any
 
 from prefect import State, task
 from prefect.cache_policies import NO_CACHE
+from prefect.context import FlowRunContext
 
 from plausibly.errors import BusyError, InputError
+from plausibly.orchestration.discretion import unveiling, veiling
 from plausibly.pipeline.attempt import Attempt
 from plausibly.pipeline.run import Result, Runner
 from plausibly.pipeline.workers import Progress, Workers
 
 RETRY_SECONDS = [2.0, 10.0]
 # A task's result describes this run's work folder, so it must never serve another run.
-UNCACHED: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
+_UNCACHED: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
 # A flow's parameters go to the server, so the caller's callback comes this way.
 PROGRESS: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
@@ -26,8 +28,17 @@ def callers_progress() -> Progress | None:
     return PROGRESS.get()
 
 
+def is_deployment() -> bool:
+    """Return whether Prefect started this process for the flow run that we are in."""
+    context = FlowRunContext.get()
+    return bool(context and context.flow_run and context.flow_run.deployment_id)
+
+
 class PrefectRunner(Runner):
     """Shows each task in the flow run that it is in."""
+
+    def __init__(self, *, with_records: bool) -> None:
+        self._with_records = with_records
 
     def call(self, name: str, function: Callable[[], Result], *, retry: bool = False) -> Result:
         @task(
@@ -36,26 +47,28 @@ class PrefectRunner(Runner):
             retries=len(RETRY_SECONDS) if retry else 0,
             retry_delay_seconds=RETRY_SECONDS,
             retry_condition_fn=_is_passing,
-            **UNCACHED,
+            **_UNCACHED,
         )
         def as_task() -> Result:
-            return function()
+            with veiling(unless=self._with_records):
+                return function()
 
-        result: Result = as_task()
+        with unveiling():
+            result: Result = as_task()
         return result
 
     def workers(self, attempt: Attempt) -> AbstractContextManager[Workers]:
         settings = attempt.settings
         if not (settings.scheduler or settings.workers):
             return super().workers(attempt)
-        if not find_spec("prefect_dask"):
+        if not find_spec("distributed"):
             raise InputError(
                 f"--{'workers' if settings.workers else 'scheduler'} needs Dask. Install Plausibly "
                 "with its extra dask, as in `pip install '.[dask]'` in its checkout."
             )
         from plausibly.orchestration.cluster import cluster
 
-        return cluster(settings, patience=attempt.warehouse.lock_timeout)
+        return cluster(settings, self.call, patience=attempt.warehouse.lock_timeout)
 
 
 def _is_passing(task: object, task_run: object, state: State[Any]) -> bool:

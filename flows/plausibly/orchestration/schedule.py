@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from pathlib import Path
 from zoneinfo import available_timezones
 
 from prefect.client.schemas.schedules import CronSchedule
@@ -40,9 +41,12 @@ def serve_flow(
     options: Mapping[str, object],
     schedule: CronSchedule,
     port: int | None,
-    on_ready: Callable[[str, str], None],
+    on_ready: Callable[[str, str, Path | None], None],
 ) -> None:
-    """Run `refresh` on the schedule until interrupted. `on_ready` gets its name and the UI."""
+    """Run `refresh` on the schedule until interrupted.
+
+    `on_ready` gets its name, the UI, and the login of a server that was started for it.
+    """
     path = warehouse.path.resolve()
     # On a shared server, two warehouses of one name must not take each other's schedule.
     name = f"{analysis}-{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
@@ -53,8 +57,8 @@ def serve_flow(
             )
     else:
         log.info("Starting a Prefect server, which takes a while.")
-    with nullcontext() if url else own_server(warehouse.work / "prefect", port):
-        on_ready(f"{refresh.name}/{name}", str(get_current_settings().ui_url))
+    with nullcontext() if url else own_server(warehouse.make_work(), port) as login:
+        on_ready(f"{refresh.name}/{name}", str(get_current_settings().ui_url), login)
         refresh.serve(
             name,
             schedules=[schedule],

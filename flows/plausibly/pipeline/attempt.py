@@ -1,5 +1,6 @@
 """What surrounds a run: its turn at the warehouse, its start record, and its failure."""
 
+import json
 import logging
 import os
 import time
@@ -17,12 +18,15 @@ from pydantic import BaseModel
 from plausibly.errors import BusyError, InputError
 from plausibly.files import atomic_write, remove
 from plausibly.models.registry import OUTPUTS
+from plausibly.pipeline.damage import is_whole, make_folder, set_aside
 from plausibly.runs import Run
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.marts import create_marts
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import enter_run, find_run, next_run_id
+
+_RECORDS = "*.start.json"
 
 log = logging.getLogger(__name__)
 
@@ -99,8 +103,7 @@ def attempt_run(warehouse: Warehouse, settings: Settings) -> Iterator[Attempt]:
         _save(warehouse, attempt.start)
         try:
             enter_failures(warehouse, but=attempt.start)
-            attempt.staged.mkdir(exist_ok=True)
-            attempt.sampled.mkdir(parents=True, exist_ok=True)
+            _tidy(attempt)
             yield attempt
         except BaseException as error:
             remove(attempt.staged)  # first, as the disk may be full
@@ -122,8 +125,11 @@ def sampled_folder(warehouse: Warehouse, analysis: str) -> Path:
 def turn(warehouse: Warehouse) -> Iterator[None]:
     """Hold the lock that runs take turns with. The system frees it however the process ends."""
     warehouse.require()
-    warehouse.work.mkdir(exist_ok=True)
-    lock = FileLock(warehouse.work / "lock")
+    if (path := warehouse.make_work() / "lock").is_symlink() or (
+        path.exists() and not path.is_file()
+    ):
+        set_aside(warehouse.work, path)
+    lock = FileLock(path)
     try:
         try:
             held = lock.acquire(timeout=min(warehouse.lock_timeout, 0.1))
@@ -141,10 +147,7 @@ def turn(warehouse: Warehouse) -> Iterator[None]:
 
 def start_records(warehouse: Warehouse) -> list[Start]:
     """Return the records of runs that are going on or ended unrecorded, oldest first."""
-    starts = []
-    for path in warehouse.work.glob("*.start.json"):
-        with suppress(FileNotFoundError):  # the run has just ended
-            starts.append(Start.model_validate_json(path.read_bytes()))
+    starts = filter(None, map(_read, warehouse.work.glob(_RECORDS)))
     return sorted(starts, key=lambda start: start.started_at)
 
 
@@ -157,10 +160,15 @@ def running(warehouse: Warehouse) -> Start | None:
             return None
     except Timeout:
         return unended[-1]
+    except OSError:  # the lock is damaged, or the folder read-only
+        return None
 
 
 def enter_failures(warehouse: Warehouse, but: Start | None = None) -> None:
     """Move start records into `runs`. With the turn in hand, each is of a run that has ended."""
+    for path in list(warehouse.work.glob(_RECORDS)):
+        if not _read(path):
+            set_aside(warehouse.work, path)
     for start in start_records(warehouse):
         if start == but:
             continue
@@ -179,6 +187,30 @@ def catch_up(warehouse: Warehouse) -> None:
     if start_records(warehouse):
         with suppress(OSError, InputError), FileLock(warehouse.work / "lock", timeout=0):
             enter_failures(replace(warehouse, lock_timeout=0))
+
+
+def _tidy(attempt: Attempt) -> None:
+    """Clear away what a killed run left, but for its whole batches."""
+    work = attempt.warehouse.work
+    for left in attempt.staged, *work.glob("spill-*"):
+        remove(left)
+    for folder in attempt.staged, attempt.sampled:
+        make_folder(work, folder)
+    for batch in list(attempt.sampled.iterdir()):
+        if batch.suffix == ".part":
+            remove(batch)
+        elif not is_whole(batch):
+            set_aside(work, batch)
+
+
+def _read(path: Path) -> Start | None:
+    """Return a start record, unless it is damaged or its run has just ended."""
+    with suppress(OSError, ValueError, KeyError):
+        start = Start.model_validate_json(path.read_bytes())
+        analysis = json.loads(start.settings)["analysis"]
+        if (path.name, analysis) == (f"{start.attempt}.start.json", start.analysis):
+            return start
+    return None
 
 
 def _whose(warehouse: Warehouse) -> str:

@@ -1,18 +1,25 @@
-"""Getting JAX ready to sample."""
+"""Choosing the device, and watching it sample."""
 
-import os
-
-import jax
-from platformdirs import user_cache_path
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
+from threading import Lock
 
 from plausibly.errors import InputError
 from plausibly.models.protocol import Device
 from sampler_core.mcmc.chains import find_device
+from sampler_core.mcmc.threads import watching
+
+# Sampling that finishes nothing for so long says how far it is.
+QUIET_SECONDS = 10.0
+
+log = logging.getLogger(__name__)
 
 
 def choose_device(choice: Device) -> Device:
     """Return "cpu" or "gpu"."""
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the GPU may be shared
     try:
         return "gpu" if find_device(choice).platform == "gpu" else "cpu"
     except ValueError as error:
@@ -22,9 +29,23 @@ def choose_device(choice: Device) -> Device:
         ) from error
 
 
-def prepare(device: Device) -> None:
-    """Check the device, and spare later runs the seconds of compiling. The cache holds no data."""
-    choose_device(device)
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        jax.config.update("jax_compilation_cache_dir", str(user_cache_path("plausibly") / "jax"))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+@contextmanager
+def telling_of_slow_work(progress: Callable[[float], object]) -> Iterator[Callable[[float], None]]:
+    """Yield a stand-in for `progress`. While that is not called, log the sweeps now and then."""
+    context, lock, sweeps, last = copy_context(), Lock(), 0, time.monotonic()
+
+    def advance(more: float) -> None:
+        nonlocal last
+        last = time.monotonic()
+        progress(more)
+
+    def count(more: int) -> None:
+        nonlocal sweeps, last
+        with lock:
+            sweeps += more
+            if time.monotonic() - last > QUIET_SECONDS:
+                last = time.monotonic()
+                context.run(log.info, "Still sampling: %s sweeps so far.", f"{sweeps:,}")
+
+    with watching(count):
+        yield advance

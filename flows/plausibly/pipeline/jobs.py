@@ -10,6 +10,7 @@ import polars as pl
 
 from plausibly.files import atomic_write
 from plausibly.models.protocol import Batch, Device, Options, Tables
+from plausibly.pipeline.damage import seal
 from plausibly.warehouse.saved import table_file
 
 
@@ -24,10 +25,25 @@ class Task:
 
     def perform(self, tables: Tables, progress: Callable[[float], object]) -> Tables:
         """Sample."""
-        from plausibly.pipeline.device import prepare
+        from plausibly.pipeline.device import choose_device, telling_of_slow_work
 
-        prepare(self.device)
-        return self.method(Batch(tables, self.device, progress), self.options)
+        choose_device(self.device)
+        with telling_of_slow_work(progress) as advance:
+            return self.method(Batch(tables, self.device, advance), self.options)
+
+
+@dataclass(frozen=True, repr=False)
+class Errand:
+    """A task with its tables, for another process. It shows neither them nor an error to a log."""
+
+    task: Task
+    tables: Tables
+
+    def __call__(self) -> "Tables | Exception":
+        try:
+            return self.task.perform(self.tables, progress=lambda _: None)
+        except Exception as error:
+            return error
 
 
 @dataclass(frozen=True)
@@ -91,6 +107,7 @@ class Job:
                 # Python does the writing, so that a full disk is an `OSError`.
                 table.write_parquet(content := io.BytesIO())
                 table_file(folder, name).write_bytes(content.getbuffer())
+            seal(folder)
 
 
 def _scan(files: Path | list[Path]) -> pl.LazyFrame:

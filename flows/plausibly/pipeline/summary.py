@@ -11,7 +11,7 @@ from plausibly.runs import Run
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.staging import Published
-from plausibly.wording import printable
+from plausibly.wording import legible
 
 
 def summarise(connection: Connection, settings: Settings) -> list[Summary]:
@@ -23,7 +23,7 @@ def summarise(connection: Connection, settings: Settings) -> list[Summary]:
 def describe_run(run: Run) -> str:
     """Return one line on how a run ended."""
     if run.status == "failed":
-        return "failed: " + printable((run.error or "").partition("\n")[0])
+        return "failed: " + legible((run.error or "").partition("\n")[0])
     done = "; ".join(filter(None, (model.describe_run(run) for model in MODELS)))
     where = f"in {run.seconds:.1f} s on the {str(run.device).upper()}"
     return f"published {where}: {done or 'nothing had changed'}"

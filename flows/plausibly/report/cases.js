@@ -67,7 +67,7 @@ if (data.cases.length) {
     ];
     panel.replaceChildren(
       make("h3", "", `Case ${it.id}`),
-      make("p", "", dot(it), make("b", "", it.label), `, ${percent(it.certainty)} certain`),
+      make("p", "", dot(it), make("b", "", it.label), it.tied ? `, tied at ${percent(it.certainty)} each` : `, ${percent(it.certainty)} certain`),
       make("p", "quiet", notes.filter(Boolean).join(" ")),
       make("div", "sides", readers, shares),
     );

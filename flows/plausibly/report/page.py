@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 
 from plausibly.errors import InputError
-from plausibly.files import atomic_write
+from plausibly.files import put_copy_in_place, refuse_address, scratch_in
 from plausibly.models.registry import MODELS
 from plausibly.report.findings import Findings, read_findings
 from plausibly.settings import Settings, changed_options
@@ -27,6 +27,7 @@ CASE_BYTES, LONGEST_TEXT = 3_500_000, 240
 
 def write_report(warehouse: Warehouse, analysis: str, path: Path) -> int:
     """Write the page, whole or not at all. Return the id of the run that it shows."""
+    refuse_address("--output", path)
     if path.is_dir() or (path.exists() and path.suffix.lower() not in (".html", ".htm")):
         raise InputError(
             f"{path} exists and is no HTML file, so it won't be replaced. Give --output a name "
@@ -34,9 +35,9 @@ def write_report(warehouse: Warehouse, analysis: str, path: Path) -> int:
         )
     findings = read_findings(warehouse, analysis)
     page = _render(findings, warehouse.path.stem)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(path.resolve()) as file:
-        file.write_text(page, "utf-8", "backslashreplace", newline="")
+    with scratch_in(path.resolve().parent) as scratch:
+        (file := scratch / "report.part").write_text(page, "utf-8", "backslashreplace", newline="")
+        put_copy_in_place(file, path.resolve(), warehouse.path)
     return findings.run.run_id
 
 

@@ -2,17 +2,25 @@
 
 import logging
 import os
-import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 import duckdb
 
-from plausibly.errors import FIRST_LOAD, BusyError, InputError, StorageError
+from plausibly.errors import FIRST_LOAD, BusyError, InputError
+from plausibly.files import refuse_address, restrict
+from plausibly.warehouse.faults import (
+    explaining,
+    holder_of,
+    is_of_storage,
+    refuse_question_mark,
+    refuse_read_only,
+)
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 
@@ -21,22 +29,9 @@ LOCK_TIMEOUT = 300.0
 
 # A format that every DuckDB 1.x client opens.
 OLD_FORMAT = {"storage_compatibility_version": "v1.0.0"}
-_DISK_FAULT = re.compile("No space left|quota exceeded|File too large|Input/output error")
+NO_DOWNLOADS = "set autoinstall_known_extensions = false"
 
 log = logging.getLogger(__name__)
-
-
-@contextmanager
-def explaining_disk(path: Path) -> Iterator[None]:
-    """Turn DuckDB's failures to read or write into a `StorageError`."""
-    try:
-        yield
-    except duckdb.Error as error:
-        if not (isinstance(error, duckdb.IOException) or _DISK_FAULT.search(str(error))):
-            raise
-        raise StorageError(
-            f"Work on {path} stopped at a disk fault. Free some space, or check the disk. ({error})"
-        ) from error
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,7 @@ class Warehouse:
                 f"--lock-timeout is {lock_timeout:g}, but should be 0 seconds or more."
             )
         path = path or os.environ.get("PLAUSIBLY_DB") or DEFAULT_PATH
+        refuse_address("The warehouse", path)
         return cls(Path(path).expanduser(), lock_timeout)
 
     @property
@@ -70,11 +66,24 @@ class Warehouse:
                 "name another with --db, or try `plausibly demo`."
             )
 
+    def make_work(self) -> Path:
+        """Return that folder. Only those who may write to the warehouse can enter it."""
+        refuse_read_only(self.path)
+        if self.work.exists() and not self.work.is_dir():
+            raise InputError(f"{self.work} is a file, where runs need a folder. Move it away.")
+        self.work.mkdir(mode=0o700, exist_ok=True)
+        file = self.path.stat()
+        writers = 0o700 | 0o7 * (file.st_mode >> 1 & 0o11)
+        restrict(self.work, writers, file.st_gid, self.path)
+        return self.work
+
     def create(self) -> None:
         """Make the file if there is none."""
         if not self.path.exists():
+            refuse_question_mark(self.path)
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with explaining_disk(self.path):
+            refuse_read_only(self.path)
+            with explaining(self.path):
                 self._connect(False, OLD_FORMAT).close()
 
     @contextmanager
@@ -85,14 +94,17 @@ class Warehouse:
         process, and DuckDB refuses a second whose configuration differs.
         """
         self.require()
-        with explaining_disk(self.path), self._connect(read_only, {}) as connection:
+        with explaining(self.path), self._session(read_only) as connection:
             connection.execute("set enable_progress_bar = false")
-            if read_only:
-                yield connection
-            else:
-                connection.begin()
-                yield connection
-                connection.commit()
+            try:
+                if read_only:
+                    yield connection
+                else:
+                    connection.begin()
+                    yield connection
+                    connection.commit()
+            finally:
+                connection.interrupt()  # after Ctrl-C its threads would finish the query
 
     @contextmanager
     def try_out(self) -> Iterator[Connection]:
@@ -102,26 +114,55 @@ class Warehouse:
             connection.rollback()
             connection.begin()
 
+    @contextmanager
+    def _session(self, read_only: bool) -> Iterator[Connection]:
+        """Connect, and keep DuckDB's own files private. A caller's open connection has the say."""
+        if not read_only:
+            refuse_question_mark(self.path)
+            refuse_read_only(self.path)
+        with ExitStack() as stack:
+            spill = stack.enter_context(self._spill_folder())
+            connection = stack.enter_context(self._connect(read_only, {}))
+            if connection.execute("from duckdb_connection_count()").fetchall() == [(1,)]:
+                connection.execute(NO_DOWNLOADS)
+                connection.execute("set temp_directory = ?", [spill])
+                if not read_only:
+                    stack.enter_context(self._private_log())
+            yield connection
+
+    @contextmanager
+    def _spill_folder(self) -> Iterator[str]:
+        """Yield a private folder for what does not fit in memory."""
+        if self.work.is_dir() and os.access(self.work, os.W_OK):
+            yield str(self.work / f"spill-{os.getpid()}")  # DuckDB makes it if it must
+        else:
+            with TemporaryDirectory(prefix="plausibly-") as folder:
+                yield folder
+
+    @contextmanager
+    def _private_log(self) -> Iterator[None]:
+        """Make the write-ahead log before DuckDB does, as that would give it the usual mode."""
+        wal, file = Path(f"{self.path.resolve()}.wal"), self.path.stat()
+        os.close(os.open(wal, os.O_CREAT | os.O_RDONLY, 0o600))
+        restrict(wal, file.st_mode, file.st_gid, self.path)
+        try:
+            yield
+        finally:
+            if wal.exists() and not wal.stat().st_size:
+                wal.unlink()
+
     def _connect(self, read_only: bool, config: dict[str, str]) -> Connection:
         deadline = time.monotonic() + self.lock_timeout
         holder = None
         while True:
             try:
                 return self._if_on_disk(duckdb.connect(self.path.resolve(), read_only, {**config}))
-            except duckdb.ConnectionException as error:
-                raise InputError(
-                    f"{self.path} is open in this process, read-only or with its own "
-                    "configuration. Close that connection first, or open it with the defaults."
-                ) from error
             except duckdb.Error as error:
-                held = re.search(r"Conflicting lock is held in (.*?\(PID \d+\))?", str(error))
-                if not held and _DISK_FAULT.search(str(error)):
-                    raise
-                if not held:
-                    raise InputError(
-                        f"{self.path} can't be opened. Name a DuckDB file with --db. ({error})"
-                    ) from error
-                announced, holder = holder, held[1] or "another process"
+                announced, holder = holder, holder_of(str(error))
+                if not holder:
+                    if is_of_storage(error):
+                        raise
+                    raise InputError(self._why_not_open(error)) from error
             if time.monotonic() >= deadline:
                 raise BusyError(
                     f"{self.path} is still held by {holder} after {self.lock_timeout:g} s. "
@@ -131,6 +172,19 @@ class Warehouse:
             if holder != announced:
                 log.info("Waiting for %s, which %s holds.", self.path, holder)
             time.sleep(0.1)
+
+    def _why_not_open(self, error: duckdb.Error) -> str:
+        if "already attached" in str(error):
+            return (
+                f"{self.path} is attached to another database in this process. DETACH it first, "
+                "or connect to the file itself, which a run can share."
+            )
+        if isinstance(error, duckdb.ConnectionException):
+            return (
+                f"{self.path} is open in this process, read-only or with its own configuration. "
+                "Close that connection first, or open it with the defaults."
+            )
+        return f"{self.path} can't be opened. Name a DuckDB file with --db. ({error})"
 
     def _if_on_disk(self, connection: Connection) -> Connection:
         # DuckDB opens a CSV or Parquet file as a database in memory, which would keep nothing.

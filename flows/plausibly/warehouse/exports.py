@@ -5,28 +5,23 @@ closed again. The finished files are then renamed into place.
 """
 
 import shutil
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import duckdb
 
 from plausibly.errors import InputError
-from plausibly.files import ExportFormat, put_in_place, remove
+from plausibly.files import ExportFormat, put_copy_in_place, refuse_address, scratch_in
 from plausibly.spreadsheets import FORMULA, PLAIN_NUMBER
 from plausibly.warehouse.catalog import find
-from plausibly.warehouse.connection import OLD_FORMAT, Connection, Warehouse, explaining_disk
+from plausibly.warehouse.connection import OLD_FORMAT, Connection, Warehouse
+from plausibly.warehouse.faults import explaining, refuse_question_mark
 from plausibly.warehouse.marts import SIGNATURE, marts
 from plausibly.warehouse.migrations import level
 from plausibly.warehouse.runs import last_runs
 from plausibly.warehouse.sql import identifier, literal, read_parquet, value
 
 EXPORTED = [name for name, mart in marts().items() if mart.is_exported]
-_HIDDEN = ".plausibly-export-"
-_ABANDONED_AFTER = 24 * 3600
 
 
 class Exported(NamedTuple):
@@ -43,6 +38,7 @@ def is_snapshot(path: Path) -> bool:
 
 def check_destination(warehouse: Warehouse, path: Path, format: ExportFormat) -> None:
     """Fail if an export to `path` can't work, or would replace a database of the team's."""
+    refuse_address("The export", path)
     folder = path.parent if is_snapshot(path) else path
     if not (
         nearest := next(p for p in [folder, *folder.absolute().parents] if p.exists())
@@ -52,6 +48,7 @@ def check_destination(warehouse: Warehouse, path: Path, format: ExportFormat) ->
         )
     if not is_snapshot(path):
         return
+    refuse_question_mark(path)
     if format != "parquet":
         raise InputError(f"{path} names a snapshot. For {format.upper()} files, name a folder.")
     if path.exists() and (path.is_dir() or path.samefile(warehouse.path) or not _is_ours(path)):
@@ -79,7 +76,7 @@ def export_views(
     path = path.resolve()  # a link stays a link
     with warehouse.open(read_only=read_only) as connection:
         _published(connection, analysis)  # before any folder is made
-    with _scratch(path.parent if is_snapshot(path) else path) as scratch:
+    with scratch_in(path.parent if is_snapshot(path) else path) as scratch:
         with warehouse.open(read_only=read_only) as connection:
             exported = _published(connection, analysis)
             files = {view: scratch / f"{view}.part" for view in exported.views}
@@ -90,13 +87,13 @@ def export_views(
                 )
                 query = f"select * {plain} from {identifier(analysis, view)} order by all"
                 connection.execute(f"copy ({query}) to {literal(file)} (format parquet)")
-        with explaining_disk(path):
+        with explaining(path):
             if is_snapshot(path):
-                put_in_place(_snapshot(files, scratch), path)
+                put_copy_in_place(_snapshot(files, scratch), path, warehouse.path)
             else:
                 files = _as_csv(files, scratch) if format == "csv" else files
                 for view, file in files.items():
-                    put_in_place(file, path / f"{view}.{format}")
+                    put_copy_in_place(file, path / f"{view}.{format}", warehouse.path)
     return exported
 
 
@@ -112,19 +109,9 @@ def _published(connection: Connection, analysis: str) -> Exported:
     return Exported(runs[0].run_id, ours)
 
 
-@contextmanager
-def _scratch(folder: Path) -> Iterator[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    for left in folder.glob(f"{_HIDDEN}*"):  # by an export that was killed
-        if left.exists() and left.stat().st_mtime < time.time() - _ABANDONED_AFTER:
-            remove(left)
-    with TemporaryDirectory(prefix=_HIDDEN, dir=folder) as scratch:
-        yield Path(scratch)
-
-
 def _is_ours(path: Path) -> bool:
     # A dashboard may have it locked, so a copy is opened.
-    with _scratch(path.parent) as scratch:
+    with scratch_in(path.parent) as scratch:
         try:
             with duckdb.connect(shutil.copyfile(path, scratch / "old.part"), read_only=True) as old:
                 objects = (

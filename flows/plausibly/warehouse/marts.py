@@ -42,6 +42,8 @@ class Mart:
     def describe(self, connection: Connection, kind: str, name: str) -> None:
         """Give the object that was made from this file its comments, and sign it."""
         columns = {} if self.parameters else self.columns
+        if kind == "table":  # a copy of an earlier release's view may lack a column
+            columns = {its: columns[its] for its in connection.sql(f"from {name}").columns}
         statements = [f"comment on {kind} {name} is {literal(f'{self.grain} {SIGNATURE}')}"] + [
             f"comment on column {name}.{identifier(column)} is {literal(text)}"
             for column, text in columns.items()

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import polars as pl
 
-from plausibly.warehouse.connection import Connection, Warehouse
+from plausibly.warehouse.connection import NO_DOWNLOADS, Connection, Warehouse
 from plausibly.warehouse.sql import identifier
 
 
@@ -26,8 +26,15 @@ class MemoryWarehouse(Warehouse):
         """Return a view or table, in order."""
         return pl.DataFrame(self.database.sql(f"from {identifier(*view.split('.'))} order by all"))
 
-    def _connect(self, read_only: bool, config: dict[str, str]) -> Connection:
-        return self.database.cursor()
+    def make_work(self) -> Path:
+        """It is in a private folder already."""
+        self.work.mkdir(exist_ok=True)
+        return self.work
+
+    @contextmanager
+    def _session(self, read_only: bool) -> Iterator[Connection]:
+        with self.database.cursor() as connection:
+            yield connection
 
 
 @contextmanager
@@ -37,4 +44,5 @@ def in_memory() -> Iterator[MemoryWarehouse]:
         TemporaryDirectory(prefix="plausibly-") as folder,
         duckdb.connect(config={"temp_directory": folder}) as database,
     ):
+        database.execute(NO_DOWNLOADS)
         yield MemoryWarehouse(Path(folder, "memory"), 0, database)

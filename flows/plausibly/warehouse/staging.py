@@ -29,7 +29,7 @@ from plausibly.warehouse.sql import (
     run,
     value,
 )
-from plausibly.wording import printable
+from plausibly.wording import legible, printable
 
 log = logging.getLogger(__name__)
 
@@ -197,7 +197,9 @@ class Staging(Published):
     ) -> Rejects:
         """Count rows for the table rejects. `name` words one's id and reader_id for a message."""
         first = list(self.rows("staging/first_rejects", rejects=rows))
-        lines = [f"{name(id_, reader)}: {printable(why)}" for id_, reader, why, _ in first]
+        lines = [
+            f"{name(id_, reader)}: {legible(printable(why), 200)}" for id_, reader, why, _ in first
+        ]
         return Rejects(rows, first[0][-1] if first else 0, lines, advice, is_guarded, are_partial)
 
     def _history_of(self, table: str) -> History:

@@ -73,6 +73,7 @@ select
     n_rows,
     shape,  -- the same for cases that differ only in their labels' names
     bulk,  -- roughly, the most terms that it can come to
+    n_unlisted,
     n_units,
     n_assumed,  -- rankings that don't say what omitting a label means
     has_subsets,

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import duckdb
 import pytest
 
 
@@ -66,3 +67,38 @@ def test_output_is_utf8_in_any_locale(study):
     command = [sys.executable, "-m", "plausibly", "sql", "select chr(233) as x", "--format=csv"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     assert subprocess.check_output(command, env=environment).decode().split() == ["x", "é"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "copy labels to 'warehouse.duckdb'",
+        "copy (select 'é' as \"to\") /* to 'x' */ TO 'other' (format csv)",
+        "explain analyze copy labels to './link'",
+        "copy labels to 'other.wal'",
+        "copy labels to '.' (format csv, partition_by label, overwrite)",
+        "copy labels to $$other$$",
+        "copy labels to other",
+        "attach 'other' as o (read_write); insert into o.t values (2)",
+        "commit; attach 'other' as o (read_write); drop table o.t",
+        "attach 'other' as o (read_write); copy from database warehouse to o",
+        "set profiling_output = 'other'",
+        "set log_query_path = 'other'",
+    ],
+)
+def test_no_query_changes_a_database(study, query):
+    with duckdb.connect(study.folder / "other") as other:
+        other.execute("create table t as select 1")
+    (study.folder / "link").symlink_to("other")
+    before = {path: path.read_bytes() for path in study.folder.iterdir()}
+    study.refused("sql", query)
+    assert {path: path.read_bytes() for path in study.folder.iterdir()} == before
+
+
+def test_a_query_may_read_and_write_other_files(study):
+    study.ok(
+        "sql", "set timezone = 'UTC'; create temp table t as from labels; copy t to 'a''s.csv'"
+    )
+    assert study.records("select count(*) as n from 'a''s.csv'") == [{"n": 5}]
+    downloads = "select current_setting('autoinstall_known_extensions') as on"
+    assert study.records(downloads) == [{"on": False}]

@@ -53,6 +53,8 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(client, dask, stu
         plausibly.refresh(scheduler=address, device="gpu")
 
     run = kill_a_busy_worker(dask, lambda: plausibly.refresh(scheduler=address))
+    has_prefect = dask.run(lambda: "prefect.context" in __import__("sys").modules)
+    assert not any(has_prefect.values()), "so none got Prefect's settings, or its key"
     assert (run.cases_fitted, run.documents_labelled, run.device) == (4, 4, "cpu")
     assert study.numbers() == study.numbers("alone")
     assert labelled(study, "main") == labelled(study, "alone")
@@ -78,7 +80,9 @@ def test_a_scheduler_that_does_not_answer(client, study, monkeypatch):
     from plausibly.orchestration import cluster
 
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.5)
-    with socket.socket() as deaf:
+    # The caller's default client is not the one that was asked for.
+    own = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with Client(**own), socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         message = study.refused("run", "--scheduler", f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
     assert "does not answer" in message

@@ -3,7 +3,6 @@
 import dataclasses
 import inspect
 import os
-import re
 import runpy
 import shutil
 import socket
@@ -121,7 +120,8 @@ def test_the_command_uses_the_server_that_it_is_given(client, study):
     study.sql("delete from rankings")
     result = command(str(client.api_url), "run")
     assert result.returncode == 2
-    (message,) = result.stderr.splitlines()
+    where, message = result.stderr.splitlines()
+    assert str(client.api_url) in where
     assert "plausibly load rankings" in message
 
 
@@ -148,9 +148,7 @@ print(settings.telemetry.enable_resource_metrics, __import__("os").environ["DO_N
 
 
 def test_deployments_turn_the_same_telemetry_off():
-    code = "import os, plausibly.orchestration; print(*map('='.join, os.environ.items()))"
-    defaults = subprocess.check_output([sys.executable, "-c", code], env={}, text=True).split()
+    from plausibly.orchestration.defaults import TELEMETRY
+
     lines = (ROOT / "deployments" / "no-telemetry.env").read_text("utf-8").splitlines()[1:]
-    assert sorted(line.removeprefix("export ") for line in lines) == sorted(
-        default for default in defaults if re.match("DO_NOT|PREFECT_(?!SERVER_EPHEMERAL)", default)
-    )
+    assert lines == ["export DO_NOT_TRACK=1", *(f"export {its.name}=false" for its in TELEMETRY)]

@@ -4,12 +4,14 @@ import os
 import re
 import shutil
 import signal
+import stat
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from tests.conftest import ROOT
 from tests.plausibly.orchestration.processes import documented, eventually, listens, shell
+from tests.plausibly.orchestration.test_privacy import assert_tells_strangers_nothing
 
 pytestmark = pytest.mark.slow
 
@@ -18,12 +20,20 @@ EVERY_FEW_SECONDS = "* * * * * */3"
 
 def test_serve_starts_a_server_runs_on_schedule_and_stops(study):
     study.write("plausibly.toml", "reliability = 2")
-    log = study.folder / "log"
+    log, home = study.folder / "log", study.folder / "warehouse.duckdb.work" / "prefect"
+    home.mkdir(parents=True)
+    (home / "prefect.db").write_text("This is no longer a database. " * 99)
     command = f"exec plausibly serve --cron '{EVERY_FEW_SECONDS}' --seed 7 --export out --port 0"
     with shell(command, log, study.folder, PREFECT_RUNNER_POLL_FREQUENCY="1") as serve:
         ui = eventually(lambda: re.search(r"UI: (http://127.0.0.1:(\d+))", log.read_text()))
         with build_opener(ProxyHandler({})).open(ui[1]) as page:
             assert b"<html" in page.read()
+        assert_tells_strangers_nothing(f"{ui[1]}/api/")
+        (login,) = study.folder.glob("*.work/prefect/login-*")
+        assert stat.S_IMODE(login.stat().st_mode) == 0o600
+        assert login.read_text().split("AUTH_STRING=")[1].strip() not in log.read_text()
+        with shell(re.search("To start a run now: (.*)", log.read_text())[1], log) as by_hand:
+            assert by_hand.wait(120) == 0, log.read_text()
         eventually((study.folder / "out" / "runs.parquet").exists)
         os.killpg(serve.pid, signal.SIGINT)
         assert serve.wait(60) == 0

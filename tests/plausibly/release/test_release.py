@@ -66,6 +66,11 @@ def test_an_upgraded_warehouse_refits_nothing_and_shows_the_same(upgraded, names
         for name, columns in names["objects"].items()
         if columns[0] == "run_id INTEGER" and name != "runs"
     }
+    # Its figures were wrong for readers who saw only some labels, as some of this study's did.
+    views["reader_agreement"] = "reader_id"
+    # A reason now goes on to say that it is a tie.
+    as_then = "split_part(reason, ' It is an exact tie', 1)"
+    views["review_queue"] = views["review_queue"].replace('"reason"', as_then)
     queries = [f"select {columns} from {analysis}.{view}" for view, columns in views.items()]
     queries += [f"from {call}" for call in CALLS if analysis == "main"]
 

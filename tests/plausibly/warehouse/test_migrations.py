@@ -18,13 +18,23 @@ def test_a_warehouse_of_each_level_opens_whole(project, level):
     """Each file was written by the code of its level; docs/architecture.md says how."""
     saved = Path(__file__).with_name("levels") / f"{level}.duckdb.gz"
     project.db.write_bytes(gzip.decompress(saved.read_bytes()))
-    views = [
-        name for (name,) in project.sql("select view_name from duckdb_views() where not internal")
-    ]
+    views = project.sql("""
+        select
+            concat_ws('.', nullif(schema_name, 'main'), table_name),
+            string_agg(format('"{}"', column_name))
+        from duckdb_columns()
+        where table_oid in (select view_oid from duckdb_views() where not internal)
+            and table_name != 'runs' and column_name != 'run_id'
+        group by all
+    """)
 
     def shown():
-        queries = {view: f"select * exclude run_id from {view} order by all" for view in views}
-        return {view: project.sql(query) for view, query in queries.items() if view != "runs"}
+        return {view: project.sql(f"select {its} from {view} order by all") for view, its in views}
+
+    def is_unchanged():  # a sum's last digits depend on its order
+        return shown() == {
+            view: [pytest.approx(row, abs=1e-12) for row in rows] for view, rows in before.items()
+        }
 
     before, runs = shown(), project.sql("from runs order by run_id")
     assert len(before["plausibility_draws"]) > 0
@@ -34,12 +44,12 @@ def test_a_warehouse_of_each_level_opens_whole(project, level):
 
     project.run("--reliability", 3, "--keep-draws", 2)
     assert project.last_run("cases_reused, documents_labelled") == (1, 0)
-    assert shown() == before
+    assert is_unchanged()
     assert project.sql("from runs order by run_id")[:-1] == runs
     certainty = "select certainty from case_labels_at({})"
     assert project.sql(certainty.format(1)) < project.sql(certainty.format(2))
     project.ok("prune", "--keep", 1)
-    assert shown() == before
+    assert is_unchanged()
 
 
 def test_old_clients_can_open_the_file(study):

@@ -5,6 +5,7 @@ import polars as pl
 from pytest import approx  # noqa: PT013
 
 from sampler_core import Ranking, simulate_rankings
+from tests.conftest import ROOT
 from tests.plausibly.warehouse import studies
 
 
@@ -54,7 +55,10 @@ def test_the_order_of_cases_and_their_reasons(project):
         enumerate(["split", "lone", "repeated", "leaning", "crowded"], 1)
     )
     split, lone, *_ = queue
-    assert split["reason"] == '3 rankings leave it open: it could be "y" (33%).'
+    assert (
+        split["reason"]
+        == '3 rankings leave it open: it could be "y" (33%). It is an exact tie with "y".'
+    )
     assert lone["certainty"] > 0.9
     assert (
         lone["reason"]
@@ -93,3 +97,63 @@ def test_with_no_known_documents_none_is_unlike_them(project):
     project.run("--classes", 2)
     reasons = dict(project.sql("select id, reason from review_queue"))
     assert reasons["5"].startswith('The model is unsure: it could be "class_')
+
+
+def test_the_summary_the_queue_and_the_examples_agree_on_what_is_clear(project):
+    rows = [f"agreed,{reader},x,\n" for reader in range(6)]
+    rows += [f"repeated,1,x,{turn}\n" for turn in range(3)] + ["tie,1,x,\n", "tie,2,y,\n"]
+    project.load("rankings", "case_id,reader_id,label,round\n" + "".join(rows))
+    safe = (ROOT / "sql" / "examples" / "safe_labels.sql").read_text("utf-8")
+
+    out = project.run().out
+    for line in "1 case with a clear label", "1 with one reader only", "1 tied for first place":
+        assert line in out
+    assert [case for case, *_ in project.sql(safe)] == ["agreed"]
+    assert project.sql("select case_id from case_labels where tied") == [("tie",)]
+    assert 'exact tie with "y"' in dict(project.sql("select id, reason from review_queue"))["tie"]
+
+    assert "0 cases with a clear label" in project.run("--draws", 20, "--chains", 1).out
+    agreed = "select certainty > 0.9, converged from case_labels where case_id = 'agreed'"
+    assert project.sql(agreed) == [(True, False)]
+    assert project.sql(safe) == []
+    reasons = dict(project.sql("select id, reason from review_queue"))
+    assert reasons["agreed"] == "Its sampling did not converge."
+
+
+def test_agreement_on_pairs_follows_skill_and_not_what_a_reader_was_shown(project):
+    """The better a reader, the weaker the labels that they get."""
+    random, skills, rows = np.random.default_rng(0), np.linspace(0.5, 1, 12), []
+    for reader, skill in enumerate(skills):
+        for turn in range(150):
+            pair = np.sort(random.choice(6, 2, replace=False) + reader // 2)
+            first, second = pair if random.random() < skill else pair[::-1]
+            rows += [f"{reader},{turn},l{first},1\n", f"{reader},{turn},l{second},2\n"]
+    project.load("rankings", "reader_id,round,label,rank\n" + "".join(rows))
+    project.run("--omitted", "unseen")
+    found = project.sql("select agreement from reader_agreement order by reader_id::int")
+    assert np.corrcoef(skills, np.ravel(found))[0, 1] > 0.7
+
+
+def test_agreement_counts_only_the_labels_that_both_saw(project):
+    pairs = [("a", "me", "y", "z"), ("a", "you", "x", "y"), ("a", "they", "y", "z")]
+    pairs += [("b", "me", "x", "y"), ("b", "you", "y", "z")]
+    rows = "".join(f"{c},{r},{won},1\n{c},{r},{lost},2\n" for c, r, won, lost in pairs)
+    project.load("rankings", "case_id,reader_id,label,rank\n" + rows)
+    project.run("--omitted", "unseen")
+    query = "select * exclude run_id from reader_agreement order by 1"
+    assert project.sql(query) == [("me", 1, 1), ("they", 1, 1), ("you", 0, None)]
+
+
+def test_ids_that_differ_only_in_spelling_and_a_new_label_are_explained(study):
+    study.run()
+    study.load("rankings", "case_id,reader_id,label\nA,R1,flu\né,r1,flu\ne\u0301,r1,flu\n")
+    study.load("predictions", "model,case_id,label,score\nm,B,flu,1\nm,c,flu,1\n")
+    errors = study.run().err
+    assert "2 sets of case_ids" in errors
+    assert all(pair in errors for pair in ['"A" and "a"', '"R1" and "r1"', '"B" and "b"'])
+    assert "catalogue" not in errors
+
+    study.load("labels", "label\ngout\n")
+    errors = study.run().err
+    assert "from 5 labels to 6" in errors
+    assert 'New: "gout"' in errors

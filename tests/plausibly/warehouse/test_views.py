@@ -6,7 +6,7 @@ COLUMNS = {
     "plausibilities": "case_id label plausibility rank sd q05 q95 p_top1 p_top3 irn mcse",
     "all_plausibilities": "case_id label plausibility p_top1 listed",
     "case_labels": "case_id label certainty plausibility runner_up runner_up_certainty "
-    "unlisted_plausibility n_rankings n_rejected rhat ess converged",
+    "unlisted_plausibility n_rankings n_rejected rhat ess converged tied",
     "plausibility_draws": "case_id draw label plausibility",
     "rejects": "kind id reader_id reason round",
     "runs": "status started_at seconds device settings version cases_fitted cases_reused "

@@ -78,11 +78,14 @@ def worst_error(world, cases=CASES, expected=CASES):
     return max(errors)
 
 
-@pytest.mark.parametrize(("n", "is_dense"), [(3, True), (6, False)])
+@pytest.mark.parametrize(
+    ("n", "is_dense"), [(3, True), pytest.param(6, False, marks=pytest.mark.slow)]
+)
 def test_every_probability_is_the_exact_one(n, is_dense):
     assert worst_error(World(n, is_dense)) < 0.012
 
 
+@pytest.mark.slow
 def test_a_weight_is_a_repeated_reader():
     cases = [[*CASES[0][:2], *[Ranking([[0]])] * 2], *CASES[1:]]
     assert worst_error(World(3, True), cases) < 0.012

@@ -5,7 +5,7 @@ from dataclasses import replace
 from plausibly.ingest.tables import DOCUMENTS, MAX_COUNT, WORD_COUNTS
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.protocol import Staged, Work
-from plausibly.models.spellings import warn_of_spellings
+from plausibly.models.spellings import warn_of_spellings, warn_of_split_ids
 from plausibly.warehouse.history import History
 from plausibly.warehouse.sql import query
 from plausibly.warehouse.staging import Staging
@@ -41,6 +41,7 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
     if tally.dangling:
         dangling = counted(tally.dangling, "document")
         warnings.append(f"Ignored the case_id of {dangling}: that case has no rankings.")
+        warnings += warn_of_split_ids(staging, "case_id", given, known=staging.upcoming("fits"))
     staged = Staged(tally.used, rejects, warnings=warnings)
 
     def status(state: str, removed: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 from plausibly.ingest.tables import PREDICTIONS
 from plausibly.models.protocol import Model, Options, Staged, Summary
+from plausibly.models.spellings import warn_of_split_ids
 from plausibly.warehouse.history import History
 from plausibly.warehouse.sql import query
 from plausibly.warehouse.staging import Published, Staging
@@ -41,7 +42,10 @@ class Predictions(Model[Options]):
             tally.used,
             rejects,
             cleaned={"predictions": sound},
-            warnings=[unranked] if tally.unranked else [],
+            warnings=[
+                *[unranked] * bool(tally.unranked),
+                *warn_of_split_ids(staging, "case_id", sound, known=staging.upcoming("fits")),
+            ],
             status=[
                 f"Predictions by {counted(tally.models, 'model')}, {rejects.n:,} rejected in whole "
                 "or part"

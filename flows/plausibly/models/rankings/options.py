@@ -8,8 +8,10 @@ from pydantic import Field
 from plausibly.ingest.tables import Omitted
 from plausibly.models.protocol import Options, Seed
 
-# Pydantic's models have a deprecated method of that name, which nothing here calls.
-warnings.filterwarnings("ignore", 'Field name "validate" in "RankingOptions" shadows')
+# Pydantic's models have a deprecated method of that name, which neither we nor Prefect call.
+warnings.filterwarnings(
+    "ignore", 'Field name "validate" in "(RankingOptions|RefreshModel)" shadows'
+)
 
 
 class RankingOptions(Options):

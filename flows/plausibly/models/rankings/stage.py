@@ -10,7 +10,7 @@ from plausibly.models.rankings.gold import stage_gold
 from plausibly.models.rankings.groups import warn_of_groups
 from plausibly.models.rankings.learning import Study, stage_learning
 from plausibly.models.rankings.options import RankingOptions
-from plausibly.models.spellings import warn_of_spellings
+from plausibly.models.spellings import warn_of_spellings, warn_of_split_ids
 from plausibly.warehouse.history import History
 from plausibly.warehouse.saved import Saved
 from plausibly.warehouse.sql import Relation, query
@@ -86,6 +86,9 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
         ),
         warnings=[
             *warn_of_spellings(staging, matches),
+            *warn_of_split_ids(staging, "case_id", hashed, staging.read(GOLD)),
+            *warn_of_split_ids(staging, "reader_id", rankings),
+            *_explain_refit(staging, catalogue, cases.rows, options),
             *_warn_of_rows(tally, options),
             *warn_of_groups(staging, rankings, cases.rows),
             *gold.warnings,
@@ -126,6 +129,21 @@ def _match_labels(staging: Staging) -> tuple[Relation, Saved, Saved]:
     catalogue = staging.save("staging/rankings/catalogue", labels=labels, answers=answers)
     matches = staging.save("staging/label_matches", answers=answers, catalogue=catalogue)
     return answers, catalogue, matches
+
+
+def _explain_refit(
+    staging: Staging, catalogue: Saved, cases: Saved, options: RankingOptions
+) -> Iterator[str]:
+    if options.learn or options.unlisted == "none" or staging.full:
+        return
+    n = staging.row("staging/rankings/new_labels", catalogue=catalogue, cases=cases)
+    if n.refitted and n.before != catalogue.n_rows:
+        yield (
+            f"The catalogue has gone from {counted(n.before, 'label')} to {catalogue.n_rows:,}. A "
+            "case's numbers depend on how many labels it leaves unlisted, so cases are refitted "
+            "though their rankings are the same. To avoid that, load the whole catalogue once."
+            + (f" New: {listed(n.added)}." if n.added else "")
+        )
 
 
 def _name_ranking(case: str | None, reader: str | None) -> str:

@@ -35,8 +35,9 @@ def summarise_cases(published: Published) -> Summary:
     lines = [
         (n.clear, f"{plural(n.clear, 'case')} with a clear label (certainty {CLEAR} or more)"),
         (n.doubtful, "in doubt, where another reader would help"),
-        (n.read_once, "with one ranking only, however certain it looks"),
+        (n.read_once, "with one reader only, however certain it looks"),
         *[(n.contradicted, "whose label contradicts the gold")] * bool(n.contradicted),
+        *[(n.tied, "tied for first place")] * bool(n.tied),
         (n.cases - n.unconverged, f"of {n.cases:,} converged"),
     ]
     warnings, caveats = [*_warn_of_cases(n)], []

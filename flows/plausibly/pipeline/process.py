@@ -1,0 +1,31 @@
+"""JAX's settings for a process that is Plausibly's own. A caller's process keeps the caller's."""
+
+import os
+from contextlib import suppress
+
+from platformdirs import user_cache_path
+
+from plausibly.files import remove
+
+CACHE_BYTES = 2**28
+
+
+def settings_for_jax() -> dict[str, str]:
+    """Return environment variables, which JAX reads as it loads. The user's own stand."""
+    settings = {
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # the GPU may be shared
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        cache = user_cache_path("plausibly")
+        with suppress(OSError):  # with no cache, each run compiles
+            remove(cache / "jax")  # release 0.1.0 let callers' own programs and data in here
+            (cache / "compiled").mkdir(mode=0o700, parents=True, exist_ok=True)
+            settings["JAX_COMPILATION_CACHE_DIR"] = str(cache / "compiled")
+            settings["JAX_COMPILATION_CACHE_MAX_SIZE"] = str(CACHE_BYTES)
+    return {name: os.environ.get(name, value) for name, value in settings.items()}
+
+
+def own_process() -> None:
+    """Apply them. This must come before JAX is imported."""
+    os.environ.update(settings_for_jax())
