@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
+from typing import Any
 
 # XLA and NumPy release the interpreter's lock, so threads use every core.
 THREADS = min(os.cpu_count() or 1, 16)
@@ -32,6 +34,15 @@ def report_sweeps(n: int) -> None:
         watcher(n)
 
 
+class _Threads(ThreadPoolExecutor):
+    def map(self, fn: Callable[..., Any], *iterables: Iterable[Any], **_: object) -> Iterator[Any]:
+        """Wait in short spells. Polars' signal handler keeps Ctrl-C from ending an endless wait."""
+        futures = deque(self.submit(fn, *arguments) for arguments in zip(*iterables, strict=True))
+        while futures:
+            if wait([futures[0]], timeout=0.1).done:
+                yield futures.popleft().result()
+
+
 @contextmanager
 def every_core() -> Iterator[ThreadPoolExecutor]:
     """Yield threads. On Ctrl-C or an error the block ends at once, and they soon after."""
@@ -42,7 +53,7 @@ def every_core() -> Iterator[ThreadPoolExecutor]:
             raise CancelledError
 
     watchers = (stop_if_ended, *_WATCHERS.get())
-    threads = ThreadPoolExecutor(THREADS, initializer=_WATCHERS.set, initargs=(watchers,))
+    threads = _Threads(THREADS, initializer=_WATCHERS.set, initargs=(watchers,))
     try:
         yield threads
     finally:

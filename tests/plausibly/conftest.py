@@ -1,6 +1,8 @@
 import json
 import logging
 import os
+import shutil
+import subprocess
 import sys
 from typing import NamedTuple
 
@@ -116,3 +118,18 @@ def study(project):
     project.load("labels", "label\nallergy\ncold\nflu\nmeasles\nmumps\n")
     project.load("rankings", RANKINGS)
     return project
+
+
+@pytest.fixture(scope="session")
+def _demo_made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    command = [sys.executable, "-m", "plausibly", "demo", "--direct"]
+    return folder, subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+
+
+@pytest.fixture
+def demo(project, _demo_made):
+    """What the demo printed, with its files in the project. Use it in the xdist group demo."""
+    folder, outcome = _demo_made
+    shutil.copytree(folder, project.folder, dirs_exist_ok=True)
+    return Outcome(0, outcome.stdout, outcome.stderr)

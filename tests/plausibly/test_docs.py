@@ -37,7 +37,8 @@ def example(project):
     ["README.md", *(f"{page}.md" for page in GUIDES)],
 )
 @pytest.mark.slow
-def test_commands(example, page, monkeypatch):
+@pytest.mark.xdist_group("demo")
+def test_commands(example, page, monkeypatch, demo):
     lines = "".join(blocks(page, "sh")).splitlines()
     # The dermatology study, the flow and schedules have their own tests.
     commands = [line for line in lines if re.match(r"plausibly (?!serve|.*skin\.duckdb)", line)]

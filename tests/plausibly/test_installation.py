@@ -59,9 +59,10 @@ def test_an_old_duckdb_client_reads_everything(study):
     study.load("predictions", "model,case_id,label,score\nm,a,flu,2\nm,b,cold,1\nn,a,cold,1\n")
     study.run("--keep-draws", 2)
     study.sql("update rankings set label = 'gout' where case_id = 'c'")
-    study.run("--keep-draws", 2, "--export", "results.duckdb")
+    study.run("--keep-draws", 2, "--validate", "--export", "results.duckdb")
     macros = [f"{view}_at(1)" for view in ("plausibilities", "case_labels", "document_labels")]
     macros += ["prediction_sets('m', 0.2)", "prediction_set_scores('m', 0.2, target := 'irn')"]
+    macros += ["reading_plan(3)"]
     asked = [("warehouse.duckdb", name) for name in [*VIEWS, *macros, "label_changes(1, 2)"]]
     asked += [("results.duckdb", name) for name in EXPORTED]
     code = f"""
@@ -78,6 +79,5 @@ print(repr([
     query = "select columns(lambda c: c != 'started_at') from {} order by all"
     for rows, (_, name) in zip(found, asked, strict=True):
         assert rows == [pytest.approx(row) for row in study.sql(query.format(name))]
-    assert all(
-        found[: len(VIEWS) + 4][at] for at, name in enumerate(VIEWS) if name != "label_words"
-    )
+    may_be_empty = "label_words", "reader_quality", "reader_confusions", "label_confusions"
+    assert all(found[at] for at, name in enumerate(VIEWS) if name not in may_be_empty)

@@ -65,6 +65,7 @@ def main() -> None:
         print("error: Interrupted.", file=sys.stderr, flush=True)
         # Python would wait for any thread that is compiling, which can't be stopped.
         atexit._run_exitfuncs()
+        sys.stdout.flush()
         os._exit(1)
 
 

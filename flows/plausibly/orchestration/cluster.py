@@ -69,6 +69,7 @@ class Cluster(Workers):
                     future = self._submit(job := waiting.pop())
                     task = partial(self.call, job.task.name, partial(_result, future))
                     sent[tasks.submit(copy_context().run, task)] = job, future
+                advance(0)
                 for done in wait(sent, 0.1, FIRST_COMPLETED).done:
                     yield sent.pop(done)[0], done.result()
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from plausibly.errors import BusyError, InputError, StorageError
 
-_OURS = InputError, BusyError, StorageError, ChildProcessError
+_OURS = InputError, BusyError, StorageError, ChildProcessError, InterruptedError
 _WITHHELD = (
     "… The rest may quote records, and goes only to the warehouse's owner. See --log-records."
 )

@@ -10,7 +10,11 @@ from typing import Any, TypeVar
 
 from prefect import Flow
 from prefect.context import FlowRunContext
+from prefect.exceptions import CancelledRun
+from prefect.states import Cancelled
 
+from plausibly.orchestration.cancelling import until_cancelled
+from plausibly.orchestration.defaults import without_stray_login
 from plausibly.orchestration.discretion import unveiling, veiling
 from plausibly.orchestration.reporting import announce, logs_to_prefect
 from plausibly.orchestration.runner import PROGRESS, PrefectRunner, callers_progress, is_deployment
@@ -44,9 +48,9 @@ class _Flow(Flow[..., Run]):
     """When called, it first says where it reports, and gives its caller the whole of an error."""
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:  # noqa: ANN401
-        reach_server()
         # A flow around this one would send the error to Prefect in its turn.
-        with nullcontext() if FlowRunContext.get() else unveiling():
+        with without_stray_login(), nullcontext() if FlowRunContext.get() else unveiling():
+            reach_server()
             return super().__call__(*arguments, **options)
 
 
@@ -66,7 +70,11 @@ def refresh(
         own_process()
     runner = PrefectRunner(with_records=settings.log_records)
     with veiling(unless=settings.log_records), logs_to_prefect(with_records=settings.log_records):
-        run, summaries = run_pipeline(warehouse, settings, runner, callers_progress())
+        try:
+            progress = until_cancelled(callers_progress())
+            run, summaries = run_pipeline(warehouse, settings, runner, progress)
+        except InterruptedError as error:
+            return Cancelled(message=str(error))  # type: ignore[return-value]
     announce(run, summaries, warehouse, settings.analysis)
     return run
 
@@ -76,5 +84,9 @@ def run_as_flow(warehouse: Warehouse, settings: Settings, progress: Progress | N
     options = settings.model_dump(exclude_unset=True)
     context = copy_context()
     context.run(PROGRESS.set, progress)
-    run: Run = context.run(refresh, warehouse.path, lock_timeout=warehouse.lock_timeout, **options)
+    call = partial(refresh, warehouse.path, lock_timeout=warehouse.lock_timeout, **options)
+    try:
+        run: Run = context.run(call)
+    except CancelledRun as error:
+        raise InterruptedError(error) from error
     return run

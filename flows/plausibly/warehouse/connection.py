@@ -21,6 +21,7 @@ from plausibly.warehouse.faults import (
     refuse_question_mark,
     refuse_read_only,
 )
+from plausibly.warehouse.interrupts import interruptible
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 
@@ -94,17 +95,18 @@ class Warehouse:
         process, and DuckDB refuses a second whose configuration differs.
         """
         self.require()
-        with explaining(self.path), self._session(read_only) as connection:
+        with (
+            explaining(self.path),
+            self._session(read_only) as connection,
+            interruptible(connection.interrupt),
+        ):
             connection.execute("set enable_progress_bar = false")
-            try:
-                if read_only:
-                    yield connection
-                else:
-                    connection.begin()
-                    yield connection
-                    connection.commit()
-            finally:
-                connection.interrupt()  # after Ctrl-C its threads would finish the query
+            if read_only:
+                yield connection
+            else:
+                connection.begin()
+                yield connection
+                connection.commit()
 
     @contextmanager
     def try_out(self) -> Iterator[Connection]:

@@ -43,9 +43,8 @@ def _refuse_writes(query: str) -> None:
         # Ending the transaction would end its being read-only.
         if next((word for word in plain if word not in _WRAPPERS), "") in _ENDINGS:
             raise InputError(_ONLY_READS)
-        if "copy" in plain and "to" in (rest := plain[plain.index("copy") :]):
-            target = words[len(words) - len(rest) + rest.index("to") + 1 :][:1]
-            _refuse_target("".join(target))
+        if {"copy", "to"} <= {*plain} and plain[0] in ("copy", "explain", "prepare"):
+            _refuse_target("".join(words[plain.index("to") + 1 :][:1]))
 
 
 def _refuse_target(word: str) -> None:

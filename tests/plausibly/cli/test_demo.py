@@ -6,20 +6,20 @@ import pytest
 pytestmark = pytest.mark.slow
 
 
-def test_the_demo_and_its_suggestions_work(project):
-    result = project.ok("demo", "--direct")
-    assert "200 cases fitted" in result.out
-    assert "600 documents labelled" in result.out
-    assert "p_top1" in result.out
-    assert re.search(r"^reader-7 .* guessing$", result.out, re.M)
-    assert "1 of 14 readers flagged" in result.out
-    (vote, _), (rival_vote, _) = re.findall(r"^\D+ (0\.\d+)  (0\.\d+)$", result.out, re.M)[:2]
+@pytest.mark.xdist_group("demo")
+def test_the_demo_and_its_suggestions_work(project, demo):
+    assert "200 cases fitted" in demo.out
+    assert "600 documents labelled" in demo.out
+    assert "p_top1" in demo.out
+    assert re.search(r"^reader-7 .* guessing$", demo.out, re.M)
+    assert "1 of 14 readers flagged" in demo.out
+    (vote, _), (rival_vote, _) = re.findall(r"^\D+ (0\.\d+)  (0\.\d+)$", demo.out, re.M)[:2]
     assert vote < rival_vote, "the likeliest label lost the vote"
-    assert "2 models" in result.out
+    assert "2 models" in demo.out
     assert "large model" in (project.folder / "demo-report.html").read_text("utf-8")
     assert not project.db.exists()
 
-    suggestions = [line for line in result.out.splitlines() if "--db demo.duckdb" in line]
+    suggestions = [line for line in demo.out.splitlines() if "--db demo.duckdb" in line]
     assert len(suggestions) == 2
     assert "0 cases fitted, 200 reused" in project.ok("demo", "--direct").out
     for line in suggestions:

@@ -14,8 +14,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("learning")]
 
 HABITS = [0.9, 0.85, 0.8, 0.8, 0.9, 0.75, 0.85, "guessing", "constant", "contrary"]
 VOTES = simulate_votes(HABITS, 3, answers=80, readers_a_case=5)
-# One long chain needs the fewest compiled programs.
-LEARN = "--learn", "--chains", 1, "--draws", 1600
+LEARN = "--learn", "--chains", 1
 
 
 def labels(project):
@@ -115,7 +114,7 @@ def test_a_notebook_learns_the_same(project):
     project.load("gold", "case_id,label\n0,2\n")
     project.run(*LEARN)
     frame = pl.DataFrame(VOTES[:3], ["case_id", "reader_id", "label"], orient="col")
-    found = plausibly.aggregate(frame, gold={0: 2}, learn=True, chains=1, draws=1600)
+    found = plausibly.aggregate(frame, gold={0: 2}, learn=True, chains=1)
     rows = found.case_labels.select("case_id", "label", "certainty").rows()
     assert {case: (label, certainty) for case, label, certainty in rows} == labels(project)
     assert found.reader_quality["flag"].count() == 3

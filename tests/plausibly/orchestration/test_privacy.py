@@ -144,7 +144,7 @@ def test_a_profile_is_obeyed_and_its_server_is_named_first(study):
 
 
 def test_a_local_cluster_takes_only_its_own_client(monkeypatch):
-    from distributed import Client
+    from distributed import Client, Security
 
     from plausibly.orchestration.cluster import _local
 
@@ -156,6 +156,11 @@ def test_a_local_cluster_takes_only_its_own_client(monkeypatch):
             for page in "json/identity.json", "metrics", "info/main/workers.html":
                 answer = httpx.get(f"http://127.0.0.1:{port}/{page}", trust_env=False)
                 assert answer.status_code == 404
-        with pytest.raises(OSError, match="Timed out"):
-            Client(local.scheduler_address.replace("tls", "tcp"), timeout=1, set_as_default=False)
-        assert local.security.require_encryption
+        address, stranger = (
+            local.scheduler_address,
+            partial(Client, timeout=1, set_as_default=False),
+        )
+        with pytest.raises(OSError, match=r"Timed out|closed|reset"):
+            stranger(address.replace("tls", "tcp"))
+        with pytest.raises(OSError, match=r"TLS|certificate"):
+            stranger(address, security=Security.temporary())

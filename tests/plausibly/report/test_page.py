@@ -43,13 +43,16 @@ def fits_a_phone(page):
     return page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_a_whole_study(project, browse):
-    project.ok("demo", "--direct", "--db", project.db)
+@pytest.mark.xdist_group("demo")
+def test_a_whole_study(project, demo, browse):
+    (project.folder / "demo.duckdb").rename(project.db)
     page = browse()
     assert page.eval_on_selector_all("section", SECTIONS) == [
         *("review", "certainty", "cases", "models", "classes", "readers", "convergence")
     ]
-    ((clear,),) = project.sql("select count(*) from case_labels where certainty >= 0.9")
+    ((clear,),) = project.sql(
+        "select count(*) from case_labels where certainty >= 0.9 and converged"
+    )
     assert page.inner_text("h1") == f"{clear} of 200 cases have a clear label"
     assert "Checks passed" in page.inner_text("#trust")
     tips = page.locator("[data-spread=cases] .bar").all_text_contents()

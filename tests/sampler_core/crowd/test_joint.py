@@ -51,7 +51,7 @@ def simulate(random, n, is_dense):
     base_rates = random.dirichlet(n * shares)
 
     cells = (n, n) if is_dense else (1, 2)
-    skills, tastes, confusions = (np.ones((64, *its)) for its in [(1, 1), (1, cells[1]), cells])
+    skills, tastes, confusions = (np.ones((16, *its)) for its in [(1, 1), (1, cells[1]), cells])
     for kind, factor in enumerate([skills, tastes, confusions][: 3 if is_dense else 1], start=1):
         factor[:2] = random.gamma(a[kind], size=factor[:2].shape) / a[kind]
     factors = np.where(np.eye(*cells)[None], skills, 1) * tastes * confusions

@@ -1,0 +1,75 @@
+"""The checks pass forecasts that are right and fail those that aren't. Gold mends the latter."""
+
+import numpy as np
+import pytest
+
+from sampler_core import Ranking, learn_rankings
+from sampler_core.crowd.calibration import calibrate
+from sampler_core.crowd.posterior import Labels
+from sampler_core.plackett_luce.checks import Forecasts, check_gold, check_readers, hide_readers
+from sampler_core.plackett_luce.rankings import as_columns
+
+N, K = 1500, 4
+CASE, LABEL = np.divmod(np.arange(N * K), K)
+
+
+def world(seed):
+    random = np.random.default_rng(seed)
+    chances = random.dirichlet(np.ones(K), N)
+    return chances, (random.random((N, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+
+
+def tempered(chances, power):
+    return (chances**power / (chances**power).sum(axis=1, keepdims=True)).ravel()
+
+
+@pytest.mark.parametrize(("power", "passed"), [(1, True), (2, False), (0.5, False)])
+def test_only_right_forecasts_pass(power, passed):
+    chances, choices = world(0)
+    claims = tempered(chances, power)
+    forecasts = Forecasts(CASE, LABEL, claims, claims, listed=chances.ravel() > 0.15)
+    hidden = as_columns([Ranking([[int(label)]])] for label in choices)
+    checks = [*check_readers(forecasts, hidden, K), check_gold(forecasts, choices)]
+    assert [check.passed for check in checks] == [passed] * 4
+    assert checks[2].observed == pytest.approx(-np.log(claims[K * np.arange(N) + choices]).mean())
+
+
+def test_gold_finds_the_temperature():
+    chances, truth = world(1)
+    too_sure = np.repeat(tempered(chances, 2)[:, None], 2, axis=1)
+    labels = Labels(CASE, LABEL, None, too_sure, *[None] * 7)
+    calibration, _ = calibrate(labels, truth)
+    assert calibration.temperature == pytest.approx(2, rel=0.15)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_hidden_reader_leaves_with_all_their_rounds_and_never_alone(seed):
+    random = np.random.default_rng(seed)
+    cases = [
+        [Ranking([[int(random.integers(K))]]) for _ in range(random.integers(1, 5))]
+        for _ in range(60)
+    ]
+    columns = as_columns(cases)
+    columns = columns._replace(reader=random.integers(3, size=len(columns.case)))
+    hidden = hide_readers(columns, np.ones(60, bool), random)
+    for case in range(60):
+        before, after = ({*its.reader[its.case == case]} for its in (columns, hidden.kept))
+        gone = {*hidden.rankings.reader[hidden.cases[hidden.rankings.case] == case]}
+        assert (len(gone), after) == (len(before) > 1, before - gone)
+
+
+@pytest.mark.slow
+def test_weighted_pairs_from_python_with_a_reader_who_has_it_backwards():
+    random = np.random.default_rng(0)
+    truth = random.integers(3, size=60).tolist()
+
+    def pair(label, reader):
+        order = [[label], [(label + 1 + reader % 2) % 3]]
+        return Ranking(order[::-1] if reader == 70 else order, weight=2, omitted="unseen")
+
+    cases = [{reader: pair(label, reader) for reader in (10, 21, 33, 70, 80)} for label in truth]
+    found = learn_rankings(cases, 3, gold={0: truth[0]}, chains=1)
+    assert found.p_top1.argmax(axis=1).tolist() == truth
+    assert found.p_top1[0].max() == 1
+    for table in found.p_top1, found.plausibility:
+        assert table.sum(axis=1) == pytest.approx(np.ones(60))
