@@ -73,10 +73,16 @@ select
         when favourite >= 0.95 * n and favourite - due_favourite >= greatest(4, 0.05 * n) and kappa < 0.5
             then 'constant'
         when kappa < -2.576 * se and kappa < -0.02 then 'contrary'
-        -- No better than chance, where the usual reader would have been.
+        -- No better than chance, where the usual reader would have been, and unlike the weak ones.
         when
-            kappa < greatest(1.645 * se, 0.1)
+            kappa < least(greatest(1.645 * se, 0.1), greatest(weakest, 0.05))
             and kappa < least(usual / 2, usual - 1.645 * greatest(se, sqrt(0.25 / n)))
             then 'guessing'
     end as flag
-from (select *, median(kappa) filter (n >= 10) over () as usual from scores)
+from scores, (
+    select
+        median(kappa) as usual,
+        coalesce(avg(kappa) filter (kappa > se) - 2 * stddev_samp(kappa) filter (kappa > se), 1) as weakest
+    from scores
+    where n >= 10
+) as everyone
