@@ -113,7 +113,8 @@ def _combine(files: Sequence[_File], reading: Reading) -> Rows:
     if answered.is_empty():
         names = ", ".join(cells.name for cells in read)
         needed = " and ".join(f"a {name}" for name in table.answer)
-        raise InputError(f"There are no {table.name} in {names}: no row has {needed}. Add some.")
+        things = table.name if table.name.endswith("s") else f"{table.noun}s"
+        raise InputError(f"There are no {things} in {names}: no row has {needed}. Add some.")
     if table is RANKINGS:
         answered = settle(answered, reading)
     distinct = answered.unique(table.columns, keep="first", maintain_order=True)

@@ -15,7 +15,7 @@ def test_the_summary_ends_with_a_command_that_works(study):
     study.db.rename("my data.duckdb")
     out = study.run("--db", "my data.duckdb", "--analysis", "order").out
     assert "4 cases fitted, 0 reused, 0 removed; 0 rankings rejected" in out
-    assert "1 with one ranking only" in out
+    assert "1 with one reader only" in out
     assert "4 of 4 converged" in out
     _, *arguments = shlex.split(out.splitlines()[-1])
     assert len(study.ok(*arguments).out.splitlines()) == 2 + 4

@@ -67,7 +67,7 @@ def test_another_encoding_must_be_named(read, encoding):
     [
         (HEADER + "a,r,x,1\na,r,y,first\n", 'line 3: rank is "first", which is not a number'),
         ("title\n" + HEADER + '\na,r,"x\ny",1\na,r,y,?\n', 'line 6: rank is "?"'),
-        (HEADER + "a,r,x,nan\na,r,y,inf\n", 'line 2: rank is "nan"'),
+        (HEADER + "a,r,x,nan\na,r,y,inf\n", 'line 3: rank is "inf"'),
         (HEADER + 'a,r,x,"1,000"\n', 'rank is "1,000", which could be thousands'),
         (HEADER + ",r,x,1\n", "line 2: case_id is blank"),
         (HEADER + "a,r,x,1,2\n", 'line 2: "2" is in column 5'),

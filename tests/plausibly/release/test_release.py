@@ -88,7 +88,8 @@ def test_an_upgraded_warehouse_refits_nothing_and_shows_the_same(upgraded, names
     assert [row[: len(runs[0])] for row in earlier] == runs
     assert last[7:12] == (0, 12, 0, 1, 0)
     for now, then in zip(shown(), before, strict=True):
-        assert now == [pytest.approx(row, abs=1e-12) for row in then]
+        offered = [row[: len(then[0])] for row in now]  # a macro may have gained columns
+        assert offered == [pytest.approx(row, abs=1e-12) for row in then]
 
 
 def test_a_refit_agrees_within_its_error(upgraded):
