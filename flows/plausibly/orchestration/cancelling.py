@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import Any
 
 import httpx
 from prefect.context import FlowRunContext
@@ -22,7 +23,8 @@ def until_cancelled(progress: Progress | None) -> Progress:
         if not (context and context.flow_run and time.monotonic() - asked > _POLL_SECONDS):
             return
         with suppress(httpx.HTTPError):  # sampling goes on while the server is away
-            state = context.client.read_flow_run(context.flow_run.id).state
+            run: Any = context.client.read_flow_run(context.flow_run.id)
+            state = run.state
             if state and (state.is_cancelling() or state.is_cancelled()):
                 raise InterruptedError("The run was cancelled in Prefect.")
         asked = time.monotonic()
