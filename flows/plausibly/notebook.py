@@ -66,8 +66,8 @@ class Aggregate:
         )
         shares = np.zeros((len(self.cases), n, len(self.labels)), np.float32)
         options = RankingOptions(**settings.model_dump(include=set(RankingOptions.model_fields)))
-        views = "plausibility_draws", "case_labels", *["all_plausibilities"] * options.learn
-        drawn, cases, *every = _run(self._inputs, settings, *views)
+        views = "plausibility_draws", "case_labels", "all_plausibilities", "runs"
+        drawn, cases, means, runs = _run(self._inputs, settings, *views)
         case, label = self._cells(drawn)
         shares[case, drawn["draw"].to_numpy() - 1, label] = drawn["plausibility"].to_numpy()
 
@@ -75,7 +75,7 @@ class Aggregate:
         unlisted = np.ones((len(self.cases), len(self.labels)), bool)
         unlisted[case, label] = False
         shapes = np.full(unlisted.shape, options.prior_shape if options.unlisted == "each" else 1.0)
-        for means in every:  # learned ones are not alike
+        if runs["learned"].item():  # then they are not alike
             shapes[self._cells(means)] = means["plausibility"].to_numpy() + 1e-12
             shapes *= unlisted.sum(1, keepdims=True) / (
                 shapes.sum(1, keepdims=True, where=unlisted) + 1e-12

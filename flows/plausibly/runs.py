@@ -24,6 +24,7 @@ class Run:
     estimated_accuracy: float | None = None
     error: str | None = None
     matches_fitted: int | None = None
+    learned: bool | None = None
 
 
 # The columns that count what a run did.

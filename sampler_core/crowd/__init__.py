@@ -1,7 +1,8 @@
-"""Learning across cases: true labels, base rates, confusions and each reader's habits.
+"""Learning across cases: true labels, base rates, confusions and what each reader is worth.
 
-`events` and `layout` put cases in flat arrays. `kernel` samples each case given the shared
-`parameters`, and `shared` samples those given the cases. `learn` runs both, and `infer` only the
-first, whose draws `posterior` summarises. `fit` adds the checks and the `calibration`, and
-`rankings` lets Python objects in.
+`screening` finds the readers who say nothing, and `answers` lays out what the rest said. `skills`
+and `confusions` are two `fits` of the true labels, which `blend` averages with the vote. `prior`
+turns the result into each case's Plackett-Luce prior. `learn` finds all that the cases share, with
+the help of `hidden_readers`, and `infer` gives each case its posterior. `rankings` lets Python
+objects in.
 """

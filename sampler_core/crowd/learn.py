@@ -1,194 +1,169 @@
-"""Learning the shared parameters from a study."""
+"""Learn what a study's cases share, and check it on readers and gold that were hidden."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import jax
 import numpy as np
 
-from sampler_core.crowd import shared
-from sampler_core.crowd.layout import Bucket, Size, lay_out, measure, padded, round_up
-from sampler_core.crowd.parameters import Entries, Parameters, locate
-from sampler_core.mcmc.chains import run_in_stages
+from sampler_core.crowd.answers import FEW_LABELS, Answers, find_answers
+from sampler_core.crowd.blend import Blend, calibrate, choose_blend, find_members
+from sampler_core.crowd.fits import Fits, fit_study
+from sampler_core.crowd.hidden_readers import USUAL_SPREAD, Trial, hide_informative_readers
+from sampler_core.crowd.prior import Rows, Spread, count_rows, expect
+from sampler_core.crowd.screening import Roles, screen_readers
 from sampler_core.mcmc.devices import find_device
-from sampler_core.mcmc.diagnostics import diagnose
 from sampler_core.mcmc.threads import every_core
-from sampler_core.plackett_luce.checks import NO_GOLD
-from sampler_core.plackett_luce.columns import (
-    ANONYMOUS,
-    RankingColumns,
-    expand,
-    find_listings,
-    have_several,
+from sampler_core.plackett_luce.checks import (
+    MOST_ERRORS,
+    NO_GOLD,
+    Check,
+    Forecasts,
+    check_gold,
+    choose_cases,
 )
+from sampler_core.plackett_luce.columns import RankingColumns
 from sampler_core.plackett_luce.options import Sampling
 
 if TYPE_CHECKING:
     from jaxtyping import Float, Int
 
-# The prior, which is the same for all data. docs/method.md gives the reason for each number.
-SCALE_SHAPES, SCALE_MEANS = (2.0, 2.0), (4.0, 1.0)
-LOG_SHAPE_MEAN, LOG_SHAPE_SD = np.log(5), 1.5
-# Of the cases that a label wins beyond the first few, so many are anchors in each variant.
-ANCHORS, UNANCHORED = (0.2, 0.8), 10
-
-# The commonest labels, whose parameters are checked for convergence.
-N_WATCHED = 8
-# A chain runs in stages of a quarter of --draws, and discards the first third of them.
-LEAST_STAGES, MOST_STAGES = 3, 48
-# Chains that have not converged go on until a chain has swept about so many terms in all.
-_MOST_TERMS = 2**26
-# So many picks of an item open their tables one by one, and the rest in runs that grow by a 16th.
-_SINGLE_PICKS = 256
-_RUN_ENDS = np.append(
-    np.arange(_SINGLE_PICKS), np.ceil(_SINGLE_PICKS * (17 / 16) ** np.arange(700))
-)
+# The gold is split into so many parts, and each is predicted by a fit that has only the others.
+_FOLDS = 4
+# Beside a reader's gold, the fits' view of their accuracy is worth so many cases.
+_FITTED_CASES = 10
 
 
-class Chains(NamedTuple):
-    """What the chains of one variant found: each one's mean, and whether they agree."""
+class Learned(NamedTuple):
+    """All that a case's posterior takes from the other cases."""
 
-    means: list[Parameters]
-    rhat: float
-    ess: float
+    roles: Roles
+    fits: Fits
+    blend: Blend
+    rows: Rows
+    spread: Spread
+    shown_accuracy: Float[np.ndarray, "reader"]  # as far as other readers or gold bear it out
 
-
-def find_bucket(
-    rankings: RankingColumns, gold: Int[np.ndarray, "case"], entries: Entries
-) -> Bucket:
-    """Return a bucket for the whole study, which also holds it with readers or gold hidden."""
-    sizes, has_ties = measure(rankings, gold, entries)
-    sizes[:, 2] = sizes[:, 1] ** 2  # as if no case had gold
-    return Bucket(Size(*(round_up(n, 16) for n in sizes.sum(axis=0))), has_ties)
-
-
-def count_terms(bucket: Bucket, entries: Entries) -> int:
-    """Return what a sweep costs."""
-    width = len(entries.shares) if entries.is_dense else 1
-    return bucket.size.pairs + bucket.size.alternatives * width
+    def lay_out(self, rankings: RankingColumns, gold: Int[np.ndarray, "case"]) -> Answers:
+        """Return some cases as these parameters take them."""
+        is_dense = self.fits.confusions is not None
+        return find_answers(rankings, gold, self.roles, len(self.rows.shares), is_dense=is_dense)
 
 
-def anonymous(rankings: RankingColumns) -> RankingColumns:
-    """Return the rankings as the variant with equal readers sees them."""
-    return rankings._replace(reader=np.full_like(rankings.reader, ANONYMOUS))
+class Learning(NamedTuple):
+    """What was learned, and how it fared."""
+
+    learned: Learned
+    checks: list[Check]
+    gains: Float[np.ndarray, "_"]  # each hidden reader's log loss under a flat prior, less ours
+    base_rates: Float[np.ndarray, "2 label"]  # the ends of their 90% intervals
+
+    @property
+    def is_clearly_worse(self) -> bool:
+        """Whether a flat prior predicts the hidden readers better, beyond chance."""
+        n = len(self.gains)
+        return bool(n > 1 and self.gains.mean() < -MOST_ERRORS * self.gains.std() / np.sqrt(n))
 
 
-def anchor(
-    rankings: RankingColumns, gold: Int[np.ndarray, "case"], share: float
-) -> Int[np.ndarray, "case"]:
-    """Add to the gold this share of the cases that each label wins: those it wins most clearly.
+class _Fitted(NamedTuple):
+    """A study and its fits."""
 
-    A lone ranking wins nothing. Taken for the truth, it would make its reader look never wrong.
-    """
-    listings = find_listings(rankings)
-    order, n_listed = np.lexsort((-listings.score, listings.case)), np.bincount(listings.case)
-    starts = np.cumsum(n_listed) - n_listed
-    winner, best = listings.label[order[starts]], listings.score[order[starts]]
-    second = np.append(listings.score[order], 0)[starts + 1] * (n_listed > 1)
-    lead = (best - second) / np.sqrt(best + second)
-    won = np.flatnonzero(have_several(rankings))
-    _, place = expand(wins := np.bincount(winner[won]))
-    in_order = won[np.lexsort((-lead[won], winner[won]))]
-    clearest = in_order[place < share * np.repeat(wins - UNANCHORED, wins)]
-    is_anchor = np.isin(np.arange(len(gold)), clearest) & (lead > 0) & (gold == NO_GOLD)
-    return np.where(is_anchor, winner, gold)
+    answers: Answers
+    fits: Fits
+    members: Float[np.ndarray, "3 candidate"]
 
+    def count_rows(self, blend: Blend) -> Rows:
+        return count_rows(self.answers, blend.apply(self.members, self.answers.candidates))
 
-def prepare(
-    rankings: RankingColumns,
-    gold: Int[np.ndarray, "case"],
-    entries: Entries,
-    n_readers: int,
-    bucket: Bucket,
-) -> shared.Study:
-    """Return a study as the kernel takes it, with room for so many readers."""
-    n = round_up(n_readers, 16) if n_readers else 1
-    cases = lay_out(rankings, gold, entries, n - 1, bucket)
-    counts = np.asarray(cases.item_picks)
-    item, run = expand(np.searchsorted(_RUN_ENDS, counts))
-    first, last = _RUN_ENDS[run], np.minimum(_RUN_ENDS[run + 1], counts[item])
-    length = bucket.size.choices if len(item) <= bucket.size.choices else round_up(len(item), 4)
-    picks = ((item, 0), ((first + last - 1) / 2, 1), (last - first, 0))
-    shares, scale_shapes = np.asarray(entries.shares), np.array(SCALE_SHAPES)
-    prior = (
-        shares * max(len(gold), len(shares)),
-        *(scale_shapes, scale_shapes / SCALE_MEANS),
-        *(np.full(4, LOG_SHAPE_MEAN), np.full(4, LOG_SHAPE_SD)),
-    )
-    watched = np.argsort(-shares, kind="stable")[:N_WATCHED]
-    return shared.Study(
-        cases,
-        shared.Picks(*(padded(column, length, padding) for column, padding in picks)),
-        entries,
-        shared.Prior(*(padded(values, len(values), 0) for values in prior)),
-        watched=padded(watched, len(watched), 0),
-        is_named=padded(np.ones(n_readers * (rankings.reader.max() >= 0)), n, 0),
-    )
+    def try_on(self, answers: Answers, hidden: RankingColumns, blend: Blend) -> Trial:
+        truths = blend.apply(find_members(self.fits, answers), answers.candidates)
+        return Trial(answers, expect(self.count_rows(blend), answers, truths), hidden)
 
 
 def learn(
-    studies: Sequence[shared.Study],
-    sampling: Sampling,
-    random: np.random.Generator,
-    most_stages: int = MOST_STAGES,
-) -> Chains:
-    """Run a chain on each study, until the chains agree or the time for them is spent."""
-    first, calls = studies[0], -(-sampling.draws // (4 * shared.GIBBS.sweeps_per_call))
-    cases = first.cases
-    terms = len(cases.pair_item) + len(cases.alternative_item) * (cases.width or 1)
-    affordable = _MOST_TERMS // (terms * 100)
-    device = find_device(sampling.device)
-    chains = [
-        _stages(study, jax.device_put(study, device), stream, calls)
-        for study, stream in zip(studies, random.spawn(len(studies)), strict=True)
-    ]
-    stages: list[list[tuple[Parameters, Any]]] = []
+    rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_labels: int, sampling: Sampling
+) -> Learning:
+    """Fit the study, and again without some readers, and without each part of its gold."""
+    n_readers, device = int(rankings.reader.max()) + 1, find_device(sampling.device)
+    roles = screen_readers(rankings, gold, n_readers, n_labels)
+
+    def lay_out(rankings: RankingColumns, gold: Int[np.ndarray, "case"]) -> Answers:
+        counted = rankings._replace(weight=rankings.weight * sampling.reliability)
+        return find_answers(counted, gold, roles, n_labels, is_dense=1 < n_labels <= FEW_LABELS)
+
+    def fit(rankings: RankingColumns, gold: Int[np.ndarray, "case"]) -> _Fitted:
+        fits = fit_study(answers := lay_out(rankings, gold), n_readers, device)
+        return _Fitted(answers, fits, find_members(fits, answers))
+
+    hidden = hide_informative_readers(rankings, gold, roles)
+    known = choose_cases(gold != NO_GOLD, np.random.default_rng(0))
+    folds = [known[first::_FOLDS] for first in range(min(_FOLDS, len(known)))]
+    golds = [np.where(np.isin(np.arange(len(gold)), fold), NO_GOLD, gold) for fold in folds]
     with every_core() as threads:
-        while True:
-            stages += [list(threads.map(next, chains)) for _ in range(LEAST_STAGES)]
-            kept = list(zip(*stages[len(stages) // 3 :], strict=True))
-            watched = np.array([np.concatenate([seen for _, seen in chain]) for chain in kept])
-            found = diagnose(watched.transpose(2, 0, 1))
-            if found.converged.all() or len(stages) + LEAST_STAGES > min(affordable, most_stages):
-                means = [_mean([mean for mean, _ in chain]) for chain in kept]
-                return Chains(means, float(found.rhat.max()), float(found.ess.min()))
+        whole, blind = threads.map(fit, [rankings, hidden.kept], [gold, gold])
+        without_gold = list(threads.map(lambda others: fit(rankings, others).fits, golds))
+
+    log_odds, spread, checks, gains = 0.0, USUAL_SPREAD, [], np.zeros(0)
+    if len(hidden.cases):
+        tried = lay_out(hidden.kept.of_cases(hidden.cases), gold[hidden.cases])
+        unhedged = Blend(blind.fits.p_confusions, vote=0, temperature=1)
+        concentration, log_odds = blind.try_on(tried, hidden.rankings, unhedged).measure_cases()
+    blend = choose_blend(whole.fits, whole.answers, log_odds)
+    if len(known):
+        tested = lay_out(rankings.of_cases(known), np.full(len(known), NO_GOLD))
+        blend, check = _try_on_gold(blend, without_gold, tested, gold[known])
+        checks.append(check)
+    if len(hidden.cases):
+        trial = blind.try_on(tried, hidden.rankings, blend)
+        of_readers, gains = trial.judge(spread := trial.tune(concentration))
+        checks = of_readers + checks
+    shown = _show_accuracy(whole.answers, blend.of_fits(whole.members), n_readers)
+    learned = Learned(roles, whole.fits, blend, whole.count_rows(blend), spread, shown)
+    return Learning(learned, checks, gains, _bound_base_rates(whole))
 
 
-def _stages(
-    study: shared.Study, on_device: shared.Study, random: np.random.Generator, calls: int
-) -> Iterator[tuple[Parameters, Float[np.ndarray, "sweep quantity"]]]:
-    """Yield the mean of the parameters in each stage of a chain, and what was watched."""
-    states = run_in_stages(shared.GIBBS, on_device, random)
-    while True:
-        stage = [(state.parameters, seen) for state, seen in islice(states, calls)]
-        mean = _mean([_balanced(parameters, study) for parameters, _ in stage])
-        yield mean, np.concatenate([seen for _, seen in stage])
+def _try_on_gold(
+    blend: Blend, without: list[Fits], answers: Answers, gold: Int[np.ndarray, "case"]
+) -> tuple[Blend, Check]:
+    """Correct the blend, and check it. Case n is predicted by the fits of its fold, n % _FOLDS."""
+    candidates, case = answers.candidates, answers.candidates.case
+    members = np.array([find_members(fits, answers) for fits in without])
+    blend, p_true = calibrate(
+        blend, members[case % _FOLDS, :, range(len(case))].T, candidates, gold
+    )
+    forecasts = Forecasts(case, candidates.label, p_true, p_true, candidates.is_listed)
+    return blend, check_gold(forecasts, gold)
 
 
-def _balanced(parameters: Parameters, study: shared.Study) -> Parameters:
-    """Scale each row of factors to the same total rate, so that rows can be averaged.
+def _show_accuracy(
+    answers: Answers, truths: Float[np.ndarray, "candidate"], n_readers: int
+) -> Float[np.ndarray, "reader"]:
+    """Count each reader's right answers as if one more had been wrong. The last has shown none."""
+    rows, firsts = answers.places.rows, answers.first_choices
+    right = truths[answers.candidate]
 
-    The named readers are kept, and after them comes the mean of all, by their picks.
+    def by_reader(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "reader"]:
+        return np.bincount(rows.reader + 1, values, n_readers + 1)[1:]
+
+    taught, known = (firsts * cases[rows.case] for cases in (answers.teaches, answers.has_gold))
+    fitted = by_reader(taught * right) / (by_reader(taught) + 1)
+    shown = (by_reader(known * right) + _FITTED_CASES * fitted) / (by_reader(known) + _FITTED_CASES)
+    return np.append(shown, 0)
+
+
+def _bound_base_rates(fitted: _Fitted) -> Float[np.ndarray, "2 label"]:
+    """Span each fit's own interval, as the answers often can't tell which fit is right.
+
+    A case that leaves its label in doubt is worth a part of one whose label is known.
     """
-    entries, n = study.entries, len(study.entries.shares)
-    if entries.is_dense:
-        pairs: Any = np.divmod(np.arange(n * n), n)
-        entry, part = locate(entries, *pairs)
-        rates = (parameters.shapes[entry] * part).reshape(1, n, n)
-    else:
-        own = parameters.base_rates @ parameters.shapes[:n]
-        others = parameters.base_rates[entries.rows[n:]] @ parameters.shapes[n:]
-        rates = np.array([[[own, others]]])  # type: ignore[assignment]
-    speeds = (parameters.factors * rates).sum(axis=2) / rates.sum(axis=2)
-    factors = parameters.factors / speeds[..., None]
-    picks = np.bincount(study.cases.choice_reader, study.cases.choice_picks, len(factors)) + 1e-9
-    average = np.average(factors, axis=0, weights=picks)[None].astype(np.float32)
-    kept: Any = np.concatenate([factors[study.is_named > 0], average])
-    return parameters._replace(factors=kept)
-
-
-def _mean(draws: Sequence[Parameters]) -> Parameters:
-    return Parameters(*(np.mean(values, axis=0) for values in zip(*draws, strict=True)))
+    answers = fitted.answers
+    n, n_cases, ends = answers.n_labels, len(answers.has_gold), []
+    label = answers.candidates.label % (n + 1)
+    for rates, chances in zip(fitted.fits.base_rates, fitted.members[:2], strict=True):
+        doubt = np.bincount(label, chances * (1 - chances), n + 1)[:n]
+        variance = np.maximum(rates * (1 - rates), 1e-12)
+        worth = np.maximum(n_cases - doubt / variance, 1)
+        middle = rates + 1.645**2 / (2 * worth)
+        half = 1.645 * np.sqrt(variance / worth + (1.645 / (2 * worth)) ** 2)
+        ends += [(middle + sign * half) / (1 + 1.645**2 / worth) for sign in (-1, 1)]
+    return np.array([np.min(ends, axis=0), np.max(ends, axis=0)])

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sampler_core.crowd.fit import learn_and_check, repeated
-from sampler_core.crowd.infer import infer
+from sampler_core.crowd.infer import doubt_lone_readers, infer
+from sampler_core.crowd.learn import learn
 from sampler_core.mcmc.devices import DeviceChoice
 from sampler_core.plackett_luce.checks import NO_GOLD, REST, Check
 from sampler_core.plackett_luce.columns import ANONYMOUS
@@ -27,8 +27,8 @@ class LearnedLabels:
 
     p_top1: Float[np.ndarray, "case label"]  # the chance that it is the true label
     plausibility: Float[np.ndarray, "case label"]  # that one more average reader puts it first
-    converged: Bool[np.ndarray, "case"]  # given the shared parameters
-    rhat: float  # of the shared parameters, at their worst
+    converged: Bool[np.ndarray, "case"]
+    rhat: float  # the worst of any case
     ess: float  # likewise
     checks: list[Check]
 
@@ -70,14 +70,16 @@ def learn_rankings(
     if columns.label.max() >= n_labels:
         raise ValueError(f"label {columns.label.max()} is listed, but n_labels is {n_labels}")
 
-    learning = learn_and_check(columns, known, n_labels, sampling)
-    labels, found = infer(repeated(columns, sampling), known, learning.learned, sampling)
+    learning = learn(columns, known, n_labels, sampling)
+    found = infer(columns, known, n_labels, learning.learned, sampling)
+    labels = doubt_lone_readers(found.labels, columns, known, learning.learned)
 
     def table(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "case label"]:
         cells = np.full((len(cases), n_labels + 1), np.nan)
         cells[labels.case, labels.label] = values
-        is_rest = np.isnan(cells[:, :REST])
-        return spread_unlisted(cells[:, :REST], is_rest, cells[:, REST], is_rest.sum(axis=1))
+        is_rest, rest = np.isnan(cells[:, :REST]), np.nan_to_num(cells[:, REST])
+        return spread_unlisted(cells[:, :REST], is_rest, rest, is_rest.sum(axis=1))
 
-    tables = table(learning.calibration.apply(labels)), table(labels.plausibility)
-    return LearnedLabels(*tables, found.converged, learning.rhat, learning.ess, learning.checks)
+    tables = table(labels.summaries.p_top1), table(labels.summaries.plausibility)
+    worst = float(found.rhat.max()), float(found.ess.min())
+    return LearnedLabels(*tables, found.converged, *worst, learning.checks)

@@ -67,14 +67,6 @@ def run_to_end(kernel: Kernel, data: object, random: np.random.Generator, sweeps
     return jax.tree.map(lambda chains: np.asarray(chains)[0], last)
 
 
-def run_in_stages(
-    kernel: Kernel, data: object, random: np.random.Generator
-) -> Iterator[tuple[Any, Float[np.ndarray, "sweep quantity"]]]:
-    """Yield one chain's state after each call, without end, and what the kernel observed."""
-    for _, state, block in _calls(kernel, data, random, 1, 2**31):
-        yield jax.tree.map(lambda chains: np.asarray(chains)[0], state), np.asarray(block)[:, 0]
-
-
 def run_on_device(
     kernel: Kernel, data: object, random: np.random.Generator, sweeps: int, state: object = None
 ) -> tuple[Any, list[Any]]:

@@ -40,22 +40,8 @@ class Diagnostics:
 def diagnose(draws: Float[ArrayLike, "*quantity chain draw"]) -> Diagnostics:
     """Judge chains. A constant has R-hat 1 and every draw counts."""
     bulk, tails = _normal_scores(_split(np.asarray(draws)))
-    return _judge(bulk, tails, np.shape(draws)[:-2])
-
-
-def diagnose_strata(draws: Float[np.ndarray, "*quantity stratum chain draw"]) -> Diagnostics:
-    """Judge the chains of a mixture, which has so many draws from each of several distributions.
-
-    Ranks are taken within each stratum, as the strata rightly differ.
-    """
-
-    def joined(scores: Float[np.ndarray, "_ half draw"]) -> Float[np.ndarray, "quantity half _"]:
-        scores = scores - scores.mean(axis=(1, 2), keepdims=True)
-        strata = scores.reshape(-1, draws.shape[-3], *scores.shape[1:])
-        return np.asarray(strata.swapaxes(1, 2).reshape(len(strata), scores.shape[1], -1))
-
-    bulk, tails = map(joined, _normal_scores(_split(draws)))
-    return _judge(bulk, tails, draws.shape[:-3])
+    rhat, shape = np.maximum(_rhat(bulk), _rhat(tails)), np.shape(draws)[:-2]
+    return Diagnostics(rhat.reshape(shape), _ess(bulk).reshape(shape))
 
 
 def mcse(draws: Float[ArrayLike, "*quantity chain draw"]) -> Float[np.ndarray, "*quantity"]:
@@ -87,15 +73,6 @@ def _normal_scores(
         medians = _write_normal_scores(pooled, bulk[some])
         _write_normal_scores(np.abs(pooled - medians[:, None]), tails[some])
     return scores
-
-
-def _judge(
-    bulk: Float[np.ndarray, "quantity half draw"],
-    tails: Float[np.ndarray, "quantity half draw"],
-    shape: tuple[int, ...],
-) -> Diagnostics:
-    rhat = np.maximum(_rhat(bulk), _rhat(tails))
-    return Diagnostics(rhat.reshape(shape), _ess(bulk).reshape(shape))
 
 
 def _write_normal_scores(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import jax
@@ -14,42 +13,13 @@ from jax import Array
 from sampler_core.mcmc.devices import by_device
 
 if TYPE_CHECKING:
-    from jaxtyping import Float, Int, Real, Shaped
+    from jaxtyping import Float, Int, Real
 
     # Some rows' groups, and their terms.
     Part = tuple[Int[Array, "row"], Real[Array, "row *rest"]]
 
 # A GPU's sums keep this many binary places of each group's largest term.
 _PLACES = 32
-
-
-@jax.tree_util.register_dataclass
-@dataclass(frozen=True)
-class Segments:
-    """Each row's group, in rising order. `width` is their length, if all have the same."""
-
-    groups: Int[Array, "row"]
-    n: int = field(metadata={"static": True})
-    width: int | None = field(metadata={"static": True})
-
-    def sum(self, values: Float[Array, "row"]) -> Float[Array, "group"]:
-        """Return each group's sum."""
-        return sum_by(self.groups, values, self.n)
-
-    def max(self, values: Real[Array, "row"]) -> Real[Array, "group"]:
-        """Return each group's largest value."""
-        return jax.ops.segment_max(values, self.groups, self.n, indices_are_sorted=True)
-
-    def argmax(self, values: Float[Array, "row"]) -> Int[Array, "group"]:
-        """Return the row of each group's largest value, or 0 if it has none."""
-        if self.width:
-            return jnp.arange(self.n) * self.width + values.reshape(self.n, -1).argmax(axis=1)
-        rows = jnp.where(values == self.spread(self.max(values)), jnp.arange(len(values)), 0)
-        return jnp.maximum(self.max(rows), 0)
-
-    def spread(self, values: Shaped[Array, "group"]) -> Shaped[Array, "row"]:
-        """Give each row its group's value."""
-        return jnp.repeat(values, self.width) if self.width else take(values, self.groups)
 
 
 def take(values: Array, rows: Array | slice) -> Array:

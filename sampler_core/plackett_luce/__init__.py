@@ -4,4 +4,5 @@ A case travels through the modules in this order: `columns` (as given), `canonic
 names), `events` (as choices), `buckets` and `packing` (in flat arrays with others), `kernel`
 (sampled) and `posterior` (summarised). `fit` and `rounds` lead it there, or to `dirichlet` if it
 needs no sampling, or to `stiff` if it mixes slowly. `rankings` lets Python objects in.
+`means` does without sampling where only the means are wanted, and `checks` tries any forecasts.
 """

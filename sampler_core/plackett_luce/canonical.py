@@ -22,13 +22,21 @@ if TYPE_CHECKING:
     from jaxtyping import Float, Int, UInt64
 
 
+class Prior(NamedTuple):
+    """Gamma shapes that differ from case to case. A flat prior needs none."""
+
+    listed: Float[np.ndarray, "listing"]  # in order of case and label
+    pools: Float[np.ndarray, "case"]  # of its unlisted labels together, or 0 to leave them out
+
+
 class CanonicalCases(NamedTuple):
     """The distinct rankings of some cases, whose listed labels are the items 0, 1, 2 and so on."""
 
     rankings: RankingColumns  # in order of case, ranking, place and item
     n_listed: Int[np.ndarray, "case"]
     n_unlisted: Int[np.ndarray, "case"]  # if there are any, they share one further item
-    digest: UInt64[np.ndarray, "case"]  # of all the above
+    digest: UInt64[np.ndarray, "case"]  # of all the above, and of its shapes
+    shapes: Float[np.ndarray, "item"] | None = None  # of its prior, unless that is flat
 
     @property
     def n_items(self) -> Int[np.ndarray, "case"]:
@@ -42,7 +50,11 @@ class CanonicalCases(NamedTuple):
         case = np.repeat(np.arange(len(cases)), ends - starts)
         is_first = (np.diff(rows.ranking, prepend=-1) != 0) | (np.diff(case, prepend=-1) != 0)
         rows = rows._replace(case=case, ranking=np.cumsum(is_first) - 1)
-        return CanonicalCases(rows, *(column[cases] for column in self[1:]))
+        items = rows_from(starts_of(self.n_items)[cases], self.n_items[cases])
+        shapes = None if self.shapes is None else self.shapes[items]
+        return CanonicalCases(
+            rows, self.n_listed[cases], self.n_unlisted[cases], self.digest[cases], shapes
+        )
 
 
 class CanonicalStudy(NamedTuple):
@@ -57,7 +69,12 @@ class CanonicalStudy(NamedTuple):
 
 
 def canonicalise(
-    rankings: RankingColumns, n_cases: int, n_labels: int, *, with_unlisted: bool
+    rankings: RankingColumns,
+    n_cases: int,
+    n_labels: int,
+    *,
+    with_unlisted: bool,
+    prior: Prior | None = None,
 ) -> CanonicalStudy:
     """Merge each case's identical rankings, and number its labels as items.
 
@@ -74,7 +91,7 @@ def canonicalise(
 
     # Where readers saw only what they listed, nothing links the other labels to those.
     is_linked = np.bincount(rankings.case[~rankings.unseen], minlength=n_cases) > 0
-    n_unlisted = (n_labels - n_listed) * (is_linked & with_unlisted)
+    n_unlisted = (n_labels - n_listed) * (prior.pools > 0 if prior else is_linked & with_unlisted)
     rows = rankings._replace(label=item[listings.of_row])
     content = _hash_rankings(rows)
     digest = hash_sets(rows.case, hash_rows(content[rows.ranking], rows.weight), n_cases)
@@ -82,9 +99,16 @@ def canonicalise(
     rows = rows.take(
         sort_rows(rows.case, group_rows(content)[0][rows.ranking], rows.place, rows.label)
     )
+    cases = CanonicalCases(rows, n_listed, n_unlisted, digest)
+    if prior:
+        case, place = expand(cases.n_items)
+        shapes = prior.pools[case]
+        shapes[place < n_listed[case]] = prior.listed[order]
+        digest = hash_rows(digest, hash_sets(case, hash_rows(place, shapes.view(np.uint64))))
+        cases = cases._replace(digest=digest, shapes=shapes)
     canonical, firsts = group_rows(digest)
     return CanonicalStudy(
-        CanonicalCases(rows, n_listed, n_unlisted, digest).take(firsts),
+        cases.take(firsts),
         canonical,
         *(column[order] for column in (listings.case, item, listings.label, listings.irn)),
     )
@@ -101,6 +125,8 @@ def exchangeable_items(cases: CanonicalCases) -> Int[np.ndarray, "item"]:
     content, n_rows = _hash_rankings(rows), np.bincount(item, minlength=n)
     by_item, firsts = sort_rows(item), np.arange(n)
     company = hash_sets(item, hash_rows(rows.place, rows.weight, rows.unseen), n)
+    if cases.shapes is not None:
+        company += hash_rows(cases.shapes.view(np.uint64))
     for _ in range(2):  # items that can swap keep like company
         around = hash_sets(rows.ranking, hash_rows(company[item], rows.place))
         company += hash_sets(item, hash_rows(around[rows.ranking], rows.place, rows.weight), n)

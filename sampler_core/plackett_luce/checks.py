@@ -57,6 +57,17 @@ class Hidden(NamedTuple):
     rankings: RankingColumns  # one of each, with the cases numbered afresh
 
 
+class _Options(NamedTuple):
+    """What each hidden reader could put first. A row stands for `counts` labels that are alike."""
+
+    case: Int[np.ndarray, "row"]
+    counts: Float[np.ndarray, "row"]
+    chances: Float[np.ndarray, "row"]
+    chosen: Float[np.ndarray, "row"]
+    p_top1: Float[np.ndarray, "row"]
+    listed: Float[np.ndarray, "row"]
+
+
 def choose_cases(
     wanted: Bool[np.ndarray, "case"], random: np.random.Generator
 ) -> Int[np.ndarray, "_"]:
@@ -71,13 +82,14 @@ def hide_readers(
     ranking, firsts = group_rows(rankings.case, rankings.ranking)
     lots = random.exponential(size=len(firsts)) / rankings.weight[firsts]
     order = np.lexsort((lots, rankings.case[firsts]))
-    chosen = order[np.searchsorted(rankings.case[firsts], np.arange(len(may_hide)))]
+    starts = np.searchsorted(rankings.case[firsts], np.arange(len(may_hide)))
+    chosen = order[starts.clip(0, len(order) - 1)]  # the last cases may have no ranking
     is_chosen = ranking == chosen[rankings.case]
     is_theirs = (rankings.reader >= 0) & (
         rankings.reader == rankings.reader[firsts][chosen][rankings.case]
     )
     left = rankings.weight - (is_chosen | is_theirs)
-    cases = choose_cases(may_hide & (np.bincount(rankings.case, left) > 0), random)
+    cases = choose_cases(may_hide & (np.bincount(rankings.case, left, len(may_hide)) > 0), random)
     left = np.where(np.isin(rankings.case, cases), left, rankings.weight)
     kept = rankings._replace(weight=left).take(left > 0)
     return Hidden(kept, cases, rankings.take(is_chosen).of_cases(cases))
@@ -85,6 +97,29 @@ def hide_readers(
 
 def check_readers(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -> list[Check]:
     """Set the hidden readers' first choices beside their forecasts. A tie counts in equal parts."""
+    case, counts, chances, chosen, p_top1, listed = _find_options(forecasts, hidden, n_labels)
+    is_top = np.zeros(len(case))
+    order = np.lexsort((chances, p_top1, counts > 0, case))
+    is_top[order[np.cumsum(np.bincount(case)) - 1]] = 1
+
+    def check(name: str, scores: Float[np.ndarray, "row"]) -> Check:
+        claimed, squares = (np.bincount(case, counts * chances * s) for s in (scores, scores**2))
+        return compare(name, claimed, np.bincount(case, chosen * scores), squares - claimed**2)
+
+    losses = -np.log(np.maximum(chances, _LEAST_CHANCE))
+    return [check("first_choice", is_top), check("unlisted", 1 - listed), check("log_loss", losses)]
+
+
+def log_losses(
+    forecasts: Forecasts, hidden: RankingColumns, n_labels: int
+) -> Float[np.ndarray, "case"]:
+    """Return minus the log probability of each hidden reader's first choice."""
+    options = _find_options(forecasts, hidden, n_labels)
+    losses = -np.log(np.maximum(options.chances, _LEAST_CHANCE))
+    return np.bincount(options.case, options.chosen * losses)
+
+
+def _find_options(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -> _Options:
     n_cases = int(forecasts.case.max()) + 1
     is_first, is_unseen = hidden.place == 1, np.bincount(hidden.case, hidden.unseen) > 0
     is_rest = forecasts.label == REST
@@ -110,16 +145,7 @@ def check_readers(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -
     counts *= np.where(is_unseen[case], ranked, 1)
     chances = np.maximum(chances, _LEAST_CHANCE / n_labels)
     chances /= np.bincount(case, chances * counts)[case]
-    is_top = np.zeros(len(case))
-    order = np.lexsort((chances, p_top1, counts > 0, case))
-    is_top[order[np.cumsum(np.bincount(case)) - 1]] = 1
-
-    def check(name: str, scores: Float[np.ndarray, "row"]) -> Check:
-        claimed, squares = (np.bincount(case, counts * chances * s) for s in (scores, scores**2))
-        return compare(name, claimed, np.bincount(case, chosen * scores), squares - claimed**2)
-
-    losses = -np.log(np.maximum(chances, _LEAST_CHANCE))
-    return [check("first_choice", is_top), check("unlisted", 1 - listed), check("log_loss", losses)]
+    return _Options(case, counts, chances, chosen, p_top1, listed)
 
 
 def check_gold(forecasts: Forecasts, gold: Int[np.ndarray, "case"]) -> Check:

@@ -53,7 +53,8 @@ class Listings(NamedTuple):
     @property
     def irn(self) -> Float[np.ndarray, "listing"]:
         """The inverse rank normalisation: each case's scores, scaled to sum to 1."""
-        return np.asarray(self.score / np.bincount(self.case, self.score)[self.case])
+        totals = np.maximum(np.bincount(self.case, self.score), np.finfo(float).tiny)
+        return np.asarray(self.score / totals[self.case])
 
 
 def find_listings(rankings: RankingColumns) -> Listings:

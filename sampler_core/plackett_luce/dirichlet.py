@@ -36,7 +36,7 @@ def are_dirichlet(cases: CanonicalCases, sampling: Sampling) -> Bool[np.ndarray,
     is_other = (events.n_tied > 0) | (
         events.n_listed + events.n_omitted < cases.n_items[events.case]
     )
-    is_faint = (item < cases.n_listed[case]) & (picks + sampling.prior_shape < _LEAST_SHAPE)
+    is_faint = (item < cases.n_listed[case]) & (picks + sampling.prior_shapes(cases) < _LEAST_SHAPE)
     n_faults = np.bincount(events.case, is_other, n) + np.bincount(case, is_faint)
     n_kinds = np.bincount(case[group_rows(case, picks)[1]])
     return np.asarray(((n_faults == 0) & (n_kinds <= _MOST_KINDS)) | (cases.n_items == 1))
@@ -63,7 +63,7 @@ def fit_exactly(
         for its in (0.05, 0.95)
     )
     p_top1, p_top3 = np.zeros((2, len(case)))
-    p_top1[is_listed], p_top3[is_listed], lost = _top_chances(cases, shapes[is_listed], sampling)
+    p_top1[is_listed], p_top3[is_listed], lost = _top_chances(cases, shapes, sampling)
     p_top1[~is_listed] = np.bincount(case[is_listed], lost)[cases.n_unlisted > 0]
     zeros, n_draws = np.zeros(len(case)), sampling.chains * sampling.draws
     summaries = (
@@ -80,13 +80,14 @@ def fit_exactly(
 
 
 def _top_chances(
-    cases: CanonicalCases, shapes: Float[np.ndarray, "listing"], sampling: Sampling
+    cases: CanonicalCases, shapes: Float[np.ndarray, "item"], sampling: Sampling
 ) -> Float[np.ndarray, "3 listing"]:
     """Return the chances to be first, in the first three, and beaten only by unlisted labels.
 
     This is equation 16. A case's labels of one shape are worked out once, as one kind.
     """
-    case, _ = expand(cases.n_listed)
+    (case, item), pool_shapes = expand(cases.n_items), shapes[np.cumsum(cases.n_items) - 1]
+    case, shapes = (column[item < cases.n_listed[case]] for column in (case, shapes))
     kind, each = group_rows(case, shapes)
     case, copies, n_kinds = case[each], np.bincount(kind), np.bincount(case[each])
     values, shape = np.unique(shapes[each], return_inverse=True)
@@ -109,18 +110,22 @@ def _top_chances(
     one, two = none * odds, none * (odds**2 - squares) / 2
 
     # The chance that the largest unlisted label is weaker, and the second, and the third.
-    pool, pools = group_rows(cases.n_unlisted[case], shape)
-    weaker, sizes = np.ones((3, len(pools), len(_SCORES))), cases.n_unlisted[case[pools]]
-    for n in np.unique(sizes[sizes > 0]).tolist():
-        levels = np.log(strengths[shape[pools[sizes == n]]])
-        parts = _pool_parts(n, float(sampling.pool_shape(n)), sampling.split_shape, sampling.seed)
-        weaker[:, sizes == n] = [np.searchsorted(part, levels) / len(part) for part in parts]
+    if cases.shapes is not None:  # each distinct pool takes a table, and these are all unlike
+        pool_shapes = 2.0 ** np.round(np.log2(pool_shapes))
+    sort, sorts = group_rows(cases.n_unlisted, pool_shapes)
+    pool, pools = group_rows(sort[case], shape)
+    weaker = np.ones((3, len(pools), len(_SCORES)))
+    for at in sorts[cases.n_unlisted[sorts] > 0].tolist():
+        n, has_it = int(cases.n_unlisted[at]), sort[case[pools]] == sort[at]
+        levels = np.log(strengths[shape[pools[has_it]]])
+        parts = _pool_parts(n, float(pool_shapes[at]), sampling.split_shape, sampling.seed)
+        weaker[:, has_it] = [np.searchsorted(part, levels) / len(part) for part in parts]
     first, second, third = weaker[:, pool]
     chances = none * first, none * third + one * second + two * first, none * (1 - first)
     return np.array([(its * _WEIGHTS).sum(axis=1)[kind] for its in chances])
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def _pool_parts(
     n: int, shape: float, split_shape: float, seed: int
 ) -> Float[np.ndarray, "3 point"]:

@@ -66,12 +66,13 @@ class Packed:
     log_splits: Float[Array, "split 3 chain"]
     n_items: int
     sampling: Sampling
+    least_shape: float  # of its items' priors
 
     def draw(self, random: np.random.Generator, stretch: int, before: Chains | None) -> Drawn:
         """Begin the chains, or double them. Plain numbers serve unless they near underflow."""
         least = np.log(LEAST_PLAIN_SHARE)
         is_safe = before is None or before.log_shares.min() > least
-        if self.sampling.prior_shape >= LEAST_PLAIN_SHAPE and is_safe:
+        if self.least_shape >= LEAST_PLAIN_SHAPE and is_safe:
             drawn = self._draw(Plain, random, stretch, before)
             if (
                 np.isfinite(drawn.summaries).all()

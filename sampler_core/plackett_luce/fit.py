@@ -14,6 +14,7 @@ from sampler_core.plackett_luce.buckets import Size, measure
 from sampler_core.plackett_luce.canonical import (
     CanonicalCases,
     CanonicalStudy,
+    Prior,
     canonicalise,
     exchangeable_items,
 )
@@ -68,13 +69,18 @@ def fit_columns(
     n_labels: int,
     sampling: Sampling,
     progress: Callable[[int], object] | None = None,
+    prior: Prior | None = None,
 ) -> Posteriors:
-    """Return each case's posterior. Every case up to the last must have a row."""
+    """Return each case's posterior. Every case up to the last must have a row.
+
+    With no `prior`, it is the flat one that `sampling` describes.
+    """
     sampling = replace(
         sampling, draws=max(sampling.draws, -(-sampling.keep_draws // sampling.chains))
     )
     n_cases = int(rankings.case.max()) + 1
-    study = canonicalise(rankings, n_cases, n_labels, with_unlisted=sampling.unlisted != "none")
+    with_unlisted = sampling.unlisted != "none"
+    study = canonicalise(rankings, n_cases, n_labels, with_unlisted=with_unlisted, prior=prior)
     cases, copies = study.distinct, np.bincount(study.canonical)
     starts, n_items = starts_of(cases.n_items), cases.n_items
     table = np.empty((len(Summaries._fields), n_items.sum()))

@@ -59,6 +59,8 @@ class Sampling:
 
     def prior_shapes(self, cases: CanonicalCases) -> Float[np.ndarray, "item"]:
         """Return those of the cases' items, end to end."""
+        if cases.shapes is not None:
+            return cases.shapes
         shapes, has_pool = (
             np.full(cases.n_items.sum(), float(self.prior_shape)),
             cases.n_unlisted > 0,

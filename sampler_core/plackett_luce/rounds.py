@@ -153,6 +153,7 @@ class Sampler:
             self.log_splits,
             n_items,
             self.sampling,
+            least_shape=float(laid_out.whole.item_shape[start.items : end.items].min()),
         )
 
     def _most_items(self, stretch: int) -> int:
@@ -209,7 +210,7 @@ class Sampler:
         choices = find_choices(case, how.reliability)
         # Neither a very skewed posterior nor too few draws is anything that it could mend.
         can_help = (
-            how.prior_shape >= LEAST_PLAIN_SHAPE
+            how.prior_shapes(case).min() >= LEAST_PLAIN_SHAPE
             and how.chains * how.draws * _STIFF_STRETCHES[-1] > 2 * MIN_ESS
         )
         if not (can_help and stiff.is_within_reach(choices)):

@@ -1,4 +1,4 @@
--- Each label that has numbers of its own in a case: those listed, and under --learn some others.
+-- Each label that has numbers of its own in a case: those listed, and if the run learned some others.
 -- Reads: _plausibly.fits, _plausibly.fitted_labels
 
 select labels.* replace (coalesce(labels.listed, true) as listed)

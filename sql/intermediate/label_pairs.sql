@@ -1,4 +1,4 @@
--- Under --learn, every pair of labels, if there are at most 20.
+-- Where the prior is learned, every pair of labels, if there are at most 20.
 -- Reads: _plausibly.catalogue, _plausibly.learnings
 
 with labels as (
@@ -6,7 +6,7 @@ with labels as (
     from _plausibly.catalogue
     where
         {{ held('catalogue') }}
-        and exists (from _plausibly.learnings where {{ held('learnings') }} and learnings.weight > 0)
+        and exists (from _plausibly.learnings where {{ held('learnings') }} and learnings.weight is not null)
     qualify count(*) over () <= 20
 )
 

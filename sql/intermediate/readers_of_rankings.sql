@@ -1,7 +1,9 @@
--- Under --learn, each named reader of the rankings, with the columns of reader_quality.
+-- Where the prior is learned, each named reader of the rankings, with the columns of reader_quality.
 -- Reads: _plausibly.gold, intermediate/first_choices, intermediate/truths
 
 with truths as {{ ref('intermediate/truths') }},
+
+gold as (from _plausibly.gold where {{ held('gold') }}),
 
 firsts as (
     from {{ ref('intermediate/first_choices') }}
@@ -15,11 +17,35 @@ readers as (
         count(distinct firsts.case_id) as n,
         least(coalesce(sum(firsts.share * truths.chance), 0) / n, 1) as accuracy,
         count(distinct gold.case_id) as n_gold,
-        sum(firsts.share * (firsts.label = gold.label)::integer) / n_gold as gold_accuracy
+        sum(firsts.share * (firsts.label = gold.label)::integer) / n_gold as gold_accuracy,
+        (accuracy * n - coalesce(gold_accuracy * n_gold, 0)) / nullif(n - n_gold, 0) as on_others
     from firsts
     left join truths on firsts.case_id = truths.case_id and firsts.label = truths.label
-    left join (from _plausibly.gold where {{ held('gold') }}) as gold on firsts.case_id = gold.case_id
+    left join gold on firsts.case_id = gold.case_id
     group by firsts.reader_id
+),
+
+-- Readers who err together look right to the fits. Gold shows by how much: for all readers in
+-- `shift`, and for each in how few cases the fits' view of them is `worth`.
+shifted as (
+    select
+        *,
+        trust * sum(n_gold * (gold_accuracy - on_others)) over ()
+        / sum(n_gold) filter (n_gold between 1 and n - 1) over () as shift,
+        least(greatest(coalesce(on_others + shift, on_others, gold_accuracy), 0), 1) as expected,
+        pow(gold_accuracy - expected, 2) as miss,
+        greatest(expected * (1 - expected), 0.05) as variance
+    from readers, (select count(*) / (count(*) + 20) as trust from gold)
+),
+
+corrected as (
+    select
+        reader_id,
+        sum(n_gold * miss - variance) over () / sum(n_gold) filter (n_gold > 0) over () as usual_bias,
+        greatest(usual_bias, miss - 2 * variance / nullif(n_gold, 0), 0.001) as bias,
+        least(n - n_gold, if(shift is null, n, greatest(variance / bias, 10 - n_gold))) + n_gold as worth,
+        expected + coalesce(n_gold * (gold_accuracy - expected), 0) / worth as estimate
+    from shifted
 ),
 
 -- How often a reader gave each label, and how often it was true in their cases.
@@ -42,22 +68,28 @@ scores as (
         (accuracy - luck) / greatest(1 - luck, 1e-6) as kappa,
         sqrt(luck / greatest(1 - luck, 1e-6) / n) as se,
         max(given) as favourite,
-        first(due order by given desc, label) as due_favourite
+        first(due order by given desc, label) as due_favourite,
+        first(base_rate order by given desc, label) as base_rate
     from readers
     inner join habits using (reader_id)
-    group by readers.reader_id, n, accuracy, n_gold, gold_accuracy
+    left join (
+        select label, sum(chance) / sum(sum(chance)) over () as base_rate from truths group by label
+    ) using (label)
+    group by readers.reader_id, n, accuracy, n_gold, gold_accuracy, on_others
 )
 
 select
     reader_id,
     n as n_cases,
-    accuracy,
-    {{ wilson('accuracy', 'n', '-') }} as low,
-    {{ wilson('accuracy', 'n', '+') }} as high,
+    estimate as accuracy,
+    {{ wilson('estimate', 'worth', '-') }} as low,
+    {{ wilson('estimate', 'worth', '+') }} as high,
     n_gold,
     gold_accuracy,
     case
         when n < 10 then null
+        -- A one-sided rule gives one label, but to cases where it is far commoner than in the rest.
+        when favourite > n - 1e-6 and scores.accuracy > (1 + 2 * base_rate) / 3 then null
         when favourite >= 0.95 * n and favourite - due_favourite >= greatest(4, 0.05 * n) and kappa < 0.5
             then 'constant'
         when kappa < -2.576 * se and kappa < -0.02 then 'contrary'
@@ -67,7 +99,8 @@ select
             and kappa < least(usual / 2, usual - 1.645 * greatest(se, sqrt(0.25 / n)))
             then 'guessing'
     end as flag
-from scores, (
+from scores
+inner join corrected using (reader_id), (
     select
         median(kappa) as usual,
         -- One honest reader in 100 is below this. Their spread is judged from the better half,

@@ -1,5 +1,5 @@
--- Under --learn, each case's chances of its labels, by the variant that knows the readers. In the
--- other a guesser's vote counts in full, which would flatter the guesser.
+-- Where the prior is learned, each case's chances of its labels by the fits alone. The vote would
+-- flatter a weak reader, and inflate a rare label.
 -- Reads: intermediate/fitted_labels
 
 select case_id, label, p_full / sum(p_full) over (partition by case_id) as chance

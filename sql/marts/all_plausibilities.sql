@@ -6,7 +6,7 @@
 --   case_id: The case.
 --   label: A label of the catalogue.
 --   plausibility: Posterior mean of the label's share. Sums to 1 in a case.
---   p_top1: Chance of being the most plausible label, or under --learn the true one. Sums to 1 in a case.
+--   p_top1: Chance of being the most plausible label, or if the run learned the true one. Sums to 1 in a case.
 --   listed: Whether a reader of the case listed the label.
 
 select

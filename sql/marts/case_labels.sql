@@ -3,7 +3,7 @@
 -- Reads: _plausibly.fits, _plausibly.rejects
 --   run_id: The latest published run.
 --   case_id: The case.
---   label: The label with the highest p_top1, and among equals the first by name. Without --learn it is a listed one.
+--   label: The label with the highest p_top1, and among equals the first by name. Unless the run learned, it is a listed one.
 --   certainty: That label's p_top1.
 --   plausibility: That label's plausibility.
 --   runner_up: The next such label by p_top1, then by plausibility. NULL if there is none.
@@ -11,8 +11,8 @@
 --   unlisted_plausibility: Plausibility of all the labels that no reader listed, together.
 --   n_rankings: Summed weights of the rankings used, without reliability.
 --   n_rejected: Rankings of the case that were left out.
---   rhat: Largest rank-normalised split R-hat among the case's labels. Under --learn, its label's.
---   ess: Smallest bulk effective sample size among the case's labels. Under --learn, its label's.
+--   rhat: Largest rank-normalised split R-hat among the case's labels.
+--   ess: Smallest bulk effective sample size among the case's labels.
 --   converged: Whether rhat is at most 1.01 and ess at least 400.
 --   tied: Whether the runner-up is exactly as likely, so that only its name chose the label.
 

@@ -4,7 +4,7 @@
 --   case_id: The case.
 --   category: A category of the catalogue, or NULL for the labels that have none.
 --   plausibility: Summed plausibility of its labels, unlisted ones included. Sums to 1 in a case.
---   p_top1: Chance that the most plausible label, or under --learn the true one, is in this category. Sums to 1 in a case.
+--   p_top1: Chance that the most plausible label, or if the run learned the true one, is in this category. Sums to 1 in a case.
 
 with categories as (
     select catalogue.category, count(*) as n_labels

@@ -1,4 +1,4 @@
--- One row per check of the model on what was hidden from it. Empty without --validate or --learn.
+-- One row per check of the model on what was hidden from it. Empty under --no-learn or for too few cases, unless with --validate.
 -- Reads: _plausibly.checks, _plausibly.learnings
 --   run_id: The latest published run.
 --   name: One of first_choice, unlisted, log_loss and gold.

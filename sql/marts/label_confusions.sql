@@ -1,10 +1,13 @@
--- One row per pair of labels: how readers answer cases of each true label. Empty without --learn.
+-- One row per pair of labels: how readers answer cases of each true label. Empty unless the run learned.
+-- Reads: _plausibly.learned_labels, _plausibly.learnings
 -- Reads: intermediate/first_choices, intermediate/label_pairs, intermediate/truths
 --   run_id: The latest published run.
 --   true_label: A case's true label.
 --   given_label: A reader's first choice. Among over 20 labels, only pairs that occur have a row.
 --   probability: Share of the answers to such cases that give it. Sums to 1 for a true label.
 --   base_rate: Share of the cases that have this true label.
+--   base_rate_low: Lower end of a 90% interval for that share. It spans what both fits say.
+--   base_rate_high: Upper end of that interval. Both are NULL for a label that came after the learning.
 
 with truths as {{ ref('intermediate/truths') }},
 
@@ -22,6 +25,13 @@ rates as (
     select label as true_label, sum(chance) / sum(sum(chance)) over () as base_rate
     from truths
     group by label
+),
+
+bounds as (
+    select labels.label as true_label, labels.low, labels.high
+    from _plausibly.learnings
+    inner join _plausibly.learned_labels as labels on learnings.since_run = labels.since_run
+    where {{ held('learnings') }} and labels.low is not null
 )
 
 select
@@ -29,7 +39,10 @@ select
     true_label,
     given_label,
     sum(n) / sum(sum(n)) over (partition by true_label) as probability,
-    coalesce(base_rate, 0) as base_rate
+    coalesce(base_rate, 0) as base_rate,
+    if(low is not null, least(low, coalesce(base_rate, 0)), null) as base_rate_low,
+    if(high is not null, greatest(high, base_rate), null) as base_rate_high
 from counts
 left join rates using (true_label)
-group by true_label, given_label, base_rate
+left join bounds using (true_label)
+group by true_label, given_label, base_rate, low, high

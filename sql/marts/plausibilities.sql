@@ -9,8 +9,8 @@
 --   sd: Posterior standard deviation of the share.
 --   q05: The share is below this with probability 0.05.
 --   q95: The share is below this with probability 0.95.
---   p_top1: Chance of being the most plausible label, or under --learn the true one.
---   p_top3: Chance of being among the three most plausible labels. Under --learn the true one is first.
+--   p_top1: Chance of being the most plausible label, or if the run learned the true one.
+--   p_top3: Chance of being among the three most plausible labels. If the run learned, at least p_top1.
 --   irn: Inverse rank normalisation, a simple baseline. NULL if a ranking of the case is unseen.
 --   mcse: Monte Carlo standard error of plausibility.
 

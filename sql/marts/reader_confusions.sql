@@ -1,4 +1,4 @@
--- One row per named reader and pair of labels: what they answer. Empty without --learn.
+-- One row per named reader and pair of labels: what they answer. Empty unless the run learned.
 -- Reads: intermediate/first_choices, intermediate/label_pairs, intermediate/truths
 -- Reads: marts/label_confusions
 --   run_id: The latest published run.

@@ -1,9 +1,9 @@
--- One row per named reader of the matches, and under --learn of the rankings: how often they are right.
+-- One row per named reader of the matches, and if the run learned of the rankings: how often they are right.
 -- Reads: intermediate/readers_of_matches, intermediate/readers_of_rankings
 --   run_id: The latest published run.
 --   reader_id: The reader.
 --   n_cases: Cases that they ranked, or matches that they judged.
---   accuracy: Mean chance that their first choice is true. In matches, the share of their winners that the other readers rate higher.
+--   accuracy: Mean chance that their first choice is true, corrected by any gold. In matches, the share of their winners that the other readers rate higher.
 --   low: Lower end of a 90% interval for their accuracy on other such cases.
 --   high: Upper end of that interval.
 --   n_gold: Those of their cases that have gold.

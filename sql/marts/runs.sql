@@ -16,6 +16,7 @@
 --   estimated_accuracy: Of the documents with no known label. NULL if too few labels are known.
 --   error: Why the run failed. NULL if it was published.
 --   matches_fitted: Rows of matches sampled: all that were played, or 0 if the leaderboard was kept.
+--   learned: Whether the cases' prior was learned across them. NULL if there are none, or the run failed or is older than this column.
 
 select
     runs.run_id,
@@ -32,6 +33,7 @@ select
     runs.documents_labelled,
     runs.estimated_accuracy,
     runs.error,
-    runs.matches_fitted
+    runs.matches_fitted,
+    runs.learned
 from _plausibly.runs
 where runs.analysis = {{ analysis }}

@@ -1,5 +1,5 @@
 -- One row, which counts the published cases. Each is contradicted, clear, doubtful or read once.
--- Reads: _plausibly.fits, _plausibly.learnings, _plausibly.rankings, intermediate/standings
+-- Reads: _plausibly.fits, _plausibly.learnings, intermediate/standings
 
 select
     count(*) as cases,
@@ -13,9 +13,5 @@ select
     count(gold) > 0 as has_gold,
     exists (from _plausibly.fits where {{ held('fits') }} and n_labels > 0) as is_learned,
     exists (from _plausibly.learnings where {{ held('learnings') }}) as is_checked,
-    (
-        select coalesce(min(reader_id) < max(reader_id), false)
-        from _plausibly.rankings
-        where {{ held('rankings') }}
-    ) as has_readers
+    (select gain from _plausibly.learnings where {{ held('learnings') }}) as gain
 from {{ ref('intermediate/standings') }}

@@ -1,5 +1,5 @@
 -- One row, with what learning across cases has found.
--- Reads: _plausibly.fits, _plausibly.learnings, intermediate/fitted_labels
+-- Reads: _plausibly.fits, intermediate/fitted_labels
 -- Reads: intermediate/readers_of_rankings
 
 with votes as (
@@ -9,9 +9,6 @@ with votes as (
 )
 
 select
-    learnings.rhat,
-    learnings.ess,
-    learnings.converged,
     readers.*,
     (
         select count(*)
@@ -20,7 +17,6 @@ select
         anti join votes as winners using (case_id, label)
         where {{ held('fits') }}
     ) as overturned
-from _plausibly.learnings, (
+from (
     select count(*) as readers, count(flag) as flagged from {{ ref('intermediate/readers_of_rankings') }}
 ) as readers
-where {{ held('learnings') }}

@@ -72,8 +72,6 @@ def test_shared_code_names_no_model(package):
         "plackett_luce/kernel.py",
         "plackett_luce/rescaling.py",
         "naive_bayes/kernel.py",
-        "crowd/kernel.py",
-        "crowd/shared.py",
         "rao_kupper/kernel.py",
     ],
 )

@@ -34,7 +34,7 @@ def demo(
         *(CASES, NOTES, len(MODELS), db),
     )
     # A plausibly.toml in this folder is about the team's own data.
-    settings = checked_settings({"learn": True, "skip_sources": True, "export": ""})
+    settings = checked_settings({"skip_sources": True, "export": ""})
     run_and_report(warehouse, settings, direct=direct)
 
     with warehouse.open(read_only=True) as connection:
@@ -53,5 +53,5 @@ def demo(
     print(f"\nSee it all in a browser: {report}")
     print("\nTry next:")
     print(f"  {command_for(warehouse, 'sql', 'from reading_plan(20) order by gain desc')}")
-    print(f"  {command_for(warehouse, 'run', '--direct', '--learn')}")
+    print(f"  {command_for(warehouse, 'run', '--direct')}")
     print("  plausibly load rankings FILE    (your own: case_id, reader_id, label, rank)")

@@ -39,7 +39,7 @@ def plan_steps(
     for model, staged in stages:
         options = attempt.settings.options_of(model)
         for method, work in staged.works.items():
-            if method == "infer" and staged.learn:
+            if method == "infer" and staged.learn and staged.learn.units.rows.n_rows:
                 history = staged.learn.units.history
                 tables = work.learned or (history.name, *history.details)
                 work = replace(work, links=[*work.links, *map(staging.link, tables)])

@@ -117,11 +117,7 @@ def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict
         yield Verdict("sound", "Every case converged.", "cases?sort=ess")
     passed = checks["passed"].drop_nulls()
     if passed.is_empty():
-        why = (
-            "too few cases have a second reader or gold"
-            if len(checks)
-            else "run with --validate or --learn"
-        )
+        why = "too few cases have a second reader or gold" if len(checks) else "run with --validate"
         yield Verdict(
             "unchecked",
             f"The cases' probabilities were not checked: {why}.",
@@ -130,6 +126,13 @@ def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict
     else:
         text = f"{passed.sum()} of {counted(len(passed), 'check')} of the fit passed."
         yield Verdict("sound" if passed.all() else "caution", text, "checks")
+        if checks.filter(name="gold")["passed"].drop_nulls().is_empty():
+            yield Verdict(
+                "unchecked",
+                "The labels were checked against readers and not against the truth, and readers "
+                "who err together look right. Load gold for 50 random cases.",
+                "checks",
+            )
 
 
 def _of_documents(totals: SimpleNamespace, run: Run) -> Iterator[Verdict]:

@@ -17,6 +17,7 @@ select
     md5(concat_ws(':', basis, labels, content)) as content_hash,
     basis,
     n_cases,
+    $learn as may_learn,
     (select count(*) from {{ sample }}) as size,
     1 as n_rows,
     '' as shape,

@@ -43,10 +43,11 @@ cases as (
             and rankings.n_listed = shapes.n_listed
         ) as n_ties_of_listed,
         count(*) filter (rankings.is_assumed) as n_assumed,
-        -- A reader who picks from everything often names just one label. One shown a few never does.
-        count(*) filter (rankings.is_assumed and rankings.n_listed = 1) <= 0.05 * n_assumed
-        and count(*) filter (rankings.is_assumed and 2 * rankings.n_listed <= shapes.n_listed)
-        > 0.5 * n_assumed as has_subsets,
+        count(*) filter (rankings.is_assumed and rankings.n_listed = 1) as n_single,
+        count(*) filter (rankings.is_assumed and rankings.n_listed < shapes.n_listed) as n_partial,
+        max(rankings.weight) = 1 and (
+            count(*) = 1 or count(*) = count(rankings.reader_id) and min(reader_id) = max(reader_id)
+        ) as is_lone,
         bool_or(
             rankings.omitted = 'below'
             or (rankings.n_groups > 1 and rankings.n_listed = shapes.n_listed)
@@ -68,7 +69,7 @@ cases as (
 select
     case_id,
     md5(concat_ws(':', $fingerprint, n_unlisted, content)) as content_hash,
-    signed_content,  -- under --learn, this knows who gave each ranking
+    signed_content,  -- unless under --no-learn, this knows who gave each ranking
     1 as size,
     n_rows,
     shape,  -- the same for cases that differ only in their labels' names
@@ -76,7 +77,9 @@ select
     n_unlisted,
     n_units,
     n_assumed,  -- rankings that don't say what omitting a label means
-    has_subsets,
+    n_single,  -- of those, the ones that list one label,
+    n_partial,  -- and the ones that leave out a label that another lists
+    is_lone,  -- it has one reader
     is_linked_by_one,
     n_ties_of_shown + if(n_unlisted = 0, n_ties_of_listed, 0) as n_silent
 from cases

@@ -10,11 +10,5 @@ select
         from {{ answers }}
         where reader_id is null and round is null
     ) as anonymous_repeats,
-    (select count(*) from {{ matches }} where is_stray) as strays,
-    -- A case of a few rankings can look so by chance, unless most are like it.
-    case
-        when sum(n_assumed) filter (has_subsets) >= greatest(0.5 * sum(n_assumed), 5)
-            then sum(n_assumed) filter (has_subsets)
-        else coalesce(sum(n_assumed) filter (has_subsets and n_assumed >= 20), 0)
-    end as of_subsets
+    (select count(*) from {{ matches }} where is_stray) as strays
 from {{ cases }}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sampler_core import Ranking, learn_rankings
-from sampler_core.crowd.calibration import calibrate
-from sampler_core.crowd.posterior import Labels
+from sampler_core.crowd.answers import Candidates
+from sampler_core.crowd.blend import Blend, calibrate
 from sampler_core.crowd.simulate import simulate_votes
 from sampler_core.plackett_luce.checks import Forecasts, check_gold, check_readers, hide_readers
 from sampler_core.plackett_luce.rankings import as_columns
@@ -37,10 +37,18 @@ def test_only_right_forecasts_pass(power, passed):
 
 def test_gold_finds_the_temperature():
     chances, truth = world(1)
-    too_sure = np.repeat(tempered(chances, 2)[:, None], 2, axis=1)
-    labels = Labels(CASE, LABEL, None, too_sure, *[None] * 7)
-    calibration, _ = calibrate(labels, truth)
-    assert calibration.temperature == pytest.approx(2, rel=0.15)
+    members = np.tile(tempered(chances, 2), (3, 1))
+    candidates = Candidates(CASE, LABEL, *[CASE >= 0] * 3)
+    blend, _ = calibrate(Blend(0.5, 0.2, 1), members, candidates, truth)
+    assert blend.temperature == pytest.approx(2, rel=0.15)
+
+
+def test_gold_finds_the_fit_that_is_right():
+    (chances, truth), (noise, _) = world(1), world(2)
+    members = np.array([chances.ravel(), noise.ravel(), noise[::-1].ravel()])
+    candidates = Candidates(CASE, LABEL, *[CASE >= 0] * 3)
+    blend, _ = calibrate(Blend(0.75, 0.5, 1), members, candidates, truth)
+    assert max(blend.confusions, blend.vote) < 0.1
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -59,7 +67,6 @@ def test_a_hidden_reader_leaves_with_all_their_rounds_and_never_alone(seed):
         assert (len(gone), after) == (len(before) > 1, before - gone)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("readers", "share"), [(2, 1), (3, 0.2)])
 def test_thinly_read_studies_are_as_sure_as_they_are_right(readers, share):
     """So many readers see a share of the cases, and one reader each of the rest."""
@@ -69,13 +76,12 @@ def test_thinly_read_studies_are_as_sure_as_they_are_right(readers, share):
     for case, reader, label in np.transpose(votes[:3]).tolist():
         if case < share * len(cases) or not cases[case]:
             cases[case][reader] = Ranking([[label]])
-    found = learn_rankings(cases, K, chains=1)
+    found = learn_rankings(cases, K)
     is_right = found.p_top1.argmax(axis=1) == votes.truth
     assert -0.07 < found.p_top1.max(axis=1).mean() - is_right.mean() < 0.03
     assert [check.passed for check in found.checks] == [True] * 3
 
 
-@pytest.mark.slow
 def test_weighted_pairs_from_python_with_a_reader_who_has_it_backwards():
     random = np.random.default_rng(0)
     truth = random.integers(3, size=60).tolist()
@@ -85,7 +91,7 @@ def test_weighted_pairs_from_python_with_a_reader_who_has_it_backwards():
         return Ranking(order[::-1] if reader == 70 else order, weight=2, omitted="unseen")
 
     cases = [{reader: pair(label, reader) for reader in (10, 21, 33, 70, 80)} for label in truth]
-    found = learn_rankings(cases, 3, gold={0: truth[0]}, chains=1)
+    found = learn_rankings(cases, 3, gold={0: truth[0]})
     assert found.p_top1.argmax(axis=1).tolist() == truth
     assert found.p_top1[0].max() == 1
     for table in found.p_top1, found.plausibility:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from sampler_core import diagnose, mcse
-from sampler_core.mcmc.diagnostics import diagnose_strata
 
 
 def autoregressive(seed, chains, n, correlation):
@@ -69,15 +68,3 @@ def test_both_widths_of_float_agree(odd):
     narrow, wide = diagnose(draws), diagnose(draws.astype(float))
     np.testing.assert_array_equal(narrow.ess, wide.ess)
     np.testing.assert_allclose(narrow.rhat, wide.rhat, rtol=1e-4)
-
-
-def test_strata_may_differ_but_their_chains_may_not():
-    random = np.random.default_rng(0)
-    noise = random.normal(size=(3, 4, 200))
-    strata = np.stack([noise[0], 50 + 9 * noise[1], np.minimum(noise[2], -0.5)])
-    found = diagnose_strata(strata)
-    assert found.converged
-    assert found.ess == pytest.approx(strata.size, rel=0.2)
-
-    strata[1, 0] += 18
-    assert not diagnose_strata(strata).converged

@@ -39,12 +39,12 @@ class Rankings(Model[RankingOptions]):
         return learn_study(batch, options)
 
     def infer(self, batch: Batch, options: RankingOptions) -> Tables:
-        from plausibly.models.rankings.infer import fit_cases, fit_learned_cases
+        from plausibly.models.rankings.infer import fit_cases
 
-        return (fit_learned_cases if options.learn else fit_cases)(batch, options)
+        return fit_cases(batch, options)
 
     def summarise(self, published: Published, options: RankingOptions) -> Summary:
-        return summarise_cases(published)
+        return summarise_cases(published, options)
 
     def describe_run(self, run: Run) -> str | None:
         if not (run.cases_fitted or run.cases_reused or run.cases_removed):

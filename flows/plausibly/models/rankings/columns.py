@@ -51,7 +51,7 @@ def number(batch: Batch, readers: pl.Series | None = None) -> Numbered:
     gold = np.full(len(cases), NO_GOLD)
     if (known := batch.tables.get("gold")) is not None:
         known = known.filter(pl.col("case_id").is_in(cases.implode()))
-        # Without --learn the catalogue may lack a true label, which no forecast then matches.
+        # Under --no-learn the catalogue may lack a true label, which no forecast then matches.
         found = numbers(known["label"], labels)
         gold[numbers(known["case_id"], cases)] = np.where(found < 0, len(labels), found)
     return Numbered(rankings, gold, cases, labels, readers)

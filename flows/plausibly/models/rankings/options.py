@@ -3,7 +3,7 @@
 import warnings
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from plausibly.ingest.tables import Omitted
 from plausibly.models.protocol import Chains, Draws, Options, Relearn, Seed, Warmup
@@ -12,6 +12,9 @@ from plausibly.models.protocol import Chains, Draws, Options, Relearn, Seed, War
 warnings.filterwarnings(
     "ignore", 'Field name "validate" in "(RankingOptions|RefreshModel)" shadows'
 )
+
+# These describe the flat prior, so giving one asks for it.
+_OF_THE_FLAT_PRIOR = {"reliability", "unlisted", "prior_shape"}
 
 
 class RankingOptions(Options):
@@ -22,8 +25,9 @@ class RankingOptions(Options):
 
     reliability: int = Field(default=1, ge=1, le=10_000)
     """Count each ranking this many times."""
-    omitted: Omitted = "below"
-    """A label that a reader left out lost to all they listed (below), or was not shown (unseen)."""
+    omitted: Omitted | None = None
+    """A label left out lost to all listed (below), or was not shown (unseen). By default, below
+    unless the rankings show otherwise."""
     unlisted: Literal["pooled", "each", "none"] = "pooled"
     """Labels that no reader of a case listed share one prior, keep one each, or are left out."""
     prior_shape: float = Field(default=1.0, ge=0.01, le=10_000)
@@ -34,8 +38,26 @@ class RankingOptions(Options):
     draws: Draws = 400
     keep_draws: int = Field(default=0, ge=0, le=100_000)
     """Store this many posterior draws a case, in plausibility_draws. Raises --draws if it must."""
-    learn: bool = False
-    """Learn base rates, confusions and each reader's habits from all cases, and use the gold."""
+    learn: bool | None = None
+    """Learn base rates, confusions and readers' skills from all cases, and use the gold. By default
+    the data decide, and --reliability, --unlisted or --prior-shape means --no-learn."""
     validate: bool = False  # type: ignore[assignment]
-    """Hide readers, predict them, and publish fit_checks. --learn implies it."""
+    """Hide readers, predict them, and publish fit_checks. A run that learns always does."""
     relearn: Relearn = None
+
+    @property
+    def learns(self) -> bool | None:
+        """Whether to learn across cases, or None to let the data decide."""
+        given = self.model_fields_set
+        return False if "learn" not in given and given & _OF_THE_FLAT_PRIOR else self.learn
+
+    @field_serializer("learn")
+    def _as_meant(self, _: bool | None) -> bool | None:
+        """A run's record has every option, and so can't show which were given."""
+        return self.learns
+
+    @property
+    def fingerprint(self) -> str:
+        """Whether a case is learned, and how its omissions are read, is hashed with the case."""
+        settled = self.model_copy(update={"learn": None, "omitted": self.omitted or "below"})
+        return super(RankingOptions, settled).fingerprint

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from plausibly.errors import InputError
-from plausibly.ingest.tables import GOLD, LABELS, MAX_WEIGHT, RANKINGS
+from plausibly.ingest.tables import GOLD, LABELS, MAX_WEIGHT, RANKINGS, Omitted
 from plausibly.models.protocol import Staged, Work
 from plausibly.models.rankings.gold import stage_gold
 from plausibly.models.rankings.groups import warn_of_groups
-from plausibly.models.rankings.learning import Study, stage_learning
+from plausibly.models.rankings.learning import Study, may_learn, stage_learning
+from plausibly.models.rankings.omissions import Omissions, judge_omissions
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.spellings import warn_of_spellings, warn_of_split_ids
 from plausibly.warehouse.history import History
@@ -32,30 +33,37 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
     given = staging.read(RANKINGS)
     answers, catalogue, matches = _match_labels(staging)
     parts = staging.parts(given, "case_id")
-    places = staging.save(
-        "staging/rankings/places",
-        parts,
-        answers=answers,
-        matches=matches,
-        omitted=options.omitted,
-        max_weight=MAX_WEIGHT,
-    )
+
+    def clean(omitted: Omitted) -> tuple[Saved, Saved]:
+        places = staging.save(
+            "staging/rankings/places",
+            parts,
+            answers=answers,
+            matches=matches,
+            omitted=omitted,
+            max_weight=MAX_WEIGHT,
+        )
+        return places, staging.save(
+            "staging/rankings/cases",
+            parts,
+            places=places,
+            catalogue=catalogue,
+            fingerprint=options.fingerprint,
+            unlisted=options.unlisted,
+            reliability=options.reliability,
+            learn=options.learns is not False,
+        )
+
+    places, hashed = clean(options.omitted or "below")
+    omissions = Omissions() if options.omitted else judge_omissions(staging, places, hashed)
+    if omissions.are_unseen:
+        places, hashed = clean("unseen")
     rankings = staging.save("staging/rankings/rankings", parts, places=places)
-    hashed = staging.save(
-        "staging/rankings/cases",
-        parts,
-        places=places,
-        catalogue=catalogue,
-        fingerprint=options.fingerprint,
-        unlisted=options.unlisted,
-        reliability=options.reliability,
-        learn=options.learn,
-    )
     gold = stage_gold(staging, catalogue, hashed)
-    catalogue = gold.catalogue if options.learn else catalogue
-    learning, units = stage_learning(
-        staging, Study(rankings, hashed, gold.rows, catalogue), options
-    )
+    learns = may_learn(staging, hashed, gold.rows, options)
+    catalogue = gold.catalogue if learns else catalogue
+    study = Study(rankings, hashed, gold.rows, catalogue)
+    learning, units = stage_learning(staging, study, options, learns=learns)
     cases = staging.find_changes(FITS, units)
     losses = staging.losses(FITS.name, hashed, FITS.key, "case")
     tally = staging.row(
@@ -78,17 +86,17 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
             cases,
             "case",
             rows={"rankings": query("staging/rankings/columns", rankings=rankings, wanted=None)}
-            | ({"gold": gold.rows} if options.learn else {}),
+            | ({"gold": gold.rows} if learns else {}),
             shared={"labels": query("staging/rankings/labels", catalogue=catalogue)},
-            # Under --learn each batch compiles programs to suit its cases, so few batches are best.
-            batch_scale=2 if options.learn else 1,
             most_rows=BATCH_DRAWS // max(options.keep_draws, 1),
         ),
+        fault=omissions.fault,
         warnings=[
+            *filter(None, [omissions.warning]),
             *warn_of_spellings(staging, matches),
             *warn_of_split_ids(staging, "case_id", hashed, staging.read(GOLD)),
             *warn_of_split_ids(staging, "reader_id", rankings),
-            *_explain_refit(staging, catalogue, cases.rows, options),
+            *(() if learns else _explain_refit(staging, catalogue, cases.rows, options)),
             *_warn_of_rows(tally, options),
             *warn_of_groups(staging, rankings, cases.rows),
             *gold.warnings,
@@ -134,7 +142,7 @@ def _match_labels(staging: Staging) -> tuple[Relation, Saved, Saved]:
 def _explain_refit(
     staging: Staging, catalogue: Saved, cases: Saved, options: RankingOptions
 ) -> Iterator[str]:
-    if options.learn or options.unlisted == "none" or staging.full:
+    if options.unlisted == "none" or staging.full:
         return
     n = staging.row("staging/rankings/new_labels", catalogue=catalogue, cases=cases)
     if n.refitted and n.before != catalogue.n_rows:
@@ -151,7 +159,7 @@ def _name_ranking(case: str | None, reader: str | None) -> str:
 
 
 def _warn_of_rows(tally: SimpleNamespace, options: RankingOptions) -> Iterator[str]:
-    if options.learn and (options.unlisted, options.prior_shape) != ("pooled", 1):
+    if options.learns and (options.unlisted, options.prior_shape) != ("pooled", 1):
         yield "--learn learns its prior from the cases, so --unlisted and --prior-shape do nothing."
     if tally.abstentions:
         yield f"Skipped {counted(tally.abstentions, 'row')} with no label or no rank."
@@ -164,11 +172,4 @@ def _warn_of_rows(tally: SimpleNamespace, options: RankingOptions) -> Iterator[s
         yield (
             f"Learnt nothing from {counted(tally.silent, 'ranking')} in which all labels are tied: "
             "a tie means that the order is unknown, not that the labels are equally strong."
-        )
-    if tally.of_subsets and "omitted" not in options.model_fields_set:
-        yield (
-            f"{counted(tally.of_subsets, 'ranking')} each list a few of many labels, and don't say "
-            "what leaving one out means. Read as --omitted below, they reward a label for "
-            "appearing often. If readers saw only the labels that they ranked, run with --omitted "
-            "unseen. If not, --omitted below says so."
         )

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from plausibly.models.protocol import Summary
+from plausibly.models.rankings.learning import LEAST_CASES
+from plausibly.models.rankings.options import RankingOptions
 from plausibly.warehouse.sql import CLEAR
 from plausibly.warehouse.staging import Published
 from plausibly.wording import counted, plural, quoted, some
 
-# --learn has something to add from so many cases on: with named readers, and without.
-_CASES_TO_LEARN = 10, 50
+_Check = tuple[str, float, float, bool | None]
 _FINDINGS = {
     "first_choice": "a hidden reader put the case's label first {observed:.1%} of the time, where "
     "the model claimed {claimed:.1%}",
@@ -21,7 +22,7 @@ _FINDINGS = {
 }
 
 
-def summarise_cases(published: Published) -> Summary:
+def summarise_cases(published: Published, options: RankingOptions) -> Summary:
     """Count the cases by their standing, and say what learning and checking found."""
     n = published.row("summaries/cases")
     record = {
@@ -40,33 +41,42 @@ def summarise_cases(published: Published) -> Summary:
         *[(n.tied, "tied for first place")] * bool(n.tied),
         (n.cases - n.unconverged, f"of {n.cases:,} converged"),
     ]
-    warnings, caveats = [*_warn_of_cases(n)], []
+    warnings = [*_warn_of_cases(n)]
+    lines.append((n.cases, _name_model(n, options)))
     if n.is_checked:
         checks = list(published.rows("summaries/checks"))
-        lines.append(_count_checks([passed for *_, passed in checks]))
-        warnings += _warn_of_checks(checks, n.is_learned)
+        lines.append(_count_checks(checks))
+        warnings += _warn_of_checks(checks, n)
     if n.is_learned:
         found = published.row("summaries/learning")
         lines.append((found.overturned, "with another label than the readers' vote"))
         if found.readers:
             readers = counted(found.readers, "reader")
             lines.append((found.flagged, f"of {readers} flagged in reader_quality"))
-        if not found.converged:
-            caveats.append(
-                f"The chains of the shared parameters did not converge (R-hat {found.rhat:.2f}, "
-                f"ESS {found.ess:.0f}). The results average over them. Gold helps them to agree, "
-                "and so does a higher --draws."
-            )
     query = "select case_id, label, certainty from {schema}case_labels order by 3 limit 10"
     return Summary(
         lines,
         unconverged=n.unconverged,
         warnings=warnings,
-        caveats=caveats,
         suggestion=("the least certain cases", query),
-        advice=None if n.is_learned else _advise(n),
-        record=record,
+        advice=_advise(n),
+        record=record | {"learned": n.is_learned},
     )
+
+
+def _name_model(n: SimpleNamespace, options: RankingOptions) -> str:
+    if n.is_learned:
+        model = "fitted with what was learned across cases"
+        if n.gain is None:
+            return model
+        return f"{model}, which predicts hidden readers {'better' if n.gain > 0 else 'no better'}"
+    if n.gain is not None:
+        return "fitted one by one, which predicts hidden readers clearly better than learning does"
+    if options.learns is None and n.cases - n.read_once < LEAST_CASES and not n.has_gold:
+        return (
+            f"fitted one by one: learning needs gold, or {LEAST_CASES} cases with a second reader"
+        )
+    return "fitted one by one, as the options ask"
 
 
 def _warn_of_cases(n: SimpleNamespace) -> Iterator[str]:
@@ -78,20 +88,22 @@ def _warn_of_cases(n: SimpleNamespace) -> Iterator[str]:
         )
 
 
-def _count_checks(verdicts: list[bool | None]) -> tuple[int, str]:
-    if not (judged := [passed for passed in verdicts if passed is not None]):
+def _count_checks(checks: list[_Check]) -> tuple[int, str]:
+    judged = {name: passed for name, *_, passed in checks if passed is not None}
+    if not judged:
         return 0, "checks of the fit: too few cases have a second reader or gold"
-    return sum(judged), f"of {counted(len(judged), 'check')} passed in fit_checks"
+    against = "" if "gold" in judged else ", against readers and not against the truth"
+    return sum(judged.values()), f"of {counted(len(judged), 'check')} passed in fit_checks{against}"
 
 
-def _warn_of_checks(checks: list[tuple[str, float, float, bool]], is_learned: bool) -> list[str]:
+def _warn_of_checks(checks: list[_Check], n: SimpleNamespace) -> list[str]:
     failed = [(name, claimed, seen) for name, claimed, seen, passed in checks if passed is False]
     lines = [
         f"The check {name} failed: {_FINDINGS[name].format(claimed=claimed, observed=observed)}."
         for name, claimed, observed in failed
     ]
     remedy = "Run with --learn, which fits its probabilities to the data."
-    if is_learned:
+    if n.is_learned or n.gain is not None:
         remedy = (
             "Don't take these probabilities at face value. Gold for 50 or more random cases "
             "calibrates certainty (`plausibly load gold`). Unlike kinds of case fit better apart."
@@ -100,14 +112,13 @@ def _warn_of_checks(checks: list[tuple[str, float, float, bool]], is_learned: bo
 
 
 def _advise(n: SimpleNamespace) -> str | None:
-    if n.cases < _CASES_TO_LEARN[not n.has_readers] and not n.has_gold:
-        return None
-    gains = [
-        "learn which labels are common and which are confused",
-        *["weigh each reader and flag those who guess"] * n.has_readers,
-        *["use the gold"] * n.has_gold,
-    ]
-    return (
-        f"This run took each case on its own. With --learn it would {', '.join(gains)}, and check "
-        "its probabilities on hidden readers."
-    )
+    if n.has_gold and not n.is_learned:
+        return (
+            "This run left the gold out. With --learn, or with no options, it would use the gold."
+        )
+    if n.is_learned and not n.has_gold:
+        return (
+            "Readers who err together look right. To check the labels against the truth, load gold "
+            "for 50 random cases (`plausibly load gold`)."
+        )
+    return None

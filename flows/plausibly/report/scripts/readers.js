@@ -26,7 +26,7 @@ pages.readers = (state) => {
     el("h1", {}, "Readers"),
     note(
       "The least reliable come first. Agreement is 100% for a reader whose first choice is always the others' favourite. ",
-      has("accuracy") ? "Accuracy is how often their first choice is right, as far as the other readers tell. " : "A run with --learn adds their accuracy. ",
+      has("accuracy") ? "Accuracy is how often their first choice is right, as far as the other readers and any gold tell. " : "A run that learns across cases adds their accuracy. ",
       "One who stands apart may be careless, or may see what the others miss.",
     ),
     leftOut("readers"),

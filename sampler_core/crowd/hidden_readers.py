@@ -1,0 +1,153 @@
+"""Predicting hidden readers: to tune the prior, to check it, and to set it against a flat one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sampler_core.crowd.answers import Answers
+from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools
+from sampler_core.crowd.prior import Expected, Spread, find_shapes, mean_shares
+from sampler_core.crowd.screening import Roles
+from sampler_core.plackett_luce.checks import (
+    NO_GOLD,
+    REST,
+    Check,
+    Forecasts,
+    Hidden,
+    check_readers,
+    hide_readers,
+    log_losses,
+)
+from sampler_core.plackett_luce.columns import RankingColumns, have_several
+from sampler_core.plackett_luce.means import approximate_means
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
+
+_CONCENTRATIONS = 2.0 ** np.arange(1, 10)
+# A row's weight is one of these times the concentration. It can be more than 1 where the chances of
+# the true label follow the vote, and so hold the case's own answers already.
+_WEIGHT_RATIOS, _SHARPNESSES = (
+    2.0 ** np.array([-1, 0, 0.5, 1]),
+    2.0 ** np.array([-0.6, 0, 0.3, 0.6]),
+)
+# Their priors are log-normal, with these medians and deviations in doublings.
+USUAL_SPREAD, _DOUBLINGS = Spread(16, 1, 16), Spread(3, 0.5, 3)
+# Below this concentration, some cases are hard for all readers, who then err together. A few
+# readers a case can't show that it is higher, so no posterior is narrower than this one makes it.
+_HARD_CONCENTRATION = 32
+
+
+class Trial(NamedTuple):
+    """The cases that lost a reader, what the other cases suggest for them, and who was hidden."""
+
+    answers: Answers
+    expected: Expected
+    hidden: RankingColumns
+
+    def measure_cases(self) -> tuple[float, float]:
+        """Ask how far a case's own readers predict another, beyond what its true label does.
+
+        Return the concentration that gives the posterior mean of the variance between cases, and
+        the log odds that some cases are hard.
+        """
+        means = mean_shares(self.expected, self.answers)
+        logs = self._scores(total * means for total in _CONCENTRATIONS)
+        logs -= (
+            np.log2(_CONCENTRATIONS / USUAL_SPREAD.concentration) / _DOUBLINGS.concentration
+        ) ** 2 / 2
+        variance = np.average(1 / (_CONCENTRATIONS + 1), weights=np.exp(logs - logs.max()))
+        hard, easy = (
+            logs[_CONCENTRATIONS < _HARD_CONCENTRATION],
+            logs[_CONCENTRATIONS > _HARD_CONCENTRATION],
+        )
+        concentration = min(float(1 / variance - 1), _HARD_CONCENTRATION)
+        return concentration, float(np.logaddexp.reduce(hard) - np.logaddexp.reduce(easy))
+
+    def tune(self, concentration: float) -> Spread:
+        """Return the posterior mean of the rest of the spread."""
+        grid = product(concentration * _WEIGHT_RATIOS, _SHARPNESSES)
+        spreads = [Spread(weight, sharpness, concentration) for weight, sharpness in grid]
+        logs = self._scores(find_shapes(self.expected, self.answers, one) for one in spreads)
+        logs -= ((np.log2(np.divide(spreads, USUAL_SPREAD)) / _DOUBLINGS) ** 2).sum(axis=1) / 2
+        mean = np.average(np.log(spreads), axis=0, weights=np.exp(logs - logs.max()))
+        return Spread(*np.exp(mean).tolist())
+
+    def judge(self, spread: Spread) -> tuple[list[Check], Float[np.ndarray, "case"]]:
+        """Return the checks, and how much less each reader surprises this prior than a flat one."""
+        candidates, n_labels = self.answers.candidates, self.answers.n_labels
+        means = self._means(find_shapes(self.expected, self.answers, spread), self.answers.votes)
+        learned = as_forecasts(candidates, self.expected, means, self.expected.truths)
+        is_pooled = candidates.is_shown & ~candidates.is_listed
+        sizes = candidates.shares_of(np.ones(n_labels)) * is_pooled
+        means = self._means(candidates.is_listed + candidates.normalised(sizes), True)
+        flat = Forecasts(candidates.case, candidates.label, means, means, candidates.is_listed)
+        gains = log_losses(flat, self.hidden, n_labels) - log_losses(learned, self.hidden, n_labels)
+        return check_readers(learned, self.hidden, n_labels), gains
+
+    def _scores(
+        self, priors: Iterable[Float[np.ndarray, "candidate"]]
+    ) -> Float[np.ndarray, "prior"]:
+        """Return the log likelihood of the hidden first choices, up to a constant."""
+        hidden, scores = self.hidden, []
+        ranked, is_first = _find_ranked(self.answers, hidden), hidden.place == 1
+        part = is_first / np.bincount(hidden.case, is_first)[hidden.case]
+        for shapes in priors:
+            means = self._means(shapes, self.answers.votes)[ranked] + 1e-9
+            among = np.where(hidden.unseen, np.bincount(hidden.case, means)[hidden.case], 1)
+            scores.append(part @ np.log(means / among))
+        return np.array(scores)
+
+    def _means(
+        self, shapes: Float[np.ndarray, "candidate"], is_heard: np.ndarray | bool
+    ) -> Float[np.ndarray, "candidate"]:
+        candidates, places = self.answers.candidates, self.answers.places
+        listed, pools = pool_shapes(candidates, shapes)
+        pooled = np.flatnonzero(pools)
+        means = approximate_means(
+            places._replace(rows=places.rows._replace(weight=places.rows.weight * is_heard)),
+            (np.cumsum(candidates.is_listed) - 1)[self.answers.candidate],
+            np.append(candidates.case[candidates.is_listed], pooled),
+            np.append(listed, pools[pooled]),
+        )
+        pools[pooled] = means[len(listed) :]
+        return split_pools(candidates, shapes, means[: len(listed)], pools)
+
+
+def hide_informative_readers(
+    rankings: RankingColumns, gold: Int[np.ndarray, "case"], roles: Roles
+) -> Hidden:
+    """Hide a reader from some cases without gold. The same study always hides the same ones.
+
+    Only a case of several readers shows how far they agree, so about half must stay so. What a
+    hidden reader was shown is no secret, so an `unseen` ranking stays with no weight.
+    """
+    random, votes = np.random.default_rng(0), roles.votes[rankings.reader]
+    informative = rankings.take(votes)
+    may_hide = (gold == NO_GOLD) & (np.bincount(informative.case, minlength=len(gold)) > 0)
+    hidden = hide_readers(informative, may_hide, random)
+    if 2 * have_several(hidden.kept).sum() < have_several(informative).sum():
+        hidden = hide_readers(
+            informative, may_hide & (random.permutation(len(gold)) % 2 == 0), random
+        )
+    shown = hidden.rankings.take(hidden.rankings.unseen)
+    shown = shown._replace(
+        case=hidden.cases[shown.case],
+        ranking=shown.ranking.astype(np.int64) + int(rankings.ranking.max()) + 1,
+        weight=0 * shown.weight,
+    )
+    parts = hidden.kept, rankings.take(~votes), shown
+    return hidden._replace(kept=RankingColumns(*map(np.concatenate, zip(*parts, strict=True))))
+
+
+def _find_ranked(answers: Answers, hidden: RankingColumns) -> Int[np.ndarray, "row"]:
+    """Return the candidate of each hidden row: its label's, or else its case's REST."""
+    candidates, width = answers.candidates, answers.n_labels + 1
+    keys = candidates.case * width + candidates.label - REST
+    wanted = hidden.case * width + hidden.label - REST
+    at = np.searchsorted(keys, wanted).clip(0, len(keys) - 1)
+    return np.asarray(np.where(keys[at] == wanted, at, np.searchsorted(keys, hidden.case * width)))

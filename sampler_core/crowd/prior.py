@@ -1,0 +1,204 @@
+"""A case's Plackett-Luce prior: how readers answer other cases of its likely true labels.
+
+These are equations 32 and 33 of docs/method.md.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sampler_core.crowd.answers import Answers
+from sampler_core.plackett_luce.checks import REST
+from sampler_core.plackett_luce.columns import expand, group_rows, rows_from, sort_rows, starts_of
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
+
+# A label at place p, in a tie of t, counts as this to the power p - 1, over the root of t.
+PLACE_DECAY = 0.7
+# A true label's row starts from so many answers at the study's accuracy and shares.
+PRIOR_ANSWERS = 4.0
+# Among many labels, a row names up to so many others, and a case so many that nobody listed.
+NAMED_LABELS = 64
+# A candidate less likely than this neither teaches nor uses a row's pairs.
+_LEAST_TRUTH = 0.005
+# No item's prior shape is less, which keeps its strength within the range of a float.
+LEAST_SHAPE = 0.05
+# Widening a posterior leaves each label at least this part of its prior shape.
+_KEPT = 1 / 8
+
+
+class Rows(NamedTuple):
+    """What readers answered, by the case's true label. Each count is weighted by its chance."""
+
+    shares: Float[np.ndarray, "label"]  # of the answers that are not the true label
+    n_answers: Float[np.ndarray, "label"]
+    n_right: Float[np.ndarray, "label"]  # those that put the true label first
+    true: Int[np.ndarray, "pair"]  # rising
+    given: Int[np.ndarray, "pair"]  # another label
+    n_given: Float[np.ndarray, "pair"]
+
+
+class Spread(NamedTuple):
+    """How far cases stray from their rows, as hidden readers show."""
+
+    row_weight: float  # in a case's mean shares, its row is worth so many of its own readers
+    sharpness: float  # multiplies the odds that a reader puts the true label first
+    concentration: float  # of the shares of cases that have the same true label
+
+
+class Expected(NamedTuple):
+    """What other cases suggest for each candidate, and for some labels within a REST."""
+
+    truths: Float[np.ndarray, "candidate"]
+    accuracy: Float[np.ndarray, "candidate"]  # the chance that it comes first, if it is true
+    mistakes: Float[np.ndarray, "candidate"]  # its share of the first choices that are not true
+    named_case: Int[np.ndarray, "named"]
+    named_label: Int[np.ndarray, "named"]
+    named_part: Float[np.ndarray, "named"]  # of its case's REST
+
+
+class _Lessons(NamedTuple):
+    """What each case adds to the rows, by candidate."""
+
+    n_answers: Float[np.ndarray, "candidate"]  # the same within a case
+    firsts: Float[np.ndarray, "candidate"]
+    listings: Float[np.ndarray, "candidate"]
+    is_likely: Bool[np.ndarray, "candidate"]
+
+
+def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Rows:
+    """Count a study's answers against its likely true labels."""
+    candidates, n, lessons = answers.candidates, answers.n_labels, _find_lessons(answers, truths)
+
+    def by_label(values: Float[np.ndarray, "candidate"]) -> Float[np.ndarray, "label"]:
+        return np.bincount(candidates.label % (n + 1), values, n + 1)[:n]
+
+    taught, listed = truths * lessons.n_answers, np.flatnonzero(lessons.listings)
+    likely = np.flatnonzero(lessons.is_likely)
+    n_listed = np.bincount(candidates.case[listed], minlength=len(answers.has_gold))
+    case = candidates.case[likely]
+    true = np.repeat(likely, n_listed[case])
+    given = listed[rows_from(starts_of(n_listed)[case], n_listed[case])]
+    true, given = true[true != given], given[true != given]
+    pair, each = group_rows(candidates.label[true], candidates.label[given])
+    counts = np.bincount(pair, taught[true] * lessons.listings[given], len(each))
+    true, given = candidates.label[true[each]], candidates.label[given[each]]
+    kept = _largest(true, counts, NAMED_LABELS)
+    shares = by_label(lessons.listings * (1 - truths) * np.maximum(lessons.n_answers, 1)) + 1
+    return Rows(
+        *(shares / shares.sum(), by_label(taught), by_label(taught * lessons.firsts)),
+        *(true[kept], given[kept], counts[kept]),
+    )
+
+
+def expect(rows: Rows, answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Expected:
+    """Average the rows by each case's chances of their labels.
+
+    A case's own answers are taken out of the counts, or they would be heard twice.
+    """
+    candidates, lessons = answers.candidates, _find_lessons(answers, truths)
+    case, label, taught = candidates.case, candidates.label, truths * lessons.n_answers
+    is_rest, shares = label == REST, candidates.shares_of(rows.shares)
+    usual = (rows.n_right.sum() + 1) / (rows.n_answers.sum() + 2)
+    n_answers = np.maximum(rows.n_answers[label] - taught, 0)
+    n_right = np.clip(rows.n_right[label] - taught * lessons.firsts, 0, n_answers)
+    accuracy = (n_right + PRIOR_ANSWERS * usual) / (n_answers + PRIOR_ANSWERS)
+    accuracy = np.where(is_rest, usual, accuracy)
+
+    # What each true label's mistakes weigh: for each count in its row, and for the shares.
+    n_given = np.bincount(rows.true, rows.n_given, answers.n_labels)[label]
+    n_given = np.maximum(n_given - taught * (1 - lessons.listings), 0) * lessons.is_likely
+    per_count = truths * (1 - accuracy) / (n_given + PRIOR_ANSWERS)
+    per_share = per_count * PRIOR_ANSWERS / np.where(is_rest, 1, np.maximum(1 - shares, 1e-9))
+    by_shares, own = np.bincount(case, per_share), per_count * taught * lessons.is_likely
+
+    likely, n_pairs = np.flatnonzero(lessons.is_likely), np.bincount(rows.true, None, len(rows[0]))
+    true = np.repeat(likely, n_pairs[label[likely]])
+    pair = rows_from(starts_of(n_pairs)[label[likely]], n_pairs[label[likely]])
+    commonest = np.argsort(-rows.shares, kind="stable")[: 0 if answers.is_dense else NAMED_LABELS]
+    every_case, nth = expand(np.full(len(by_shares), len(commonest)))
+    cases = np.concatenate([case, case[true], every_case])
+    labels = np.concatenate([label, rows.given[pair], commonest[nth]])
+    cell, each = group_rows(cases, labels)
+    own_cell, pair_cell, _ = np.split(cell, [len(case), len(case) + len(pair)])
+    counted = np.bincount(pair_cell, per_count[true] * rows.n_given[pair], len(each))
+
+    heard = lessons.listings * (np.bincount(case, own)[case] - own)
+    mistakes = np.maximum(counted[own_cell] - heard, 0)
+    mistakes += shares * np.maximum(by_shares[case] - per_share * ~is_rest, 0)
+    is_other = np.bincount(own_cell, minlength=len(each)) == 0
+    cases, labels, counted = cases[each][is_other], labels[each][is_other], counted[is_other]
+    mistakes[is_rest] += np.bincount(cases, counted, len(by_shares))[case[is_rest]]
+    parts = (counted + by_shares[cases] * rows.shares[labels]) / mistakes[is_rest][cases]
+    named = _largest(cases, parts, NAMED_LABELS)
+    mistakes = candidates.normalised((mistakes + 1e-12) * candidates.is_shown)
+    return Expected(truths, accuracy, mistakes, cases[named], labels[named], parts[named])
+
+
+def mean_shares(
+    expected: Expected, answers: Answers, sharpness: float = 1
+) -> Float[np.ndarray, "candidate"]:
+    """Return the shares of first choices that other cases suggest."""
+    truths, case = expected.truths, answers.candidates.case
+    accuracy = _sharpened(expected.accuracy, sharpness)
+    mistaken = np.bincount(case, truths * (1 - accuracy))[case]
+    return np.asarray(truths * accuracy + mistaken * expected.mistakes)
+
+
+def find_shapes(
+    expected: Expected, answers: Answers, spread: Spread
+) -> Float[np.ndarray, "candidate"]:
+    """Return each candidate's prior shape.
+
+    A posterior must be as wide as cases of one label differ, and wider if the label is in doubt. So
+    its shapes are lowered, as far as they can be, until it has that width and the same mean.
+    """
+    truths, case = expected.truths, answers.candidates.case
+    means = mean_shares(expected, answers, spread.sharpness)
+    counts = answers.by_candidate(answers.first_choices * answers.votes)
+    shapes, n = spread.row_weight * means + counts, np.bincount(case, counts)
+    total = np.bincount(case, shapes)
+    # The variances of the shares, summed: between the true labels, and in all.
+    lead = _sharpened(expected.accuracy, spread.sharpness) - means
+    between = np.bincount(case, truths / np.maximum(1 - truths, 1e-9) * lead**2 * (truths < 0.999))
+    between *= (spread.concentration / (spread.concentration + n)) ** 2
+    most = np.maximum(1 - np.bincount(case, shapes**2) / total**2, 1e-9)
+    variance = np.maximum(most - between, 0) / (spread.concentration + n + 1) + between
+    least = counts / np.maximum(shapes, 1e-300)
+    least = np.maximum.reduceat(least + (1 - least) * _KEPT, starts_of(np.bincount(case)))
+    scale = np.clip((most / variance - 1) / total, least, 1)
+    return np.asarray(scale[case] * shapes - counts)
+
+
+def _sharpened(accuracy: Float[np.ndarray, "_"], sharpness: float) -> Float[np.ndarray, "_"]:
+    return np.asarray(sharpness * accuracy / (sharpness * accuracy + 1 - accuracy))
+
+
+def _find_lessons(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> _Lessons:
+    candidates, places, weight = answers.candidates, answers.places, answers.weight * answers.votes
+    n = np.bincount(places.rows.case, weight / places.n_listed) * answers.teaches
+    # A label that was shown more often gains nothing by that.
+    unseen = weight * places.rows.unseen
+    n_below = np.bincount(places.rows.case, (weight - unseen) / places.n_listed)
+    shown = np.maximum(n_below[candidates.case] + answers.by_candidate(unseen), 1e-9)
+    firsts = answers.by_candidate(answers.first_choices * answers.votes)
+    listings = answers.by_candidate(weight * PLACE_DECAY**places.n_before / np.sqrt(places.n_tied))
+    return _Lessons(
+        (n / (0.9 + 0.1 * n))[candidates.case],
+        candidates.normalised(firsts / shown),
+        candidates.normalised(listings / shown),
+        is_likely=(truths > _LEAST_TRUTH) & (candidates.label != REST),
+    )
+
+
+def _largest(
+    groups: Int[np.ndarray, "row"], values: Float[np.ndarray, "row"], n: int
+) -> Bool[np.ndarray, "row"]:
+    """Mark the n largest values above 0 in each group."""
+    order = sort_rows(groups, -values.astype(np.float32).view(np.int32))
+    is_kept = np.zeros(len(groups), bool)
+    is_kept[order] = expand(np.bincount(groups))[1] < n
+    return is_kept & (values > 0)

@@ -1,0 +1,136 @@
+"""Finding the readers whose first choices say nothing about a case (equation 23)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sampler_core.plackett_luce.checks import NO_GOLD
+from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, group_rows, sort_rows
+
+if TYPE_CHECKING:
+    from jaxtyping import Bool, Float, Int
+
+# The log odds that a reader is informative follow the study's share of such, within these bounds.
+_PRIOR_LOG_ODDS = 0.5, 3.0
+# A reader's habit starts from so many answers at the study's shares.
+_HABIT_ANSWERS = 5
+# As a witness, gold weighs as much as so many readers.
+_GOLD_WEIGHT = 4
+_ROUNDS = 5
+# An informative reader may have only this part of the usual one's kappa, unless they nearly
+# always give one label: they stray from it this much less often than the study does.
+_WEAKEST, _LEAST_VARIETY = 0.25, 0.2
+
+
+class Roles(NamedTuple):
+    """How each reader's answers are used. The last reader is anyone anonymous or new."""
+
+    votes: Bool[np.ndarray, "reader"]  # they agree with others beyond chance, or may
+    is_fitted: Bool[np.ndarray, "reader"]  # they vote, or a fit may yet find sense in their answers
+    is_one_sided: Bool[np.ndarray, "reader"]  # they give one label, on the cases that they choose
+
+
+class _Firsts(NamedTuple):
+    """Each reader's first choices in each case. Their parts sum to 1, or to their weight."""
+
+    case: Int[np.ndarray, "row"]
+    reader: Int[np.ndarray, "row"]  # the last number stands for the anonymous
+    label: Int[np.ndarray, "row"]
+    part: Float[np.ndarray, "row"]
+
+
+def screen_readers(
+    rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_readers: int, n_labels: int
+) -> Roles:
+    """Set each reader beside the others of their cases, as far as those are to be believed.
+
+    Agreeing with a witness counts only beyond that witness's habit. So readers who always give one
+    answer can't vouch for each other, however many they are.
+    """
+    firsts, n = _find_firsts(rankings, gold, n_readers, n_labels), n_readers + 1
+    case, reader, label, part = firsts
+    if not len(case):
+        return Roles(np.ones(n, bool), np.ones(n, bool), np.zeros(n, bool))
+    shares = (np.bincount(label, part, n_labels) + 1) / (part.sum() + n_labels)
+    favourite, n_favourite, n_answers = _find_favourites(firsts, n)
+    is_named = np.arange(n) < n_readers
+
+    # A witness's habit is judged from their other cases, and is the study's but for its favourite.
+    answer, _ = group_rows(case, reader)
+    own, usual = favourite[reader], shares[favourite][reader]
+    here = [np.bincount(answer, values)[answer] for values in (part * (label == own), part)]
+    habit = (n_favourite[reader] - here[0] + _HABIT_ANSWERS * usual) / (
+        n_answers[reader] - here[1] + _HABIT_ANSWERS
+    )
+    spread = np.where(is_named[reader], (1 - habit) / np.maximum(1 - usual, 1e-9), 1)
+    extra = 1 - spread
+    variety = np.bincount(reader, part * spread.clip(0, 1), n) / np.maximum(n_answers, 1e-9)
+    cell, own_cell = np.split(group_rows(np.tile(case, 2), np.append(label, own))[0], 2)
+
+    def of_others(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "row"]:
+        return np.asarray(np.bincount(case, values)[case] - np.bincount(answer, values)[answer])
+
+    belief, quality = np.full(n, 0.5), variety**2
+    for _ in range(_ROUNDS):
+        weight = part * quality[reader]
+        witnesses = np.maximum(of_others(weight), 1e-9)
+        agreeing = (np.bincount(cell, weight)[cell] - weight) / witnesses
+        favouring = np.bincount(own_cell, weight * extra, cell.max() + 1)[cell]
+        favouring -= np.bincount(answer, weight * extra)[answer] * (label == own)
+        luck = (of_others(weight * spread) * shares[label] + favouring) / witnesses
+        luck = luck.clip(1e-6, 1 - 1e-6)
+        # Many witnesses of one case are worth about two, as they share its truth.
+        worth = np.minimum(part, 1) * witnesses / np.maximum((1 + witnesses) / 2, 1)
+        heard = worth * quality[reader]
+        kappa = np.clip((heard @ (agreeing - luck) + 1) / (heard @ (1 - luck) + 2), 0, 0.95)
+        effect = kappa * np.where(variety > _LEAST_VARIETY, _WEAKEST, 1)[reader]
+        gains = agreeing * np.log1p(effect * (1 / luck - 1)) + (1 - agreeing) * np.log1p(-effect)
+        prior = np.log((belief[is_named].sum() + 2) / ((1 - belief[is_named]).sum() + 1))
+        log_odds = np.bincount(reader, worth * gains, n) + np.clip(prior, *_PRIOR_LOG_ODDS)
+        belief = np.where(is_named, (1 + np.tanh(log_odds / 2)) / 2, 1)
+        beyond, room = (np.bincount(reader, worth * (it - luck), n) for it in (agreeing, 1))
+        skill = np.clip((beyond + kappa) / (room + 1) / max(kappa, 1e-3), 0, 1)
+        quality = belief * variety**2 * np.where(is_named, skill, 1)
+
+    has_one_label = is_named & (n_answers >= _HABIT_ANSWERS) & (n_favourite > n_answers - 1e-6)
+    # One label for nearly every case is no choice of cases, unless no one else says more.
+    is_idle = has_one_label & (n_answers >= 0.9 * len(gold))
+    is_idle &= ((belief >= 0.5) & (n_answers - n_favourite > 2)).any()
+    votes = (belief >= 0.5) & ~is_idle
+    return Roles(votes, votes | ~has_one_label, votes & has_one_label)
+
+
+def _find_firsts(
+    rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_readers: int, n_labels: int
+) -> _Firsts:
+    """Only a choice among all the labels can be set beside another. Gold is anonymous."""
+    ranking, _ = group_rows(rankings.case, rankings.ranking)
+    saw_all = ~rankings.unseen | (np.bincount(ranking)[ranking] == n_labels)
+    is_first = saw_all & (rankings.place == 1)
+    rows, ranking, known = rankings.take(is_first), ranking[is_first], gold != NO_GOLD
+    part = rows.weight / np.bincount(ranking)[ranking]
+    answer, _ = group_rows(rows.case, rows.reader)
+    part /= np.where(rows.reader == ANONYMOUS, 1, np.bincount(answer, part)[answer])
+    case, reader, label, part = (
+        np.append(rows.case, np.flatnonzero(known)),
+        np.append(rows.reader % (n_readers + 1), np.full(known.sum(), n_readers)),
+        np.append(rows.label, gold[known]),
+        np.append(part, np.full(known.sum(), _GOLD_WEIGHT)),
+    )
+    same, each = group_rows(case, reader, label)
+    return _Firsts(case[each], reader[each], label[each], np.bincount(same, part))
+
+
+def _find_favourites(
+    firsts: _Firsts, n: int
+) -> tuple[Int[np.ndarray, "reader"], Float[np.ndarray, "reader"], Float[np.ndarray, "reader"]]:
+    """Return each reader's commonest answer, how often they gave it, and their number of cases."""
+    pair, each = group_rows(firsts.reader, firsts.label)
+    counts, reader = np.bincount(pair, firsts.part), firsts.reader[each]
+    order = sort_rows(reader, -counts)
+    best = order[np.diff(reader[order], prepend=-1) > 0]
+    favourite, n_favourite = np.zeros(n, np.int64), np.zeros(n)
+    favourite[reader[best]], n_favourite[reader[best]] = firsts.label[each[best]], counts[best]
+    return favourite, n_favourite, np.bincount(reader, counts, n)
