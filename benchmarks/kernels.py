@@ -18,10 +18,8 @@ from jax.experimental import topologies
 from benchmarks.figures import Row, Target, options, report
 from sampler_core import (
     Corpus,
-    Ranking,
     fit_documents,
     fit_rankings,
-    learn_rankings,
     simulate_rankings,
 )
 from sampler_core.mcmc import chains
@@ -113,39 +111,31 @@ def _sweeps() -> Iterator[tuple[str, tuple[Any, ...]]]:
     """Yield each sweep's name, and the arguments that a fit first calls it with."""
     random, cases = np.random.default_rng(0), simulate_rankings(4000, 30).cases
     with patch.object(rounds, "pack_items", lambda _: buckets.pack_items("gpu")):
-        yield "rankings", _call(0, lambda: fit_rankings(cases, 30))
-        yield "rankings, in logarithms", _call(0, lambda: fit_rankings(cases, 30, prior_shape=0.1))
-    votes = [
-        {reader: Ranking([[int(random.integers(4))]]) for reader in range(5)} for _ in range(200)
-    ]
-    for nth, name in enumerate(["--learn, the shared parameters", "--learn, the cases"]):
-        yield name, _call(nth, lambda: learn_rankings(votes, 4))
+        yield "rankings", _call(lambda: fit_rankings(cases, 30))
+        yield "rankings, in logarithms", _call(lambda: fit_rankings(cases, 30, prior_shape=0.1))
     matches = simulate_matches(random.normal(size=(1, 50)), np.zeros(5000, int), random)
-    yield "matches", _call(0, lambda: fit_matches(matches))
+    yield "matches", _call(lambda: fit_matches(matches))
     words = random.zipf(1.3, 40_000) % 5000
     corpus = Corpus.of(np.arange(len(words)) // 10, words, words**0, len(words) // 10)
-    yield "documents", _call(0, lambda: fit_documents(corpus, 50))
+    yield "documents", _call(lambda: fit_documents(corpus, 50))
     vectors = random.normal(size=(corpus.n_documents, 64))
     yield (
         "documents, with embeddings",
-        _call(0, lambda: fit_documents(corpus, 50, embeddings=vectors)),
+        _call(lambda: fit_documents(corpus, 50, embeddings=vectors)),
     )
 
 
-def _call(nth: int, fit: Callable[[], object]) -> tuple[Any, ...]:
-    """Begin a fit, and stop it as it calls its nth kernel."""
-    calls: dict[chains.Kernel, tuple[Any, ...]] = {}
-    advance = chains._advance
+def _call(fit: Callable[[], object]) -> tuple[Any, ...]:
+    """Begin a fit, and stop it as it calls its kernel."""
+    calls: list[tuple[Any, ...]] = []
 
-    def noting(*arguments: Any) -> object:  # noqa: ANN401
-        calls.setdefault(arguments[0], arguments)
-        if len(calls) > nth:
-            raise InterruptedError
-        return advance(*arguments)
+    def noting(*arguments: Any) -> None:  # noqa: ANN401
+        calls.append(arguments)
+        raise InterruptedError
 
     with patch.object(chains, "_advance", noting), suppress(InterruptedError):
         fit()
-    return [*calls.values()][nth]
+    return calls[0]
 
 
 if __name__ == "__main__":

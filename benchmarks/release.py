@@ -11,6 +11,8 @@ from benchmarks.commands import OURS, Cost, plausibly
 from benchmarks.figures import Row, Target, apart, options, report, shared_folder
 
 _FULL = "run", "--full"
+# That release has no --no-learn, and to ours this means the same.
+_EACH_ALONE = "run", "--direct", "--reliability", 1
 
 
 def main() -> None:
@@ -68,11 +70,11 @@ def main() -> None:
         for title, fewest, most in ("5 votes a case", 5, 5), ("3 to 100 votes a case", 3, 100):
             apart(_write_votes, file, given.cases, fewest, most)
             load(rankings=file)
-            compare(title, 10, 1, "run", "--direct")
+            compare(title, 10, 1, *_EACH_ALONE)
         apart(_write_rankings, file, given.cases)
         load(rankings=file)
         programs[folder / "ours.duckdb"] = sys.executable, "-m", "benchmarks.host", split
-        ours, theirs = compare("distinct rankings", 2.5, 1, "run", "--direct")
+        ours, theirs = compare("distinct rankings", 2.5, 1, *_EACH_ALONE)
         spent = {name: 1e6 * s / given.cases for name, s in json.loads(split.read_text()).items()}
 
     targets += [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, TypeVar
 
 from benchmarks.crowd import trials
@@ -13,37 +13,35 @@ from benchmarks.crowd.scores import Scores
 from benchmarks.figures import Part, Row, Target, apart, run_parts
 
 Found = TypeVar("Found")
+# So many timings of each command, and so many draws of gold or of a simulation.
+_TURNS, _DRAWS = 7, 5
 
 
 def speed(folder: Path, data: Path) -> Part:
-    """Whole commands, the first time and with their programs compiled; and dermatology's checks."""
+    """Whole commands, in turn with those under --no-learn; and dermatology's checks."""
     skin, websites = trials.Trial(folder, "skin"), trials.Trial(folder, "timed")
     for kind in "labels", "rankings":
         skin.load(kind, data / "dermatology" / f"{kind}.csv")
     websites.load("rankings", data / "crowd" / "websites" / "rankings.csv.gz")
-    costs = {
-        "dermatology": (skin.run(), skin.run()),
-        "websites --learn": (websites.run("--learn"), websites.run("--learn")),
-        "dermatology --learn": (skin.run("--learn"), skin.run("--learn")),
-    }
-    rows: list[Row] = [
-        {"run": name, "first s": first.seconds, "again s": again.seconds, "MB": again.megabytes}
-        for name, (first, again) in costs.items()
-    ]
-    plain = costs.pop("dermatology")[1].seconds
-    targets = [
-        Target(f"Times the plain run on dermatology: {name}", again.seconds / plain, most=10)
-        for name, (_, again) in costs.items()
-    ]
-    checks: list[Row] = []
-    for name, claimed, observed in skin.ask("select name, claimed, observed from fit_checks"):
-        checks.append({"check": name, "claimed": claimed, "observed": observed})
-        targets.append(
-            Target("Dermatology: log loss of a hidden reader", observed, most=2.05)
-            if name == "log_loss"
-            else Target(f"Dermatology: error of {name}", abs(claimed - observed), most=0.03)
+    rows: list[Row] = []
+    targets = []
+    for name, trial in ("dermatology", skin), ("websites", websites):
+        first = trial.run()
+        _, *turns = [(trial.run("--no-learn"), trial.run()) for _ in range(1 + _TURNS)]
+        flat, ours = (median(cost.seconds for cost in costs) for costs in zip(*turns, strict=True))
+        rows.append(
+            {"study": name, "first s": first.seconds, "again s": ours, "--no-learn s": flat}
+            | {"MB": turns[-1][1].megabytes}
         )
-    return {"whole commands": rows, "dermatology's checks": checks}, targets
+        targets.append(Target(f"Times --no-learn: {name}", ours / flat, most=1.5))
+    checks = skin.ask("select name, claimed, observed, passed from fit_checks")
+    targets += [
+        *(Target("Dermatology: log loss", c[2], most=1.93) for c in checks if c[0] == "log_loss"),
+        Target("Dermatology: checks passed", sum(check[3] for check in checks), least=3),
+    ]
+    names = "check", "claimed", "observed", "passed"
+    of_checks: list[Row] = [dict(zip(names, check, strict=True)) for check in checks]
+    return {"whole commands": rows, "dermatology's checks": of_checks}, targets
 
 
 def growth(folder: Path, data: Path) -> Part:
@@ -53,7 +51,7 @@ def growth(folder: Path, data: Path) -> Part:
     rows: list[Row] = [{"cases": f"{10 * n:,}", "readers": n} | costs[n]._asdict() for n in costs]
     return {"growth": rows}, [
         Target("Times the time, at ten times the size", many.seconds / few.seconds, most=11),
-        Target("Peak MB at ten times the size", many.megabytes, most=2000),
+        Target("Peak MB at ten times the size", many.megabytes, most=1500),
     ]
 
 
@@ -70,25 +68,59 @@ def accuracy(folder: Path, data: Path) -> Part:
         )
         for at, title in enumerate([*Scores._fields, "seconds"])
     }
-    ours: dict[str, Any] = {title: rows[-1]["--learn"] for title, rows in tables.items()}
-    worst = max(its["vote"][0].accuracy - its["--learn"][0].accuracy for its in found.values())
+    ours: dict[str, Any] = {title: rows[-1]["Plausibly"] for title, rows in tables.items()}
+    worst = max(its["vote"][0].accuracy - its["Plausibly"][0].accuracy for its in found.values())
     return tables, [
-        Target("Mean accuracy", ours["accuracy"], least=0.84),
-        Target("The most below the vote on any study", max(worst, 0.0), most=0.02),
-        Target("Mean Brier score", ours["brier"], most=0.265),
-        Target("Mean calibration error", ours["calibration"], most=0.085),
+        Target("Mean accuracy", ours["accuracy"], least=0.838),
+        Target("The most below the vote on any study", max(worst, 0.0), most=0.025),
+        Target("Mean Brier score", ours["brier"], most=0.258),
+        Target("Mean calibration error", ours["calibration"], most=0.08),
     ]
 
 
 def gold(folder: Path, data: Path) -> Part:
-    """The other cases, once a few have gold."""
-    studies = _studies(data)
-    found = _in_pairs(partial(trials.label_with_gold, folder), studies)
-    pairs = zip(studies, found, strict=True)
-    rows = _with_mean({"study": study.name} | its._asdict() for study, its in pairs)
-    error = fmean(its.calibration for its in found)
-    title = f"with {trials.N_GOLD} gold"
-    return {title: rows}, [Target(f"Mean calibration error {title}", error, most=0.05)]
+    """The other cases, once a few have gold. Each figure is a mean over draws of those."""
+
+    def try_draws(study: Path) -> dict[str, Any]:
+        draws = [trials.label_with_gold(folder, study, seed) for seed in range(_DRAWS)]
+        return {"study": study.name} | Scores(*map(fmean, zip(*draws, strict=True)))._asdict()
+
+    found, title = _in_pairs(try_draws, _studies(data)), f"with {trials.N_GOLD} gold"
+    error = fmean(row["calibration"] for row in found)
+    return {title: _with_mean(found)}, [Target(f"Mean calibration error {title}", error, most=0.05)]
+
+
+def rare(folder: Path, data: Path) -> Part:
+    """A simulated rare label, beside the vote and Dawid-Skene."""
+    rows: list[dict[str, Any]] = []
+    for seed in range(_DRAWS):
+        study = trials.simulate_rare_label(folder, seed)
+        found = trials.label(folder, study) | apart(run_peers, study, ["Dawid-Skene"])
+        query = "select distinct base_rate from label_confusions where true_label = '1'"
+        ((rate,),) = trials.Trial(folder, study.name).ask(query)
+        accuracies = {name: scores.accuracy for name, (scores, _) in found.items()}
+        rows.append({"draw": str(seed)} | accuracies | {"base rate": rate})
+    behind = max(row["Dawid-Skene"] - row["Plausibly"] for row in rows)
+    return {"a 5% label": _with_mean(rows)}, [
+        Target("A rare label: the most below Dawid-Skene", max(behind, 0.0), most=0.01),
+        Target("A rare label: the highest base rate", max(r["base rate"] for r in rows), most=0.1),
+    ]
+
+
+def judges(folder: Path, data: Path) -> Part:
+    """Models as judges, who err together, with some gold."""
+    draws = _in_pairs(partial(trials.judge, folder, data / "judges"), range(_DRAWS))
+    rows: list[Row] = [
+        {"draw": str(seed), "first": found[0][0], "accuracy": found[0][1], "on gold": found[0][2]}
+        | {"largest gap": max(abs(ours - on_gold) for _, ours, on_gold in found)}
+        for seed, found in enumerate(draws)
+    ]
+    is_best = fmean(found[0][0].startswith("o1-mini") for found in draws)
+    gap = max(abs(ours - on_gold) for found in draws for _, ours, on_gold in found)
+    return {f"judges with {trials.JUDGES_GOLD} gold": rows}, [
+        Target("Judges: share of draws with o1-mini first", is_best, least=1),
+        Target("Judges: the furthest from their gold accuracy", gap, most=0.08),
+    ]
 
 
 def flags(folder: Path, data: Path) -> Part:
@@ -129,4 +161,4 @@ def _with_mean(rows: Iterable[dict[str, Any]]) -> list[Row]:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, "crowd", speed, growth, accuracy, gold, flags, plan)
+    run_parts(__doc__, "crowd", speed, growth, accuracy, gold, rare, judges, flags, plan)

@@ -1,6 +1,7 @@
 """Each trial drives the command line on a warehouse of its own, as a team would."""
 
 import csv
+import gzip
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -13,7 +14,7 @@ from benchmarks.commands import Cost, plausibly
 from benchmarks.crowd.scores import Scores, read_rows, score
 from benchmarks.figures import apart
 
-N_GOLD = 50
+N_GOLD, JUDGES_GOLD = 50, 70
 _BAD = "guessing", "constant", "contrary"
 
 
@@ -48,23 +49,55 @@ class Trial:
 
 
 def label(folder: Path, study: Path) -> dict[str, tuple[Scores, float]]:
-    """Return the scores and seconds of the vote and of --learn, which has yet to compile."""
+    """Return the scores and seconds of the vote and of a run with no options, from its start."""
     trial, found = Trial(folder, study.name), {}
     trial.load("rankings", study / "rankings.csv.gz")
-    for name, options in ("vote", []), ("--learn", ["--learn"]):
+    for name, options in ("vote", ["--no-learn"]), ("Plausibly", []):
         seconds = trial.run(*options).seconds
         found[name] = trial.scores(study), seconds
     return found
 
 
-def label_with_gold(folder: Path, study: Path) -> Scores:
+def label_with_gold(folder: Path, study: Path, seed: int) -> Scores:
     """Reveal some random true labels, and score the rest."""
-    trial = Trial(folder, f"{study.name}-gold")
-    gold = random.Random(0).sample(read_rows(study / "truth.csv.gz"), N_GOLD)
+    trial = Trial(folder, f"{study.name}-gold-{seed}")
+    gold = random.Random(seed).sample(read_rows(study / "truth.csv.gz"), N_GOLD)
     trial.load("rankings", study / "rankings.csv.gz")
     trial.load("gold", gold)
-    trial.run("--learn")
+    trial.run()
     return trial.scores(study, but={row["case_id"] for row in gold})
+
+
+def judge(folder: Path, study: Path, seed: int) -> list[tuple[str, float, float]]:
+    """Reveal some true labels. Return each judge's accuracy and that on the gold, best first."""
+    trial = Trial(folder, f"judges-{seed}")
+    trial.load("rankings", study / "rankings.csv.gz")
+    trial.load("gold", random.Random(seed).sample(read_rows(study / "truth.csv.gz"), JUDGES_GOLD))
+    trial.run()
+    return trial.ask(
+        "select reader_id, accuracy, gold_accuracy from reader_quality order by 2 desc"
+    )
+
+
+def simulate_rare_label(folder: Path, seed: int) -> Path:
+    """Write a study with a 5% label, and three votes a case by readers who are 70% to 95% right."""
+    draw, study = random.Random(seed), folder / f"rare-{seed}"
+    accuracies = [draw.uniform(0.7, 0.95) for _ in range(20)]
+    truth = [draw.random() < 0.05 for _ in range(2000)]
+    votes = [
+        (case, reader, int(is_rare == (draw.random() < accuracies[reader])))
+        for case, is_rare in enumerate(truth)
+        for reader in draw.sample(range(len(accuracies)), 3)
+    ]
+    study.mkdir()
+    tables: dict[str, list[Any]] = {
+        "rankings": [("case_id", "reader_id", "label"), *votes],
+        "truth": [("case_id", "label"), *enumerate(map(int, truth))],
+    }
+    for name, rows in tables.items():
+        with gzip.open(study / f"{name}.csv.gz", "wt", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    return study
 
 
 def spend(folder: Path, study: Path) -> dict[str, float]:
@@ -79,7 +112,7 @@ def spend(folder: Path, study: Path) -> dict[str, float]:
     def read(name: str, more: Mapping[str, int]) -> Trial:
         trial = Trial(folder, f"{study.name}-{name}")
         trial.load("rankings", (v for c, its in votes.items() for v in its[: 2 + more.get(c, 0)]))
-        trial.run("--learn")
+        trial.run()
         return trial
 
     start = read("start", {})
@@ -95,7 +128,7 @@ def flag(folder: Path, n_labels: int) -> dict[str, float]:
     habits: list[Any] = [*honest, *_BAD * 20]
     trial = Trial(folder, f"flags-{n_labels}")
     trial.load("rankings", apart(_simulate, habits, n_labels, 50))
-    trial.run("--learn")
+    trial.run()
     flagged = defaultdict(list)
     for reader, found in trial.ask("select reader_id::integer, flag from reader_quality"):
         flagged[habits[reader] if habits[reader] in _BAD else "honest"].append(found is not None)
@@ -104,9 +137,10 @@ def flag(folder: Path, n_labels: int) -> dict[str, float]:
 
 def grow(folder: Path, n_readers: int) -> Cost:
     """Return the cost of a first run on ten cases for each reader."""
-    trial = Trial(folder, f"growth-{n_readers}")
+    (folder := folder / f"growth-{n_readers}").mkdir()  # with no compiled program in it
+    trial = Trial(folder, "growth")
     trial.load("rankings", apart(_simulate, [0.6, 0.7, 0.8, 0.8, 0.9] * (n_readers // 5), 4, 50))
-    return trial.run("--learn")
+    return trial.run()
 
 
 def _simulate(habits: list[Any], n_labels: int, answers: int) -> list[dict[str, int]]:

@@ -91,7 +91,8 @@ class Settings(_Declared):
     @classmethod
     def stored(cls, text: str) -> Self:
         """Read a run's settings. What only another release understands takes its default."""
-        values = json.loads(text)
+        defaults = cls().model_dump()
+        values = {n: value for n, value in json.loads(text).items() if value != defaults.get(n)}
         try:
             return cls(**values)
         except ValidationError as error:

@@ -21,11 +21,13 @@ _VOTE_WEIGHT, _CONFUSIONS_WEIGHTS = 0.45, (1 / 2, 2 / 3)
 _LEAST_DOUBT = 1 / 3
 # Once so much of the vote goes to labels that are mostly mistaken, it must earn its weight at odds.
 _MISTAKEN_SHARE, _LOG_ODDS_AGAINST = 0.05, 8.0
+# No temperature could mend a chance near 0, so each degree above 1 first spreads this much evenly.
+_FLOOR = 0.05
 # Gold chooses among these. Its prior is normal around the weights that the answers set.
 _GRID = np.array([*product(np.linspace(0, 1, 5), np.linspace(0, 0.8, 5), np.linspace(-1, 2, 25))])
-_PRIOR_SD = np.array([0.3, 0.25, 0.3])
+_PRIOR_SD = np.array([0.3, 0.25, 0.2])
 # A gold label counts as at least this likely, as some gold is itself wrong.
-_LEAST_CHANCE = 0.001
+_LEAST_CHANCE = 1e-4
 
 
 class Blend(NamedTuple):
@@ -44,6 +46,11 @@ class Blend(NamedTuple):
     ) -> Float[np.ndarray, "candidate"]:
         """Return the chance that each candidate is the true label."""
         mean = (1 - self.vote) * self.of_fits(members) + self.vote * members[2]
+        mean += (
+            _FLOOR
+            * max(self.temperature - 1, 0)
+            * candidates.normalised(1.0 * candidates.may_be_true)
+        )
         return candidates.normalised(mean ** (1 / self.temperature))
 
 
@@ -83,7 +90,7 @@ def calibrate(
     chances = np.array([point.apply(members, candidates) for point in tried])
     of_gold = np.zeros((len(tried), len(gold)))
     of_gold[:, candidates.case[is_gold]] = chances[:, is_gold]
-    logs = np.log(_LEAST_CHANCE + (1 - _LEAST_CHANCE) * of_gold)
+    logs = np.log(_LEAST_CHANCE + of_gold)
     prior = -(((_GRID - [blend.confusions, blend.vote, 0]) / _PRIOR_SD) ** 2).sum(axis=1) / 2
     posterior = prior + logs.sum(axis=1)
 

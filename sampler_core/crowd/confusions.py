@@ -137,7 +137,7 @@ def _fit(study: _Study) -> tuple[Array, Array, Array]:
     simple = jnp.where(study.row_votes[:, None], of_rows(jnp.log(study.skills_table)), habit)
     gains = left_out(logs, base_rates) - left_out(simple, study.skills_rates)
     price = n_labels * (n_labels - 1) * jnp.log1p(study.case_teaches.sum() / n_labels)
-    return shapes / totals[:, None], base_rates, (study.row_lesson @ gains - price) / 2
+    return shapes / totals[:, None], base_rates, ((study.row_lesson * gains).sum() - price) / 2
 
 
 def _expected_rows(

@@ -9,6 +9,7 @@ import numpy as np
 
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.confusions import Confusions, fit_confusions
+from sampler_core.crowd.one_sided import hear_silence
 from sampler_core.crowd.skills import Skills, fit_skills
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Fits(NamedTuple):
 
 def fit_study(answers: Answers, n_readers: int, device: jax.Device) -> Fits:
     """Fit the skills, and among few labels the confusions."""
-    skills = fit_skills(answers, n_readers, device)
+    skills = hear_silence(fit_skills(answers, n_readers, device), answers)
     if not answers.is_dense:
         return Fits(skills, None)
     confusions, log_odds = fit_confusions(answers, skills, device)

@@ -28,12 +28,12 @@ from sampler_core.plackett_luce.means import approximate_means
 if TYPE_CHECKING:
     from jaxtyping import Float, Int
 
-_CONCENTRATIONS = 2.0 ** np.arange(1, 10)
+_CONCENTRATIONS = 2.0 ** np.arange(10)
 # A row's weight is one of these times the concentration. It can be more than 1 where the chances of
 # the true label follow the vote, and so hold the case's own answers already.
 _WEIGHT_RATIOS, _SHARPNESSES = (
     2.0 ** np.array([-1, 0, 0.5, 1]),
-    2.0 ** np.array([-0.6, 0, 0.3, 0.6]),
+    2.0 ** np.array([-1, -0.5, 0, 0.3, 0.6]),
 )
 # Their priors are log-normal, with these medians and deviations in doublings.
 USUAL_SPREAD, _DOUBLINGS = Spread(16, 1, 16), Spread(3, 0.5, 3)

@@ -49,6 +49,24 @@ class Learned(NamedTuple):
         is_dense = self.fits.confusions is not None
         return find_answers(rankings, gold, self.roles, len(self.rows.shares), is_dense=is_dense)
 
+    def with_readers(
+        self, kept: Int[np.ndarray, "_"], other: Learned, taken: Int[np.ndarray, "_"]
+    ) -> Learned:
+        """Return some of these readers, then some of another learning's, and the average one."""
+
+        def join(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+            return np.concatenate([ours[kept], theirs[taken], ours[-1:]])
+
+        (skills, confusions, _), (their_skills, theirs, _) = self.fits, other.fits
+        if confusions:
+            table = theirs.table if theirs else their_skills.table()
+            confusions = confusions._replace(table=join(confusions.table, table))
+        return self._replace(
+            roles=Roles(*map(join, self.roles, other.roles)),
+            fits=Fits(skills._replace(knows=join(skills.knows, their_skills.knows)), confusions),
+            shown_accuracy=join(self.shown_accuracy, other.shown_accuracy),
+        )
+
 
 class Learning(NamedTuple):
     """What was learned, and how it fared."""

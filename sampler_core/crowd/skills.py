@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SWEEPS = 60
 # A reader's skill starts from so many picks at the study's.
 PRIOR_PICKS = 3.0
-# The study's starts from two picks at this, so that only evidence lets base rates overrule a reader.
+# The study's starts from two picks at this, so base rates overrule a reader only on evidence.
 _UNTESTED_SKILL = 0.95
 
 
@@ -34,6 +34,7 @@ class Skills(NamedTuple):
     knows: Float[np.ndarray, "reader"]
     base_rates: Float[np.ndarray, "label"]
     guesses: Float[np.ndarray, "label"]  # how often a guess is each label
+    silence: Float[np.ndarray, "label"]  # the log likelihood that no one-sided reader gives it
 
     def evidence(self, answers: Answers, *, with_firsts: bool = True) -> Float[np.ndarray, "_"]:
         """Return each candidate's log likelihood, or that of all but the `plain_firsts`."""
@@ -43,7 +44,8 @@ class Skills(NamedTuple):
         if not with_firsts:
             later = (picks.n_tied - answers.places.n_listed) * misses
             logs = np.where(plain_firsts(answers), later, logs)
-        return answers.by_candidate(answers.weight * logs)
+        silence = np.append(self.silence, 0)[answers.candidates.label]
+        return np.asarray(answers.by_candidate(answers.weight * logs) + silence)
 
     def table(self) -> Float[np.ndarray, "reader given true"]:
         """Return the chance of each first choice."""
@@ -75,6 +77,7 @@ class _Study(NamedTuple):
     held: Float[Array, "candidate"]
     case_freedom: Float[Array, "case"]  # the part of its chances that is not held
     reader_is_named: Bool[Array, "reader"]
+    reader_votes: Bool[Array | np.ndarray, "reader"]
     label_prior: Float[Array, "label"]
 
 
@@ -110,12 +113,14 @@ def fit_skills(answers: Answers, n_readers: int, device: jax.Device) -> Skills:
         held=pad(held, n_candidates),
         case_freedom=pad((1 - np.bincount(candidates.case, held)).clip(0), n_cases),
         reader_is_named=pad(np.ones(n_readers, bool), readers),
+        reader_votes=np.bincount(rows.reader % readers, answers.votes, readers) > 0,
         label_prior=pad(np.ones(n_labels), labels),
     )
     with COMPILING["skills"]:
         found = _fit(jax.device_put(study, device))
     knows, base_rates = (np.asarray(values, np.float64) for values in found)
-    return Skills(np.append(knows[:n_readers], knows[-1]), base_rates[:n_labels], guesses)
+    knows = np.append(knows[:n_readers], knows[-1])
+    return Skills(knows, base_rates[:n_labels], guesses, silence=np.zeros(n_labels))
 
 
 def _find_picks(answers: Answers, guesses: Float[np.ndarray, "label"]) -> _Picks:
@@ -166,7 +171,9 @@ def _fit(study: _Study) -> tuple[Float[Array, "reader"], Float[Array, "label"]]:
         knew, tried = (
             sum_by(study.row_reader, study.row_lesson * it, n_readers) for it in (knew, tried)
         )
-        usual = (knew.sum() + 2 * _UNTESTED_SKILL) / (tried.sum() + 2)
+        usual = ((knew * study.reader_votes).sum() + 2 * _UNTESTED_SKILL) / (
+            (tried * study.reader_votes).sum() + 2
+        )
         knows = (knew + PRIOR_PICKS * usual) / (tried + PRIOR_PICKS)
         knows = jnp.where(study.reader_is_named, knows, usual).clip(1e-3, 1 - 1e-4)
 

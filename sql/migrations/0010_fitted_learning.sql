@@ -19,6 +19,7 @@ alter table _plausibly.learned_labels drop column other_shapes;
 alter table _plausibly.learned_labels add column low float;  -- of its base rate
 alter table _plausibly.learned_labels add column high float;
 alter table _plausibly.learned_labels add column guess float;  -- how often a guess is this label
+alter table _plausibly.learned_labels add column silence float;  -- of its one-sided readers, as evidence
 alter table _plausibly.learned_labels add column n_answers float;  -- to cases where it is true
 alter table _plausibly.learned_labels add column n_right float;
 

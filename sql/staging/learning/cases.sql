@@ -1,6 +1,6 @@
 -- The cases, each with a hash of all that its learned results depend on. A new label changes none,
 -- but one that has left the catalogue since the learning changes all.
--- Reads: {cases}, {catalogue}, {gold}, {learned_labels}, {unit}
+-- Reads: {cases}, {catalogue}, {gold}, {learned_labels}, {newcomers}, {rankings}, {unit}
 
 select cases.* replace (
     md5(concat_ws(
@@ -10,8 +10,16 @@ select cases.* replace (
             select sum({{ digest('label') }})
             from {{ learned_labels }}
             anti join {{ catalogue }} using (label)
-        ){% endif %}
+        ), newcomers.standings{% endif %}
     )) as content_hash
 )
 from {{ cases }} as cases
 left join {{ gold }} as gold on cases.case_id = gold.case_id
+{% if learned_labels -%}
+left join (
+    select case_id, sum({{ digest("concat(reader_id, ':', standing)") }}) as standings
+    from {{ rankings }}
+    inner join {{ newcomers }} using (reader_id)
+    group by case_id
+) as newcomers on cases.case_id = newcomers.case_id
+{%- endif %}

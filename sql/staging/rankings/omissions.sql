@@ -62,7 +62,7 @@ labels as (
     select
         case_id, label,
         sum(weight) as n,
-        sum(weight / place) as inverse_rank,
+        sum(weight * (place = 1)::integer) as n_firsts,
         sum(weight * height) / n as mean_height
     from heights
     group by case_id, label
@@ -72,7 +72,7 @@ leaders as (
     select
         case_id,
         sum(n) as n_rows,
-        first(labels order by inverse_rank desc, mean_height desc, label) as below,
+        first(labels order by n_firsts desc, mean_height desc, label) as below,
         first(labels order by mean_height * n / (n + 2) desc, label) as unseen
     from labels
     group by case_id

@@ -18,11 +18,11 @@ def load_votes(project, votes):
 
 
 def test_a_label_that_contradicts_its_gold_heads_the_queue(study):
-    study.run()
+    study.run("--no-learn")
     before = study.numbers()
     study.load("gold", "case_id,label\na,Cold\nb,allergy\nlater,flu\n")
     assert "2 gold labels usable, 1 waiting for rankings" in study.ok("status").out
-    out = study.run().out
+    out = study.run("--no-learn").out
     assert "1 whose label contradicts the gold" in out
     assert "use the gold" in out
     assert study.last_run("cases_fitted") == (0,)
@@ -59,10 +59,10 @@ def test_a_users_own_table_of_a_new_name_breaks_nothing(project, name):
 def test_validation_finds_that_readers_stray_less_than_the_plain_model_says(project):
     votes = simulate_votes([0.97] * 4, 6, answers=150, readers_a_case=2)
     load_votes(project, votes)
-    assert "With --learn it would" in project.run().out
+    assert "fitted one by one, as the options ask" in project.run("--no-learn").out
     assert project.sql("from fit_checks") == []
 
-    outcome = project.run("--validate")
+    outcome = project.run("--no-learn", "--validate")
     assert project.last_run("cases_fitted") == (0,)
     checks = {row["name"]: row for row in project.records("from fit_checks")}
     # One vote is left, so the posterior is Dirichlet(2, 1) over that label and all the others.
@@ -76,7 +76,7 @@ def test_validation_finds_that_readers_stray_less_than_the_plain_model_says(proj
     assert "The check first_choice failed" in outcome.err
     assert "Run with --learn" in outcome.err
 
-    project.run()
+    project.run("--no-learn")
     assert project.sql("from fit_checks") == []
 
 
@@ -118,7 +118,7 @@ def test_agreement_is_krippendorffs_alpha(project):
 def test_the_plan_spends_its_budget_where_readers_disagree(project):
     votes = simulate_votes([0.8] * 4, 3, answers=50, readers_a_case=2)
     load_votes(project, votes)
-    project.run()
+    project.run("--no-learn")
     split = set(np.flatnonzero(votes.label[::2] != votes.label[1::2]).tolist())
     plan = dict(project.sql(f"select case_id::int, readings from reading_plan({len(split)})"))
     assert plan == dict.fromkeys(split, 1)

@@ -1,4 +1,4 @@
-"""--learn, from the command line to the views."""
+"""Learning, from the command line to the views."""
 
 from collections import defaultdict
 
@@ -14,7 +14,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("learning")]
 
 HABITS = [0.9, 0.85, 0.8, 0.8, 0.9, 0.75, 0.85, "guessing", "constant", "contrary"]
 VOTES = simulate_votes(HABITS, 3, answers=80, readers_a_case=5)
-LEARN = "--learn", "--chains", 1
 
 
 def labels(project):
@@ -30,15 +29,15 @@ def assert_sums_to_one(project, view, column, group):
 def test_it_finds_the_bad_readers_and_beats_their_vote(project):
     load_votes(project, VOTES)
     project.load("gold", csv("case_id,label", [*enumerate(VOTES.truth[:20]), (20, "a fourth")]))
-    project.run()
+    project.run("--no-learn")
     right = "select label, case_id::int from case_labels where case_id::int > 20"
     voted = np.mean([int(label) == VOTES.truth[case] for label, case in project.sql(right)])
     project.sql("delete from gold where case_id = '20'")
-    out = project.run(*LEARN, "--keep-draws", 3).out
+    out = project.run("--keep-draws", 3).out
     learned = np.mean([int(label) == VOTES.truth[case] for label, case in project.sql(right)])
     assert learned > max(voted + 0.03, 0.92)
     assert "3 of 10 readers flagged" in out
-    assert "With --learn" not in out
+    assert "not against the truth" not in out
 
     found = labels(project)
     assert [found[str(case)] for case in range(20)] == [(str(z), 1) for z in VOTES.truth[:20]]
@@ -50,14 +49,15 @@ def test_it_finds_the_bad_readers_and_beats_their_vote(project):
     names = {name for (name,) in project.sql("select name from fit_checks where passed")}
     assert names == {"first_choice", "unlisted", "log_loss", "gold"}
 
-    is_right = VOTES.truth[VOTES.case] == VOTES.label
+    is_right, holds = VOTES.truth[VOTES.case] == VOTES.label, []
     for row in project.records("from reader_quality"):
         reader = int(row["reader_id"])
         theirs, habit = VOTES.reader == reader, HABITS[reader]
         assert row["flag"] == (habit if isinstance(habit, str) else None)
-        assert row["low"] <= is_right[theirs].mean() <= row["high"]
+        holds.append(row["low"] <= is_right[theirs].mean() <= row["high"])
         with_gold = is_right[theirs & (VOTES.case < 20)]
         assert (row["n_gold"], row["gold_accuracy"]) == (len(with_gold), with_gold.mean())
+    assert sum(holds) >= 9, "of ten 90% intervals"
     habits = "select reader_id, arg_max(given_label, probability) from reader_confusions"
     usual = dict(project.sql(f"{habits} where true_label = '1' group by 1"))
     assert (usual["0"], usual["8"], usual["9"]) == ("1", "0", "2")
@@ -67,7 +67,7 @@ def test_it_finds_the_bad_readers_and_beats_their_vote(project):
 
 def test_stored_parameters_move_only_when_they_should(project):
     def relearns(*options):
-        return "Learning from" in project.run(*LEARN, *options).err
+        return "Learning from" in project.run(*options).err
 
     def add(cases, label=1):
         rows = [(f"new {case}", reader, label) for case in cases for reader in (0, "newcomer")]
@@ -88,7 +88,7 @@ def test_stored_parameters_move_only_when_they_should(project):
     add(range(3, 20))
     add([20], label="unheard of")
     assert not relearns("--relearn", "never")
-    assert project.last_run("cases_fitted") == (18,)
+    assert project.last_run("cases_fitted") == (21,), "the newcomer's first three are judged anew"
     assert labels(project).items() >= first.items()
     assert labels(project)["new 20"][0] == "unheard of"
     assert_sums_to_one(project, "all_plausibilities", "p_top1", "case_id")
@@ -103,7 +103,7 @@ def test_stored_parameters_move_only_when_they_should(project):
     assert relearns()
     assert dict(project.sql("select case_id, (label, certainty) from case_labels_at(1)")) == first
 
-    project.run()
+    project.run("--no-learn")
     assert project.sql("from reader_quality") == project.sql("from fit_checks") == []
     project.ok("prune", "--keep", 1)
     assert project.sql("from _plausibly.learned_readers") == []
@@ -112,9 +112,9 @@ def test_stored_parameters_move_only_when_they_should(project):
 def test_a_notebook_learns_the_same(project):
     load_votes(project, VOTES)
     project.load("gold", "case_id,label\n0,2\n")
-    project.run(*LEARN)
+    project.run()
     frame = pl.DataFrame(VOTES[:3], ["case_id", "reader_id", "label"], orient="col")
-    found = plausibly.aggregate(frame, gold={0: 2}, learn=True, chains=1)
+    found = plausibly.aggregate(frame, gold={0: 2})
     rows = found.case_labels.select("case_id", "label", "certainty").rows()
     assert {case: (label, certainty) for case, label, certainty in rows} == labels(project)
     assert found.reader_quality["flag"].count() == 3
@@ -135,7 +135,7 @@ def test_anonymous_tied_rankings_of_many_labels(project):
     project.load("labels", csv("label,category", [(f"l{n}", n % 2) for n in range(40)]))
     project.load("rankings", csv("case_id,round,label,rank", rows))
     project.load("documents", csv("document_id,text,case_id", notes))
-    project.run(*LEARN)
+    project.run()
 
     assert all(labels(project)[str(case)][0] == f"l{z}" for case, z in enumerate(truth))
     for column in "p_top1", "plausibility":

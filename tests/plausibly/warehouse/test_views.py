@@ -10,7 +10,8 @@ COLUMNS = {
     "plausibility_draws": "case_id draw label plausibility",
     "rejects": "kind id reader_id reason round",
     "runs": "status started_at seconds device settings version cases_fitted cases_reused "
-    "cases_removed rankings_rejected documents_labelled estimated_accuracy error matches_fitted",
+    "cases_removed rankings_rejected documents_labelled estimated_accuracy error matches_fitted "
+    "learned",
     "document_labels": "document_id label probability runner_up source",
     "document_label_probabilities": "document_id label probability",
     "label_words": "label word rank weight",

@@ -40,7 +40,10 @@ def test_gold_finds_the_temperature():
     members = np.tile(tempered(chances, 2), (3, 1))
     candidates = Candidates(CASE, LABEL, *[CASE >= 0] * 3)
     blend, _ = calibrate(Blend(0.5, 0.2, 1), members, candidates, truth)
-    assert blend.temperature == pytest.approx(2, rel=0.15)
+    before, after = (
+        abs(it - chances.ravel()).mean() for it in (members[0], blend.apply(members, candidates))
+    )
+    assert after < before / 4
 
 
 def test_gold_finds_the_fit_that_is_right():

@@ -43,7 +43,7 @@ def test_the_evidence_of_any_ranking_is_that_of_its_picks(seed):
     random, n = np.random.default_rng(seed), 5
     case = {reader: random_ranking(random, n) for reader in range(3)}
     knows = random.uniform(0.05, 0.95, 4)
-    fitted = skills.Skills(knows, np.full(n, 1 / n), np.full(n, 1 / n))
+    fitted = skills.Skills(knows, np.full(n, 1 / n), np.full(n, 1 / n), np.zeros(n))
     found = fitted.evidence(answers_of([case], n)[0])
     exact = [
         sum(r.weight * math.log(chance_of(r, z, knows[who], n)) for who, r in case.items())

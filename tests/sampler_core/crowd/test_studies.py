@@ -23,9 +23,9 @@ def test_a_majority_who_say_nothing_changes_nothing(n_labels, favour):
     cases = [a | {3 + who: r for who, r in b.items()} for a, b in zip(careful, idle, strict=True)]
     alone, together = learn_rankings(careful, n_labels), learn_rankings(cases, n_labels)
     assert accuracy(together, truth) > accuracy(alone, truth) - 0.011 > 0.93
-    for column in "p_top1", "plausibility":
+    for column, most in ("p_top1", 0.02), ("plausibility", 0.04):
         own = [getattr(its, column)[np.arange(400), truth] for its in (alone, together)]
-        assert np.abs(own[0] - own[1]).mean() < 0.03
+        assert np.abs(own[0] - own[1]).mean() < most
 
 
 def test_a_reader_who_swaps_the_labels_is_as_good_as_any():

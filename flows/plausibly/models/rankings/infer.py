@@ -5,6 +5,7 @@ import polars as pl
 
 from plausibly.models.protocol import Batch, Tables
 from plausibly.models.rankings.columns import RANKING, Numbered, naming, number, sampling_of
+from plausibly.models.rankings.newcomers import add_newcomers
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.rankings.parameters import read_parameters
 from sampler_core.crowd.infer import doubt_lone_readers, infer
@@ -13,8 +14,9 @@ from sampler_core.plackett_luce.checks import REST
 
 def fit_cases(batch: Batch, options: RankingOptions) -> Tables:
     """Return the rows of `fits` and `fitted_labels`, under any stored parameters."""
-    learned, readers, is_known = read_parameters(batch.tables)
-    study, sampling = number(batch, readers), sampling_of(batch, options)
+    sampling = sampling_of(batch, options)
+    learned, readers, is_known = add_newcomers(read_parameters(batch.tables), batch, sampling)
+    study = number(batch, readers)
     with naming(study.cases):
         found = infer(
             study.rankings, study.gold, len(study.labels), learned, sampling, batch.progress

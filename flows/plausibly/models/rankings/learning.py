@@ -1,5 +1,6 @@
 """Whether a run learns from the whole study, and from which of its cases."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from plausibly.models.protocol import DRIFT, Work
@@ -17,8 +18,8 @@ LEARNINGS = History(
 SAMPLE_ROWS, READER_CASES, GOLD_CASES = 2**17, 40, 2000
 # Without gold, a run learns by default once so many cases have a second reader.
 LEAST_CASES = 20
-# It learns again once a reader has so many new cases, and they are a third of theirs.
-NEW_CASES = 10
+# A reader who came after the learning is judged on their own from so many cases on.
+NEW_CASES = 5
 _SQL = "staging/learning"
 
 
@@ -31,6 +32,14 @@ class Study(NamedTuple):
     catalogue: Saved
 
 
+class Plan(NamedTuple):
+    """The work of learning or checking, and what follows from it for the cases."""
+
+    work: Work | None
+    cases: Relation  # with their hashes
+    shared: Mapping[str, Relation]  # what a batch needs to judge newcomers, if there are any
+
+
 def may_learn(staging: Staging, cases: Saved, gold: Saved, options: RankingOptions) -> bool:
     """Return whether the run tries a learned prior."""
     if options.learns is not None:
@@ -40,14 +49,14 @@ def may_learn(staging: Staging, cases: Saved, gold: Saved, options: RankingOptio
 
 def stage_learning(
     staging: Staging, study: Study, options: RankingOptions, *, learns: bool
-) -> tuple[Work | None, Relation]:
-    """Return the work of learning or checking, and the cases with the hashes that follow."""
+) -> Plan:
+    """Decide whether to learn afresh, keep what is published, only check, or do none of these."""
     is_wanted, is_published = learns or options.validate, staging.has_published("learnings")
     alone: Relation = study.cases
     if options.learns is None:
         alone = query(f"{_SQL}/lone_cases", cases=study.cases, fits=staging.published("fits"))
     if not (is_wanted or is_published):
-        return None, alone
+        return Plan(None, alone, {})
     fingerprint = (
         f"{options.fingerprint} learn: {options.learns}" if learns else options.fingerprint
     )
@@ -64,22 +73,30 @@ def stage_learning(
     unit: Relation = staging.save(f"{_SQL}/unit", **facts, sample=sample, wanted=is_wanted)
     cases = query(f"{_SQL}/cases", **facts, unit=unit, learned_labels=None)
 
-    is_kept = False
+    rows = query("staging/rankings/columns", rankings=study.rankings, wanted=sample)
+    is_kept, shared = False, {}
     if learns and is_published and study.cases.n_rows:
         learnings, labels = map(staging.published, ("learnings", "learned_labels"))
         stored = query(f"{_SQL}/stored_unit", learnings=learnings)
-        as_stored = query(f"{_SQL}/cases", **facts, unit=stored, learned_labels=labels)
+        newcomers = staging.save(
+            f"{_SQL}/newcomers",
+            rankings=study.rankings,
+            published=staging.published("rankings"),
+            learnings=learnings,
+            new_cases=NEW_CASES,
+        )
+        as_stored = query(
+            f"{_SQL}/cases", **facts, unit=stored, learned_labels=labels, newcomers=newcomers
+        )
         drift = staging.row(
             f"{_SQL}/drift",
             cases=as_stored,
             fits=staging.published("fits"),
             learnings=learnings,
             unit=unit,
-            rankings=study.rankings,
             n_labels=study.catalogue.n_rows,
-            new_cases=NEW_CASES,
         )
-        is_near = drift.has_same_basis and drift.changed < DRIFT and not drift.has_new_reader
+        is_near = drift.has_same_basis and drift.changed < DRIFT
         is_kept = {
             "auto": (drift.has_parameters or drift.chose_flat) and is_near and not staging.full,
             "never": drift.has_parameters or (drift.chose_flat and drift.has_same_basis),
@@ -87,6 +104,8 @@ def stage_learning(
         }[options.relearn or "auto"]
         if is_kept:
             unit, cases = stored, as_stored
+        if is_kept and newcomers.n_rows:
+            shared = {"newcomers": newcomers, "sample": rows, "sample_gold": study.gold}
 
     work = Work(
         staging.find_changes(LEARNINGS, unit, may_force=not is_kept),
@@ -94,10 +113,10 @@ def stage_learning(
         doing="Learning from" if learns else "Checking the fit on",
         task="learn from {size}" if learns else "check {size}",
         shared={
-            "rankings": query("staging/rankings/columns", rankings=study.rankings, wanted=sample),
+            "rankings": rows,
             "gold": study.gold,
             "labels": query("staging/rankings/labels", catalogue=study.catalogue),
             "unit": unit,
         },
     )
-    return work, cases if learns else alone
+    return Plan(work, cases if learns else alone, shared)

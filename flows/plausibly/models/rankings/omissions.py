@@ -35,7 +35,7 @@ def judge_omissions(staging: Staging, places: Saved, cases: Saved) -> Omissions:
     if not subsets.n_rows:
         return Omissions()
     found = staging.row("staging/rankings/omissions", places=places, subsets=subsets)
-    lists = f"{counted(found.n_rankings, 'ranking')} each list some of a case's labels"
+    lists = f"{counted(found.n_rankings, 'ranking')} each list a few of many labels"
     if found.are_all and _are_samples(found):
         return Omissions(
             are_unseen=True,

@@ -25,9 +25,11 @@ class RankingOptions(Options):
 
     reliability: int = Field(default=1, ge=1, le=10_000)
     """Count each ranking this many times."""
-    omitted: Omitted | None = None
-    """A label left out lost to all listed (below), or was not shown (unseen). By default, below
-    unless the rankings show otherwise."""
+    omitted: Omitted | None = Field(
+        default=None,
+        description="A label that a reader left out lost to all they listed (below), or was not "
+        "shown (unseen). By default it is below, unless the rankings show otherwise.",
+    )
     unlisted: Literal["pooled", "each", "none"] = "pooled"
     """Labels that no reader of a case listed share one prior, keep one each, or are left out."""
     prior_shape: float = Field(default=1.0, ge=0.01, le=10_000)
@@ -38,9 +40,12 @@ class RankingOptions(Options):
     draws: Draws = 400
     keep_draws: int = Field(default=0, ge=0, le=100_000)
     """Store this many posterior draws a case, in plausibility_draws. Raises --draws if it must."""
-    learn: bool | None = None
-    """Learn base rates, confusions and readers' skills from all cases, and use the gold. By default
-    the data decide, and --reliability, --unlisted or --prior-shape means --no-learn."""
+    learn: bool | None = Field(
+        default=None,
+        description="Learn base rates, confusions and each reader's skill from all cases, and use "
+        "the gold. By default the data decide, but --reliability, --unlisted or --prior-shape "
+        "means --no-learn.",
+    )
     validate: bool = False  # type: ignore[assignment]
     """Hide readers, predict them, and publish fit_checks. A run that learns always does."""
     relearn: Relearn = None
@@ -48,13 +53,14 @@ class RankingOptions(Options):
     @property
     def learns(self) -> bool | None:
         """Whether to learn across cases, or None to let the data decide."""
-        given = self.model_fields_set
-        return False if "learn" not in given and given & _OF_THE_FLAT_PRIOR else self.learn
+        asks_for_flat = self.learn is None and self.model_fields_set & _OF_THE_FLAT_PRIOR
+        return False if asks_for_flat else self.learn
 
     @field_serializer("learn")
-    def _as_meant(self, _: bool | None) -> bool | None:
-        """A run's record has every option, and so can't show which were given."""
-        return self.learns
+    def _as_meant(self, learn: bool | None) -> bool | None:
+        """A run's record can't show that an option was given, if it was given its default."""
+        shows = self.model_dump(include=_OF_THE_FLAT_PRIOR, exclude_defaults=True)
+        return learn if shows else self.learns
 
     @property
     def fingerprint(self) -> str:

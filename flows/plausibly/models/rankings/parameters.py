@@ -21,7 +21,9 @@ from sampler_core.crowd.skills import Skills
 _LIST = pl.List(pl.Float32)
 _SCHEMAS: dict[str, dict[str, Any]] = {
     "learned_labels": {"label": pl.String, "base_rates": _LIST}
-    | dict.fromkeys(["low", "high", "guess", "share", "n_answers", "n_right"], pl.Float32),
+    | dict.fromkeys(
+        ["low", "high", "guess", "silence", "share", "n_answers", "n_right"], pl.Float32
+    ),
     "learned_pairs": {"true_label": pl.String, "given_label": pl.String, "n_given": pl.Float32},
     "learned_readers": {"reader_id": pl.String}
     | dict.fromkeys(Roles._fields, pl.Boolean)
@@ -44,7 +46,7 @@ def parameter_tables(learning: Learning, study: Numbered, unit: pl.DataFrame) ->
     n_readers, skills = len(shown_accuracy), fits.skills
     confusions = fits.confusions.table.reshape(n_readers, -1) if fits.confusions else None
     columns: list[list[Any]] = [
-        [study.labels, fits.base_rates.T, *learning.base_rates, skills.guesses, *rows[:3]],
+        [study.labels, fits.base_rates.T, *learning.base_rates, *skills[2:], *rows[:3]],
         [study.labels.gather(rows.true), study.labels.gather(rows.given), rows.n_given],
         [study.readers.extend_constant(None, 1), *roles, skills.knows, shown_accuracy, confusions],
     ]
@@ -78,7 +80,10 @@ def read_parameters(tables: Tables) -> Stored:
     )
     readers = readers.sort("reader_id", nulls_last=True)
     by_skills, by_confusions = map(shares, _floats(old["base_rates"]).reshape(-1, 2).T)
-    skills = Skills(_floats(readers["knows"]), by_skills, shares(_floats(old["guess"])))
+    silence, n_answers, n_right = (
+        np.append(_floats(old[name]), 0)[was] for name in ("silence", "n_answers", "n_right")
+    )
+    skills = Skills(_floats(readers["knows"]), by_skills, shares(_floats(old["guess"])), silence)
     confusions = None
     if learning["is_dense"] and len(labels) <= 2 * FEW_LABELS:
         table = _floats(readers["confusions"]).reshape(-1, len(old), len(old))[:, was][:, :, was]
@@ -90,8 +95,8 @@ def read_parameters(tables: Tables) -> Stored:
     is_kept = (true >= 0) & (given >= 0)
     rows = Rows(
         shares(_floats(old["share"])),
-        np.append(_floats(old["n_answers"]), 0)[was],
-        np.append(_floats(old["n_right"]), 0)[was],
+        n_answers,
+        n_right,
         *(column[is_kept] for column in (true, given, _floats(pairs["n_given"]))),
     )
     learned = Learned(

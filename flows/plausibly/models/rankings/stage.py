@@ -63,8 +63,8 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
     learns = may_learn(staging, hashed, gold.rows, options)
     catalogue = gold.catalogue if learns else catalogue
     study = Study(rankings, hashed, gold.rows, catalogue)
-    learning, units = stage_learning(staging, study, options, learns=learns)
-    cases = staging.find_changes(FITS, units)
+    learning = stage_learning(staging, study, options, learns=learns)
+    cases = staging.find_changes(FITS, learning.cases)
     losses = staging.losses(FITS.name, hashed, FITS.key, "case")
     tally = staging.row(
         "staging/rankings/tally", given=given, answers=answers, matches=matches, cases=hashed
@@ -81,13 +81,16 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
         losses,
         other_rejects={GOLD: gold.rejects},
         cleaned={"catalogue": catalogue, "rankings": rankings, "gold": gold.rows},
-        learn=learning,
+        learn=learning.work,
         infer=Work(
             cases,
             "case",
             rows={"rankings": query("staging/rankings/columns", rankings=rankings, wanted=None)}
             | ({"gold": gold.rows} if learns else {}),
-            shared={"labels": query("staging/rankings/labels", catalogue=catalogue)},
+            shared={
+                "labels": query("staging/rankings/labels", catalogue=catalogue),
+                **learning.shared,
+            },
             most_rows=BATCH_DRAWS // max(options.keep_draws, 1),
         ),
         fault=omissions.fault,
