@@ -15,6 +15,8 @@ from benchmarks.figures import Part, Row, Target, apart, run_parts
 Found = TypeVar("Found")
 # So many timings of each command, and so many draws of gold or of a simulation.
 _TURNS, _DRAWS = 7, 5
+# One draw of gold moves the mean calibration error by a fifth.
+_GOLD_DRAWS = 12
 
 
 def speed(folder: Path, data: Path) -> Part:
@@ -82,7 +84,7 @@ def gold(folder: Path, data: Path) -> Part:
     """The other cases, once a few have gold. Each figure is a mean over draws of those."""
 
     def try_draws(study: Path) -> dict[str, Any]:
-        draws = [trials.label_with_gold(folder, study, seed) for seed in range(_DRAWS)]
+        draws = [trials.label_with_gold(folder, study, seed) for seed in range(_GOLD_DRAWS)]
         return {"study": study.name} | Scores(*map(fmean, zip(*draws, strict=True)))._asdict()
 
     found, title = _in_pairs(try_draws, _studies(data)), f"with {trials.N_GOLD} gold"

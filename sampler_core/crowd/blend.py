@@ -37,6 +37,11 @@ class Blend(NamedTuple):
     vote: float
     temperature: float
 
+    @property
+    def for_readers(self) -> Blend:
+        """The blend that predicts readers. Gold may show that they err, but they still agree."""
+        return self._replace(temperature=1.0)
+
     def of_fits(self, members: Float[np.ndarray, "3 candidate"]) -> Float[np.ndarray, "candidate"]:
         """Leave out the vote, which flatters a weak reader and inflates a rare label."""
         return np.asarray([1 - self.confusions, self.confusions] @ members[:2])

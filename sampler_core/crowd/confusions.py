@@ -6,6 +6,7 @@ choices among few labels, and leaves the rest of each ranking to `skills`.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import jax
@@ -16,7 +17,7 @@ from jax import Array
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.padding import pad, padded_length
 from sampler_core.crowd.skills import Skills, plain_firsts
-from sampler_core.mcmc.devices import COMPILING
+from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.segments import sum_by, take
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def fit_confusions(
     return Confusions(table[[*range(n_readers), -1]], base_rates), float(log_odds)
 
 
-@jax.jit
+@partial(jax.jit, compiler_options=WIDE_VECTORS)
 def _fit(study: _Study) -> tuple[Array, Array, Array]:
     n_readers, n_labels, _ = study.skills_table.shape
 

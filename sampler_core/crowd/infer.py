@@ -121,7 +121,7 @@ def _infer_learned(
     )
     candidates, n_labels = answers.candidates, answers.n_labels
     members = find_members(learned.fits, answers)
-    expected = expect(learned.rows, answers, learned.blend.apply(members, candidates))
+    expected = expect(learned.rows, answers, learned.blend.for_readers.apply(members, candidates))
     shapes = find_shapes(expected, answers, learned.spread)
     with np.errstate(divide="ignore"):
         steps = (np.round(np.log2(part) * _STEPS) for part in pool_shapes(candidates, shapes))
@@ -141,7 +141,7 @@ def _infer_learned(
         candidates,
         expected,
         split_pools(candidates, shapes, listed.plausibility, pools),
-        expected.truths,
+        learned.blend.apply(members, candidates),
         learned.blend.of_fits(members),
     )
     own = np.pad(candidates.is_listed, (0, len(expected.named_case)))

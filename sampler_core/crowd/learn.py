@@ -91,10 +91,11 @@ class _Fitted(NamedTuple):
     members: Float[np.ndarray, "3 candidate"]
 
     def count_rows(self, blend: Blend) -> Rows:
-        return count_rows(self.answers, blend.apply(self.members, self.answers.candidates))
+        truths = blend.for_readers.apply(self.members, self.answers.candidates)
+        return count_rows(self.answers, truths)
 
     def try_on(self, answers: Answers, hidden: RankingColumns, blend: Blend) -> Trial:
-        truths = blend.apply(find_members(self.fits, answers), answers.candidates)
+        truths = blend.for_readers.apply(find_members(self.fits, answers), answers.candidates)
         return Trial(answers, expect(self.count_rows(blend), answers, truths), hidden)
 
 

@@ -5,6 +5,7 @@ It takes any ranking, and any number of labels.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
@@ -14,7 +15,7 @@ from jax import Array
 
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.padding import pad, padded_length
-from sampler_core.mcmc.devices import COMPILING
+from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.segments import max_parts, sum_by, take
 from sampler_core.plackett_luce.checks import REST
 
@@ -117,7 +118,7 @@ def fit_skills(answers: Answers, n_readers: int, device: jax.Device) -> Skills:
         label_prior=pad(np.ones(n_labels), labels),
     )
     with COMPILING["skills"]:
-        found = _fit(jax.device_put(study, device))
+        found = _fit(jax.device_put(study, device), not answers.is_dense)
     knows, base_rates = (np.asarray(values, np.float64) for values in found)
     knows = np.append(knows[:n_readers], knows[-1])
     return Skills(knows, base_rates[:n_labels], guesses, silence=np.zeros(n_labels))
@@ -141,8 +142,8 @@ def _log_ratios(picks: _Picks, misses: Any) -> Any:  # noqa: ANN401
     return picks.n_missed * misses + xp.log1p(picks.n_beaten * found / picks.n_tied)
 
 
-@jax.jit
-def _fit(study: _Study) -> tuple[Float[Array, "reader"], Float[Array, "label"]]:
+@partial(jax.jit, static_argnums=1, compiler_options=WIDE_VECTORS)
+def _fit(study: _Study, has_rest: bool) -> tuple[Float[Array, "reader"], Float[Array, "label"]]:
     n_cases, n_readers = len(study.case_freedom), len(study.reader_is_named)
     n_labels, picks = len(study.label_prior), study.picks
     is_rest, freedom = study.label == n_labels + REST, take(study.case_freedom, study.case)
@@ -152,13 +153,13 @@ def _fit(study: _Study) -> tuple[Float[Array, "reader"], Float[Array, "label"]]:
 
     def shares_of(base_rates: Float[Array, "label"]) -> Float[Array, "candidate"]:
         own = take(base_rates, study.label)
-        return jnp.where(is_rest, jnp.maximum(1 - per_case(own), 1e-7), own)
+        return jnp.where(is_rest, jnp.maximum(1 - per_case(own), 1e-7) if has_rest else 1, own)
 
     def sweep(_: Array, state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         chances, knows, base_rates = state
         # Equation 26. The labels of a case's REST divide its chance by their base rates.
         rest = is_rest * chances / shares_of(base_rates)
-        own = chances - per_case(rest) * take(base_rates, study.label)
+        own = chances - per_case(rest) * take(base_rates, study.label) if has_rest else chances
         counts = sum_by(study.label, own * ~is_rest, n_labels) + base_rates * rest.sum()
         counts = jnp.maximum(counts, 0) + study.label_prior
         base_rates = counts / counts.sum()

@@ -111,3 +111,14 @@ def test_any_study_gives_probabilities(seed):
         assert table.sum(axis=1) == pytest.approx(np.ones(n_cases))
     assert all(found.p_top1[cell] == 1 for cell in gold.items())
     assert all(np.isfinite([check.claimed, check.observed]).all() for check in found.checks)
+
+
+def test_gold_that_contradicts_the_readers_lowers_certainty_and_still_predicts_them():
+    """Nine readers follow a cue closely, and the cue is right 60% of the time."""
+    random = np.random.default_rng(0)
+    truth = random.integers(4, size=1000)
+    cue = np.where(random.random(1000) < 0.6, truth, (truth + random.integers(1, 4, 1000)) % 4)
+    cases = vote(random, [one_coin(0.9, 4)] * 9, cue, 9)
+    found = learn_rankings(cases, 4, gold=dict(enumerate(truth[:100].tolist())))
+    assert found.p_top1[100:].max(axis=1).mean() == pytest.approx(0.6, abs=0.1)
+    assert [check.passed for check in found.checks] == [True] * 4

@@ -61,15 +61,17 @@ def stage_learning(
         f"{options.fingerprint} learn: {options.learns}" if learns else options.fingerprint
     )
     facts = study._asdict() | {"fingerprint": fingerprint, "learn": learns}
-    sample = staging.save(
-        f"{_SQL}/sample",
-        **facts,
-        seed=options.seed,
-        most_rows=SAMPLE_ROWS,
-        limit_rows=4 * SAMPLE_ROWS,
-        reader_cases=READER_CASES,
-        gold_cases=GOLD_CASES,
-    )
+    sample = study.cases
+    if study.rankings.n_rows > SAMPLE_ROWS or not learns:
+        sample = staging.save(
+            f"{_SQL}/sample",
+            **facts,
+            seed=options.seed,
+            most_rows=SAMPLE_ROWS,
+            limit_rows=4 * SAMPLE_ROWS,
+            reader_cases=READER_CASES,
+            gold_cases=GOLD_CASES,
+        )
     unit: Relation = staging.save(f"{_SQL}/unit", **facts, sample=sample, wanted=is_wanted)
     cases = query(f"{_SQL}/cases", **facts, unit=unit, learned_labels=None)
 
