@@ -1,18 +1,22 @@
 {# The expressions that every file can use. Each argument is SQL. #}
 
-{# An id or label as trimmed text; NULL if blank. A number loses the zeros after its point. #}
+{# An id or label as trimmed text; NULL if blank. A number loses the zeros after its point, and an
+   instant is in UTC. #}
 {% macro tidy(value) -%}
 case
     when typeof({{ value }}) in ('DOUBLE', 'FLOAT') then regexp_replace({{ value }}::varchar, '\.0$', '')
     when typeof({{ value }}) like 'DECIMAL%' then regexp_replace({{ value }}::varchar, '(\.\d*[1-9])0+$|\.0+$', '\1')
+    when typeof({{ value }}) = 'TIMESTAMP WITH TIME ZONE'
+        then make_timestamp(epoch_us({{ value }}::varchar::timestamptz)) || '+00'
     else nullif(regexp_replace({{ value }}::varchar, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g'), '')
 end
 {%- endmacro %}
 
-{# What spellings have in common that differ only in case, spacing, quote marks or Unicode form. #}
+{# What spellings have in common that differ only in case, spacing, quote marks or Unicode form, or
+   as 1 does from 1.0. #}
 {% macro folded(label) -%}
 nfc_normalize(lower(translate(
-    regexp_replace({{ label }}, '[\s\pZ]+', ' ', 'g'),
+    regexp_replace(regexp_replace({{ label }}, '^(-?\d+)\.0+$', '\1'), '[\s\pZ]+', ' ', 'g'),
     '‘’“”µ' || array_to_string([chr(n::integer) for n in range(65281, 65375)], ''),  -- full width
     $$''""μ$$ || array_to_string([chr(n::integer) for n in range(33, 127)], '')
 )))

@@ -196,7 +196,9 @@ def leaderboard(matches: object, **options: Any) -> Leaderboard:  # noqa: ANN401
     inputs = {MATCHES: _read(matches, Reading.of(MATCHES, **of_load))}
     views = [its.name for its in fields(Leaderboard)[:-1]]
     board, *others = _run(inputs, settings, *views, "_plausibly.rivalries")
-    return Leaderboard(board.sort(pl.col("board") != "all", "board", "rank"), *others)
+    return Leaderboard(
+        board.sort(pl.col("board") != "all", "board", "linked_group", "group_rank"), *others
+    )
 
 
 def _read(table: object, reading: Reading) -> pl.DataFrame:

@@ -162,10 +162,10 @@ def compare(
     observed: Float[np.ndarray, "case"],
     variances: Float[np.ndarray, "case"],
 ) -> Check:
-    """Judge a mean over cases. One case's worth is allowed for, as outcomes are discrete."""
+    """Judge a mean over cases. Outcomes are discrete, so one case's worth is never too far."""
     n, means = len(claimed), (float(claimed.mean()), float(observed.mean()))
-    se = float(np.sqrt(np.maximum(variances, 0).sum()) / n)
-    passed = abs(means[0] - means[1]) <= MOST_ERRORS * se + 1 / n
+    se = max(float(np.sqrt(np.maximum(variances, 0).sum())), 1 / MOST_ERRORS) / n
+    passed = abs(means[0] - means[1]) <= MOST_ERRORS * se
     return Check(name, *means, se, passed if n >= LEAST_CASES else None, n)
 
 

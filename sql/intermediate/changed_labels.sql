@@ -2,15 +2,17 @@
 -- Reads: marts/case_labels, marts/document_labels
 
 with earlier as (
-    select 'case' as kind, case_id as id, label, certainty from {{ ref('marts/case_labels', at=from_run) }}
+    select 'case' as kind, case_id as id, label, certainty, case when tied then runner_up end as tied_with
+    from {{ ref('marts/case_labels', at=from_run) }}
     union all
-    select 'document', document_id, label, probability from {{ ref('marts/document_labels', at=from_run) }}
+    select 'document', document_id, label, probability, null from {{ ref('marts/document_labels', at=from_run) }}
 ),
 
 later as (
-    select 'case' as kind, case_id as id, label, certainty from {{ ref('marts/case_labels', at=to_run) }}
+    select 'case' as kind, case_id as id, label, certainty, case when tied then runner_up end as tied_with
+    from {{ ref('marts/case_labels', at=to_run) }}
     union all
-    select 'document', document_id, label, probability from {{ ref('marts/document_labels', at=to_run) }}
+    select 'document', document_id, label, probability, null from {{ ref('marts/document_labels', at=to_run) }}
 )
 
 select
@@ -19,7 +21,9 @@ select
     earlier.label as old_label,
     later.label as new_label,
     earlier.certainty as old_certainty,
-    later.certainty as new_certainty
+    later.certainty as new_certainty,
+    earlier.tied_with as old_tied_with,
+    later.tied_with as new_tied_with
 from earlier
 full join later on earlier.kind = later.kind and earlier.id = later.id
-where earlier.label is distinct from later.label
+where earlier.label is distinct from later.label or earlier.tied_with is distinct from later.tied_with

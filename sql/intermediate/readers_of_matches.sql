@@ -4,7 +4,7 @@
 with readers as (
     select
         verdicts.*,
-        least(n_agreeing / nullif(n_decisive, 0), 1) as accuracy,
+        case when n_decisive > 0 then least(n_agreeing / n_decisive, 1) end as accuracy,
         -- Equation 49 of docs/method.md: 1 if they follow the others' ratings, 0 if they ignore them.
         agreement / nullif(signal, 0) as slope,
         1 / sqrt(nullif(signal, 0)) as se

@@ -4,7 +4,7 @@
 --   name: One of first_choice, unlisted, log_loss and gold.
 --   claimed: What the model expected.
 --   observed: What happened.
---   se: Standard error of observed, if the claim were right.
+--   se: Standard error of observed, if the claim were right. It is at least a third of one case.
 --   passed: Whether the two are within three standard errors. NULL for fewer than 10 cases.
 --   n_cases: Cases in the check.
 

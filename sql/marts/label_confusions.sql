@@ -1,10 +1,11 @@
 -- One row per pair of labels: how readers answer cases of each true label. Empty unless the run learned.
 -- Reads: _plausibly.learned_labels, _plausibly.learnings
--- Reads: intermediate/first_choices, intermediate/label_pairs, intermediate/truths
+-- Reads: intermediate/compared_cases, intermediate/first_choices, intermediate/label_pairs
+-- Reads: intermediate/truths
 --   run_id: The latest published run.
 --   true_label: A case's true label.
 --   given_label: A reader's first choice. Among over 20 labels, only pairs that occur have a row.
---   probability: Share of the answers to such cases that give it. Sums to 1 for a true label.
+--   probability: Share of the answers to such cases that give it. Sums to 1 for a true label. NULL if no case has gold or a second reader.
 --   base_rate: Share of the cases that have this true label.
 --   base_rate_low: Lower end of a 90% interval for that share. It spans what both fits say.
 --   base_rate_high: Upper end of that interval. Both are NULL for a label that came after the learning.
@@ -15,6 +16,7 @@ counts as (
     select truths.label as true_label, firsts.label as given_label, chance * share * weight as n
     from truths
     inner join {{ ref('intermediate/first_choices') }} as firsts on truths.case_id = firsts.case_id
+    semi join {{ ref('intermediate/compared_cases') }} as compared on truths.case_id = compared.case_id
 
     union all
 
@@ -38,10 +40,13 @@ select
     {{ run_id() }} as run_id,
     true_label,
     given_label,
-    sum(n) / sum(sum(n)) over (partition by true_label) as probability,
+    case
+        when exists (from {{ ref('intermediate/compared_cases') }})
+            then sum(n) / sum(sum(n)) over (partition by true_label)
+    end as probability,
     coalesce(base_rate, 0) as base_rate,
-    if(low is not null, least(low, coalesce(base_rate, 0)), null) as base_rate_low,
-    if(high is not null, greatest(high, base_rate), null) as base_rate_high
+    case when low is not null then least(low, coalesce(base_rate, 0)) end as base_rate_low,
+    case when high is not null then greatest(high, base_rate) end as base_rate_high
 from counts
 left join rates using (true_label)
 left join bounds using (true_label)

@@ -6,14 +6,15 @@
 --   rating: 1000 + 400 log10 of its strength over the board's geometric mean, with every effect at zero.
 --   low: Lower end of a 90% interval for the rating.
 --   high: Upper end of that interval.
---   rank: Its place by rating, from 1.
+--   rank: Its place by rating, from 1. NULL if the board has several linked groups.
 --   best_rank: Better end of a 90% interval for its true rank.
 --   worst_rank: Worse end of that interval.
---   p_best: Chance that it is the board's strongest.
---   score: Its expected share of the points against the board's other labels, a tie being half.
+--   p_best: Chance that it is the board's strongest. NULL likewise.
+--   score: Its expected share of the points against the board's other labels, a tie being half. NULL likewise.
 --   n_matches: The summed weight of its matches there.
 --   converged: Whether its chains have, and those of the effects and the margin.
 --   linked_group: 1 for the most labels that chains of matches link. Different groups have no order.
+--   group_rank: Its place by rating within its linked group, from 1.
 
 select
     {{ run_id() }} as run_id,
@@ -22,14 +23,16 @@ select
     ratings.rating,
     ratings.low,
     ratings.high,
-    ratings.rank,
+    case when max(ratings.linked_group) over board = 1 then ratings.rank end as rank,
     ratings.best_rank,
     ratings.worst_rank,
-    ratings.p_best,
-    ratings.score,
+    case when max(ratings.linked_group) over board = 1 then ratings.p_best end as p_best,
+    case when max(ratings.linked_group) over board = 1 then ratings.score end as score,
     ratings.n_matches,
     ratings.converged,
-    ratings.linked_group
+    ratings.linked_group,
+    (rank() over (partition by ratings.board, ratings.linked_group order by ratings.rank))::integer as group_rank
 from _plausibly.tournaments
 inner join _plausibly.ratings on tournaments.since_run = ratings.since_run
 where {{ held('tournaments') }}
+window board as (partition by ratings.board)

@@ -1,13 +1,17 @@
 -- One row per named reader and pair of labels: what they answer. Empty unless the run learned.
--- Reads: intermediate/first_choices, intermediate/label_pairs, intermediate/truths
--- Reads: marts/label_confusions
+-- Reads: intermediate/compared_cases, intermediate/first_choices, intermediate/label_pairs
+-- Reads: intermediate/truths, marts/label_confusions
 --   run_id: The latest published run.
 --   reader_id: The reader.
 --   true_label: A case's true label.
 --   given_label: Their first choice. Among over 20 labels, only pairs that occur have a row.
 --   probability: Chance that they give it in such a case. Sums to 1 for a reader and true label.
 
-with firsts as (from {{ ref('intermediate/first_choices') }} where reader_id is not null),
+with firsts as (
+    from {{ ref('intermediate/first_choices') }}
+    semi join {{ ref('intermediate/compared_cases') }} using (case_id)
+    where reader_id is not null
+),
 
 counts as (
     select reader_id, truths.label as true_label, firsts.label as given_label, chance * share as n

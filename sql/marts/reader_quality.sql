@@ -3,7 +3,7 @@
 --   run_id: The latest published run.
 --   reader_id: The reader.
 --   n_cases: Cases that they ranked, or matches that they judged.
---   accuracy: Mean chance that their first choice is true, corrected by any gold. In matches, the share of their winners that the other readers rate higher.
+--   accuracy: Mean chance that their first choice is true, corrected by any gold. NULL if none of their cases has gold or another reader. In matches, the share of their winners that the other readers rate higher.
 --   low: Lower end of a 90% interval for their accuracy on other such cases.
 --   high: Upper end of that interval.
 --   n_gold: Those of their cases that have gold.

@@ -1,8 +1,8 @@
 -- The leaderboards, with each label's rank in the run $since.
--- Rest: select * from {schema}leaderboard order by rank, board, label offset {kept}
+-- Rest: select * from {schema}leaderboard order by group_rank, board, label offset {kept}
 -- Reads: marts/leaderboard
 
-select ratings.* exclude (run_id), case when $since != ratings.run_id then earlier.rank end as old_rank
+select ratings.* exclude (run_id), case when $since != ratings.run_id then earlier.group_rank end as old_rank
 from {{ ref('marts/leaderboard') }} as ratings
 left join {{ ref('marts/leaderboard', at='$since::integer') }} as earlier using (board, label)
-order by ratings.rank, board, label
+order by ratings.group_rank, board, label

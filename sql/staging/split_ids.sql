@@ -1,4 +1,4 @@
--- Sets of ids that differ only in letter case or Unicode form. Each has one that is not `known`.
+-- Sets of ids that differ only in letter case, Unicode form or a last ".0". Each has one that is not `known`.
 -- Reads: {known}, {table}
 
 with ids as (
@@ -14,6 +14,6 @@ with ids as (
 select list(id order by id) as spellings
 from ids
 -- Folding is slow, and most ids are plain.
-group by case when strlen(id) = length(id) then lower(id) else {{ folded('id') }} end
+group by case when strlen(id) = length(id) and not contains(id, '.0') then lower(id) else {{ folded('id') }} end
 having count(*) > 1 and not bool_and(is_known)
 order by spellings

@@ -4,7 +4,7 @@ Where reading on would lose rows or reverse their sense, the load stops and name
 settles it. Where the reading may well be right, it warns.
 """
 
-import re
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -19,6 +19,8 @@ from plausibly.wording import counted, listed, quoted
 
 _UNIT = RANKINGS.unit
 _RANKS = (*SCORES, "ranking", "ranks", "position", "place", "order", "preference", "priority")
+_CODES = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "\\N", "None", "nan", "NaN"]
+_SIGNED = r"^(-\d+|1)(\.0)?$"
 _MOST_LABELS = 5000  # that are looked over
 
 
@@ -41,8 +43,10 @@ def question(cells: Cells, frame: pl.DataFrame, reading: Reading) -> Iterator[Do
             )
 
 
-def question_labels(cells: Cells, labels: pl.Series, reading: Reading) -> Iterator[Doubt]:
-    """Warn of cells that look like lists, and of a code for no label."""
+def question_labels(
+    cells: Cells, labels: pl.Series, reading: Reading, rankings: pl.DataFrame | None = None
+) -> Iterator[Doubt]:
+    """Warn of cells that look like lists, and refuse a code for no label."""
     if reading.has_labels_in_header or reading.layout == "pairs":
         return
     texts = sorted(labels.unique().drop_nulls().head(_MOST_LABELS))
@@ -53,15 +57,33 @@ def question_labels(cells: Cells, labels: pl.Series, reading: Reading) -> Iterat
             f"{cells.name}: {quoted(example)} is read as one label, but may be several.",
             {"split": mark, "ordered": is_ordered and reading.table is RANKINGS},
         )
-    numbers = {
-        text.removesuffix(".0") for text in texts if re.fullmatch(r"-\d+(\.0)?|1(\.0)?", text)
-    }
-    codes = [text for text in texts if text in ("-1", "-1.0")]
-    # Beside other negative numbers, or only 1, it is one end of a scale.
-    if codes and numbers <= {"-1", "1"} and (len(texts) > 2 or "1" not in numbers):
-        yield Doubt(
-            f"{cells.name}: -1 is read as a label, but usually means unlabelled.",
-            {"missing": codes},
+    # A labelling tool or a format of ballots names only real labels.
+    if (cells.headers or reading.is_wide) and "" not in reading.missing:
+        _refuse_codes(cells, labels, rankings)
+
+
+def _refuse_codes(cells: Cells, labels: pl.Series, rankings: pl.DataFrame | None) -> None:
+    """Programs write these for a blank, and yet "None" is many a study's label."""
+    texts = labels.unique().drop_nulls().cast(pl.String)
+    codes = sorted(texts.filter(texts.is_in(_CODES)))
+    numbers = {text.removesuffix(".0") for text in texts.filter(texts.str.contains(_SIGNED))}
+    # Beside other negative numbers, or only 1, -1 is one end of a scale.
+    if numbers <= {"-1", "1"} and (len(texts) - len(codes) > 2 or "1" not in numbers):
+        codes += sorted(texts.filter(texts.is_in(["-1", "-1.0"])))
+    if codes and rankings is not None:
+        # A blank is never ranked above a label, and a row with no rank is skipped anyway.
+        is_code, rank = pl.col("label").is_in(codes), pl.col("rank")
+        rows = rankings.drop_nulls(RANKINGS.answer).with_columns(
+            leads=rank < rank.filter(~is_code).max().over(*_UNIT, "ranking")
+        )
+        found = rows.filter(is_code).group_by("label").agg(pl.col("leads").any())
+        codes = sorted(found.filter(~pl.col("leads"))["label"])
+    if codes:
+        raise MisfitError(
+            f"{cells.name}: {listed(codes)} may be a label, or may mean that there is none. Give "
+            f"--missing={shlex.quote(codes[0])} to read such cells as blank, or --missing '' to "
+            "keep them as labels.",
+            missing=codes,
         )
 
 

@@ -56,7 +56,10 @@ def arrange(cells: Cells, file: File, reading: Reading) -> tuple[Cells, pl.DataF
         frame = frame.with_columns(round=pl.when(unnamed).then(serial).otherwise("round"))
 
     frame = _with_lists(cells, frame, reading)
-    doubts = [*question(cells, frame, reading), *question_labels(cells, frame["label"], reading)]
+    doubts = [
+        *question(cells, frame, reading),
+        *question_labels(cells, frame["label"], reading, frame),
+    ]
     cells = cells.noting(*explain_defaults(cells, defaults["case_id"], reading))
     return replace(cells, doubts=[*cells.doubts, *doubts]), frame
 

@@ -5,13 +5,13 @@ from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted, quoted, some
 
 
-def warn_of_spellings(staging: Staging, matches: Relation) -> list[str]:
+def warn_of_spellings(staging: Staging, matches: Relation, noun: str = "label") -> list[str]:
     """Warn if any `spelling` of these matches differs from its `label`."""
     readings = [
         f"{quoted(spelling)} as {quoted(label)}"
         for spelling, label in staging.rows("staging/respelt", matches=matches)
     ]
-    warning = f"Merged spellings of one label, reading {some(readings, len(readings))}."
+    warning = f"Merged spellings of one {noun}, reading {some(readings, len(readings))}."
     return [warning] if readings else []
 
 
@@ -23,7 +23,7 @@ def warn_of_split_ids(
     sets = [spellings for (spellings,) in rows]
     examples = some([" and ".join(map(quoted, ids[:3])) for ids in sets[:3]], len(sets))
     warning = (
-        f"Kept apart {counted(len(sets), 'set')} of {column}s that differ only in letter case or "
-        f"Unicode form: {examples}. If they are the same, give them one spelling."
+        f"Kept apart {counted(len(sets), 'set')} of {column}s that differ only in letter case, "
+        f"Unicode form or a last .0: {examples}. If they are the same, give them one spelling."
     )
     return [warning] if sets else []

@@ -126,6 +126,9 @@ def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict
     else:
         text = f"{passed.sum()} of {counted(len(passed), 'check')} of the fit passed."
         yield Verdict("sound" if passed.all() else "caution", text, "checks")
+        if n := checks["passed"].null_count():
+            text = f"{counted(n, 'check')} of the fit had too few cases to tell."
+            yield Verdict("unchecked", text, "checks")
         if checks.filter(name="gold")["passed"].drop_nulls().is_empty():
             yield Verdict(
                 "unchecked",

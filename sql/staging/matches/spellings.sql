@@ -1,9 +1,9 @@
--- For each spelling of a label in the matches, the commonest of those that are like it.
+-- For each spelling in some `columns` of the matches, the commonest of those that are like it.
 -- Reads: {given}
 
 with used as (
     select spelling, count(*) as uses
-    from (select unnest([label_a, label_b]) as spelling from {{ given }})
+    from (select unnest([{{ columns | join(', ') }}]) as spelling from {{ given }})
     where spelling is not null
     group by spelling
 )

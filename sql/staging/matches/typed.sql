@@ -1,5 +1,5 @@
 -- The matches, with numbers for text, and each row's fault. A repeated row with an id counts once.
--- Reads: {given}, {spellings}
+-- Reads: {boards}, {given}, {spellings}
 
 with repeated as (
     select match_id from {{ given }} where match_id is not null group by match_id having count(*) > 1
@@ -28,7 +28,7 @@ select
     coalesce(try_cast(once.weight as double), 1) as weight,
     once.reader_id,
     once.case_id,
-    case when lower(once.board) != 'all' then once.board end as board,
+    case when lower(once.board) != 'all' then boards.label end as board,
     {% for effect in effects %}coalesce({{ as_number('once.' ~ effect) }}, 0) as {{ effect }},{% endfor %}
     case
         when a.label is null or b.label is null then 'it lacks a label'
@@ -46,3 +46,4 @@ select
 from once
 left join {{ spellings }} as a on once.label_a = a.spelling
 left join {{ spellings }} as b on once.label_b = b.spelling
+left join {{ boards }} as boards on once.board = boards.spelling

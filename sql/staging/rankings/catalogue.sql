@@ -1,4 +1,5 @@
 -- The labels given, or if there are none the commonest spelling of each label in the rankings.
+-- Spellings of one category are merged.
 -- Reads: {answers}, {labels}
 
 with given as (
@@ -15,6 +16,6 @@ used as (
     group by label
 )
 
-from given
+select * replace (min(category) over (partition by {{ folded('category') }}) as category) from given
 union all by name
 select first(label order by uses desc, label) as label from used group by {{ folded('label') }}

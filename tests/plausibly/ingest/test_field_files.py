@@ -283,8 +283,8 @@ def test_ballot_rules_are_named(project):
     ],
 )
 def test_loading_again_with_missing_leaves_none_stored(project, kind, content, column):
-    first, table = project.load(kind, content), kind.replace("-", "_")
-    assert ("--missing=-1" in first.err) == (kind in ("documents", "gold", "rankings"))
+    table = kind.replace("-", "_")
+    project.load(kind, content, "--missing=")
     project.load(kind, content, "--missing=-1")
     assert project.sql(
         f"select {column}::int from {table} where {column} is not null order by 1"

@@ -167,7 +167,7 @@ def test_omitted_is_stored_unless_the_ranking_says(read, text, options, expected
         ("1st,2nd\na,\n", ["--layout", "choices"], 'as choices, best first: "1st", "2nd"'),
         ("reader_id,a,b\nr,1,\ns,,\n", ["--layout", "grid"], "Skipped 1 row with no label"),
         ("1,2,3\n2,1,3\n", ["--layout", "choices"], "probably a grid"),
-        ("1st,2nd\na,NA\n", ["--layout", "choices"], "--missing NA"),
+        ("1st,2nd\na,none\n", ["--layout", "choices"], "--missing none"),
         ("reader_id,Rank\nr,a;b;\ns,b;a;\n", ["--layout", "choices"], "--split ';'"),
         ("a,b,c\n1,2,0\n", ["--layout", "grid"], "--missing 0"),
         ("label,rank\na,1\nb,-99\n", [], "--missing=-99"),

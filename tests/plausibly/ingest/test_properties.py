@@ -29,7 +29,7 @@ RANK = st.integers(-(10**6), 10**6).map(lambda eighths: eighths / 8)
 @given(rows=st.lists(st.tuples(TEXT, TEXT, TEXT, RANK), min_size=1, unique=True))
 def test_any_table_survives(read, suffix, rows):
     content = FORMATS[suffix]([RANKINGS.required, *rows])
-    assert read(content, suffix).frame.select(RANKINGS.required).rows() == rows
+    assert read(content, suffix, missing=[""]).frame.select(RANKINGS.required).rows() == rows
 
 
 @given(st.sampled_from(list(FORMATS)), st.data())

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -127,13 +128,26 @@ def _of_polars(column: pl.Series) -> Column:
 
 def _spelt(values: Any) -> list[object]:  # noqa: ANN401
     """Python objects stay so, since Arrow refuses a column that mixes numbers and text."""
-    return [str(value) if isinstance(value, bool) else value for value in values]
+    return [
+        str(value)
+        if isinstance(value, bool)
+        else value.astimezone(UTC)
+        if isinstance(value, datetime) and value.tzinfo
+        else value
+        for value in values
+    ]
 
 
 def _objects(column: pa.Array) -> list[object]:
     if pa.types.is_temporal(column.type) and not pa.types.is_interval(column.type):
-        column = column.cast(pa.large_string())  # Python's dates don't reach as far
+        column = _in_utc(column).cast(pa.large_string())  # Python's dates don't reach as far
     return list(column.to_pylist(maps_as_pydicts="lossy"))
+
+
+def _in_utc(column: pa.Array) -> pa.Array:
+    """One instant is one id, in whatever time zone it comes."""
+    has_zone = pa.types.is_timestamp(column.type) and column.type.tz
+    return column.cast(pa.timestamp(column.type.unit, "UTC")) if has_zone else column
 
 
 def _text(name: str, column: Column) -> list[pl.Series]:
@@ -141,6 +155,7 @@ def _text(name: str, column: Column) -> list[pl.Series]:
         return as_cells(name, column)
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    column = _in_utc(column)
     if pa.types.is_integer(column.type):
         return [pl.Series(name, column).cast(pl.String)]
     if pa.types.is_floating(column.type):  # as pandas stores whole numbers that have gaps

@@ -5,7 +5,7 @@ from dataclasses import replace
 from plausibly.ingest.tables import MATCHES, MAX_WEIGHT
 from plausibly.models.matches.options import MatchOptions
 from plausibly.models.protocol import Staged, Work
-from plausibly.models.spellings import warn_of_spellings
+from plausibly.models.spellings import warn_of_spellings, warn_of_split_ids
 from plausibly.warehouse.history import History
 from plausibly.warehouse.sql import identifiers, query
 from plausibly.warehouse.staging import Losses, Staging
@@ -25,11 +25,15 @@ def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
     is_numeric = staging.row(f"{_SQL}/numeric", given=given, effects=identifiers(named)).found
     names = [name for name, its in zip(named, is_numeric, strict=True) if its]
     effects = identifiers(names)
-    spellings = staging.save(f"{_SQL}/spellings", given=given)
+    spellings, boards = (
+        staging.save(f"{_SQL}/spellings", given=given, columns=identifiers(columns))
+        for columns in (MATCHES.answer, ["board"])
+    )
     typed = staging.save(
         f"{_SQL}/typed",
         given=given,
         spellings=spellings,
+        boards=boards,
         effects=effects,
         names=names,
         max_weight=MAX_WEIGHT,
@@ -52,7 +56,11 @@ def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
         n.played + n.unplayed,
         rejects,
         Losses("match", n.published, removed),
-        warnings=warn_of_spellings(staging, spellings),
+        warnings=[
+            *warn_of_spellings(staging, spellings),
+            *warn_of_spellings(staging, boards, "board"),
+            *warn_of_split_ids(staging, "reader_id", played),
+        ],
         fault=_past_a_limit(n.labels, n.boards, len(names), n.squares),
     )
 

@@ -30,7 +30,7 @@ def summarise_boards(published: Published) -> Summary:
     if n.groups > 1:
         warnings.append(
             f"The labels fall into {n.groups:,} groups that never met, and have no order between "
-            "them. The column linked_group of leaderboard tells them apart, and next_matches "
+            "them. So leaderboard has only a group_rank within each linked_group, and next_matches "
             f"suggests links. Outside the largest are {listed(n.apart)}."
         )
     if n.unmeasured:
@@ -46,7 +46,7 @@ def summarise_boards(published: Published) -> Summary:
         )
     query = (
         "select rank, label, rating, low, high, best_rank, worst_rank from {schema}leaderboard "
-        "where board = 'all' order by rank limit 20"
+        "where board = 'all' order by linked_group, group_rank limit 20"
     )
     return Summary(
         [line for line in lines if line[0]],

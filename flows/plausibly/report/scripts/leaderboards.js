@@ -33,13 +33,13 @@ pages.leaderboard = (state) => {
   const scale = scaleFor(rows.flatMap((row) => [row.low, row.high]));
   const ranks = (row) => distinct([row.best_rank, row.worst_rank]).join(" to ");
   const columns = [
-    { key: "rank", head: "Rank", kind: "number" },
+    { key: "group_rank", head: isSplit ? "Rank in its group" : "Rank", kind: "number" },
     { key: "label", head: "Label", class: "name", cell: ({ label }) => link("rivalries", { board, label }, label) },
     isSplit && { key: "linked_group", head: "Group", kind: "choice" },
     intervalColumns({ key: "rating", head: "Rating", kind: "number", format: whole, scale }),
     { key: "best_rank", head: "Could rank", saved: "Best rank", kind: "number", cell: ranks },
     { key: "worst_rank", head: "Worst rank", kind: "number", hidden: true },
-    { key: "p_best", head: "Chance that it is best", kind: "share", cell: (row) => chance(row.p_best) },
+    !isSplit && { key: "p_best", head: "Chance that it is best", kind: "share", cell: (row) => chance(row.p_best) },
     { key: "n_matches", head: "Matches", kind: "number" },
     rows.some((row) => row.old_rank !== null) && { key: "old_rank", head: `Rank in run ${report.since}`, kind: "number" },
   ];
