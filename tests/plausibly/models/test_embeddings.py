@@ -10,12 +10,13 @@ import sys
 import numpy as np
 import pytest
 
-from plausibly.models.documents import encoder
+from plausibly.models.documents.encoder import embed
+from plausibly.models.documents.model_files import SUGGESTED, find_model
 from tests.plausibly.models.test_documents import LABELS, WORDS, first, notes, wrong
 
 pytestmark = pytest.mark.slow
 
-EMBED = "--embed", encoder.SUGGESTED
+EMBED = "--embed", SUGGESTED
 # No note shares a telling word with the known one of its class.
 NOTES = """\
 document_id,text,known_label
@@ -38,7 +39,7 @@ def vector(at, illness):
 
 def test_a_model_reads_meaning_and_embeds_a_text_once(project):
     project.load("documents", NOTES)
-    assert f"--embed {encoder.SUGGESTED} would" in project.run().out
+    assert f"--embed {SUGGESTED} would" in project.run().out
     assert wrong(project)
 
     outcome = project.run(*EMBED)
@@ -54,7 +55,7 @@ def test_a_model_reads_meaning_and_embeds_a_text_once(project):
 
     folder = project.folder / "model"
     folder.mkdir()
-    for file in encoder.find_model(encoder.SUGGESTED):
+    for file in find_model(SUGGESTED)[:2]:
         shutil.copy(file, folder)
     assert "Embedding" not in project.run("--embed", "model", "--analysis", "other").err
     assert project.sql(LABELS.replace("from ", "from other.")) == project.sql(LABELS)
@@ -65,7 +66,7 @@ def test_a_model_reads_meaning_and_embeds_a_text_once(project):
 def test_the_end_of_a_long_text_counts():
     start = "the meeting was moved to another room " * 60
     texts = [start + "dogs and cats and puppies " * 100, start, "pets", ""]
-    long, cut, pets, _ = encoder.embed(encoder.find_model(encoder.SUGGESTED), texts, lambda _: None)
+    long, cut, pets, _ = embed(find_model(SUGGESTED), texts, lambda _: None)
     assert long @ pets > cut @ pets + 0.2
     assert np.linalg.norm(long) == pytest.approx(1)
 
@@ -76,7 +77,7 @@ def test_no_network_and_no_cached_model(project):
     command = [sys.executable, "-m", "plausibly", "run", "--direct", *EMBED]
     outcome = subprocess.run(command, env=offline, capture_output=True, text=True, check=False)
     assert outcome.returncode == 2
-    assert "is not cached and can't be downloaded" in outcome.stderr
+    assert "is not cached in full and can't be downloaded" in outcome.stderr
 
 
 def test_folders_that_hold_no_model(project):

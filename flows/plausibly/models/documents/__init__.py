@@ -2,8 +2,8 @@
 
 from plausibly.ingest.tables import DOCUMENTS, WORD_COUNTS
 from plausibly.models.documents.embeddings import EMBEDDINGS
-from plausibly.models.documents.encoder import SUGGESTED
 from plausibly.models.documents.learning import CLASSIFICATIONS, CORPORA, WITHDRAWALS
+from plausibly.models.documents.model_files import SUGGESTED
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.documents.stage import stage_documents
 from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
@@ -11,7 +11,10 @@ from plausibly.runs import Run
 from plausibly.warehouse.staging import Published, Staging
 from plausibly.wording import counted, plural
 
-_TOO_FEW_TO_HIDE = "it takes 20 known labels, mostly two or more a class, to hide some and check"
+_TOO_FEW_TO_HIDE = (
+    "it takes 20 known labels of at least two classes, mostly two or more a class, to hide some "
+    "and check"
+)
 
 
 class Documents(Model[DocumentOptions]):

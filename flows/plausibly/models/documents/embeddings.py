@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from plausibly.ingest.tables import DOCUMENTS
-from plausibly.models.documents.encoder import find_model
+from plausibly.models.documents.model_files import find_model
 from plausibly.models.protocol import Work
 from plausibly.warehouse.history import History
 from plausibly.warehouse.sql import Relation, query

@@ -1,98 +1,43 @@
-"""A sentence model in ONNX: finding its files, and embedding texts with it."""
+"""Embedding texts with a sentence model in ONNX."""
 
-import hashlib
-import logging
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from plausibly.errors import InputError
-from plausibly.wording import quoted
+from plausibly.models.documents.model_files import SUGGESTED, SentenceModel
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-log = logging.getLogger(__name__)
-
-SUGGESTED = "Xenova/all-MiniLM-L6-v2"
-_GRAPHS = "onnx/model.onnx", "model.onnx"
-# A longer text is embedded in windows of so many tokens, and those are averaged.
-WINDOW = 256
 _TOKENS_AT_ONCE = 1024
-
-
-class ModelFiles(NamedTuple):
-    """A model on this machine."""
-
-    graph: Path
-    tokenizer: Path
-
-    def digest(self) -> str:
-        """Return what identifies it, whatever it is called and wherever it is."""
-        whole = hashlib.sha256()
-        for path in self:
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        return whole.hexdigest()[:32]
-
-
-def find_model(name: str) -> ModelFiles:
-    """Return a folder's files, or those of a model on Hugging Face, downloaded if they must be."""
-    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError(
-            "--embed needs more packages. Install Plausibly with its extra embed, as in "
-            "`pip install '.[embed]'` in its checkout."
-        )
-    folder = Path(name).expanduser()
-    if not (folder.exists() or name.startswith((".", "/", "~"))):
-        return _download(name)
-    graphs = [folder / its for its in _GRAPHS if (folder / its).is_file()]
-    if not (graphs and (folder / "tokenizer.json").is_file()):
-        raise InputError(
-            f"--embed is {quoted(name)}, which is no folder with a tokenizer.json and a model.onnx "
-            "or onnx/model.onnx. Name such a folder, or a model on Hugging Face."
-        )
-    return ModelFiles(graphs[0], folder / "tokenizer.json")
-
-
-def _download(name: str) -> ModelFiles:
-    from huggingface_hub import hf_hub_download
-
-    for is_offline in True, False:
-        if not is_offline:
-            log.info("Downloading the model that --embed names.")
-        for graph in _GRAPHS:
-            with suppress(OSError, ValueError):
-                files = graph, "tokenizer.json"
-                return ModelFiles(
-                    *(
-                        Path(hf_hub_download(name, its, local_files_only=is_offline))
-                        for its in files
-                    )
-                )
-    raise InputError(
-        f"The model of --embed, {quoted(name)}, is not cached and can't be downloaded. Check the "
-        f"network, and that it has ONNX weights, as {SUGGESTED} does; or name its folder."
-    )
+_INPUTS = "input_ids", "attention_mask", "token_type_ids"
+# A graph that has this output does its own pooling, and whatever follows that.
+_POOLED = "sentence_embedding"
+# From an array of [window, token, dimension] to one of [window, dimension].
+_POOL: dict[str, Callable[[NDArray[np.float32]], Any]] = {
+    "cls": lambda tokens: tokens[:, 0],
+    "max": lambda tokens: tokens.max(axis=1),
+    "mean": lambda tokens: tokens.mean(axis=1),
+    "mean_sqrt_len_tokens": lambda tokens: tokens.sum(axis=1) / tokens.shape[1] ** 0.5,
+    "weightedmean": lambda tokens: np.average(tokens, 1, np.arange(tokens.shape[1]) + 1),
+    "lasttoken": lambda tokens: tokens[:, -1],
+}
 
 
 def embed(
-    files: ModelFiles, texts: Sequence[str], progress: Callable[[float], object]
-) -> "NDArray[np.float32]":
-    """Return for each text the mean over all its tokens, with a length of 1."""
-    import numpy as np
-
-    tokenizer, session = _open(files)
-    encoded = tokenizer.encode_batch(list(texts))
+    model: SentenceModel, texts: Sequence[str], progress: Callable[[float], object]
+) -> NDArray[np.float32]:
+    """Return for each text the mean of its windows, weighted by their tokens, at a length of 1."""
+    tokenizer, session = _open(model)
+    encoded = tokenizer.encode_batch([t.lower() if model.lowers_case else t for t in texts])
     windows: dict[int, list[tuple[int, list[int]]]] = {}
-    for at, first in enumerate(encoded):
-        for window in first, *first.overflowing:
-            windows.setdefault(len(window), []).append((at, window.ids))
+    for at, encoding in enumerate(encoded):
+        for window in _windows(encoding.ids, encoding.sequence_ids, model.window):
+            windows.setdefault(len(window), []).append((at, window))
     n_windows, wanted = sum(map(len, windows.values())), {its.name for its in session.get_inputs()}
+    outputs = [output.name for output in session.get_outputs()]
+    output = _POOLED if _POOLED in outputs else outputs[0]
 
     # Windows of one length need no padding, which would cost time and move the last digits.
     owners, sums = list[int](), []
@@ -100,9 +45,14 @@ def embed(
         for start in range(0, len(alike), size := max(_TOKENS_AT_ONCE // max(length, 1), 1)):
             places, tokens = zip(*alike[start : start + size], strict=True)
             ids = np.array(tokens, np.int64)
-            inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-            found = session.run(None, {name: inputs[name] for name in wanted})[0]
-            sums.append(found.sum(axis=1) if found.ndim == 3 else found * length)
+            inputs = dict(zip(_INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
+            (found,) = session.run([output], {name: inputs[name] for name in wanted})
+            found = found.astype(np.float32)
+            if found.ndim == 3:
+                # A text with no tokens at all gets zeros, which mean that it has no embedding.
+                found = found if length else found.sum(axis=1, keepdims=True)
+                found = np.hstack([_POOL[pooling](found) for pooling in model.poolings])
+            sums.append(found * length)
             owners += places
             progress(len(places) * len(texts) / n_windows)
     vectors = np.zeros((len(texts), sums[0].shape[1]), np.float32)
@@ -110,27 +60,37 @@ def embed(
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30))
 
 
+def _windows(ids: list[int], sequence_ids: list[int | None], most: int) -> Iterator[list[int]]:
+    """Cut a text's tokens into windows, each between the special tokens that surround the whole.
+
+    The tokenizer could do this, but some of its versions then drop most of a long text.
+    """
+    own = [at for at, sequence in enumerate(sequence_ids) if sequence is not None]
+    if not own:
+        yield ids
+        return
+    before, text, after = ids[: own[0]], ids[own[0] : own[-1] + 1], ids[own[-1] + 1 :]
+    for start in range(0, len(text), size := max(most - len(before) - len(after), 1)):
+        yield before + text[start : start + size] + after
+
+
 @lru_cache(maxsize=1)
-def _open(files: ModelFiles) -> tuple[Any, Any]:
+def _open(model: SentenceModel) -> tuple[Any, Any]:
     import onnxruntime
     from tokenizers import Tokenizer
 
     onnxruntime.disable_telemetry_events()
     try:
-        tokenizer = Tokenizer.from_file(str(files.tokenizer))
-        session = onnxruntime.InferenceSession(files.graph, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_file(str(model.tokenizer))
+        session = onnxruntime.InferenceSession(model.graph, providers=["CPUExecutionProvider"])
     except Exception as error:  # neither library has a class of its own for these
         raise InputError(
             f"The model of --embed can't be loaded. Download it again, or name another. ({error})"
         ) from error
-    if {its.name for its in session.get_inputs()} - {
-        "input_ids",
-        "attention_mask",
-        "token_type_ids",
-    }:
+    if {its.name for its in session.get_inputs()} - {*_INPUTS}:
         raise InputError(
             f"The model of --embed is no sentence model. Name one, such as {SUGGESTED}."
         )
     tokenizer.no_padding()
-    tokenizer.enable_truncation(WINDOW)
+    tokenizer.no_truncation()
     return tokenizer, session

@@ -8,7 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plausibly.errors import InputError
-from plausibly.models.documents import encoder
+from plausibly.models.documents.encoder import embed
+from plausibly.models.documents.model_files import find_model
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.documents.stored import Stored
 from plausibly.models.documents.tables import corpus_tables, labelled_tables
@@ -27,7 +28,7 @@ _LEAST_CHANCE = 1e-9
 def embed_texts(batch: Batch, model: str) -> Tables:
     """Return the rows of `embeddings`."""
     texts = batch.tables["texts"].sort("text_hash")
-    vectors = encoder.embed(encoder.find_model(model), texts["text"].to_list(), batch.progress)
+    vectors = embed(find_model(model), texts["text"].to_list(), batch.progress)
     return {"embeddings": texts.select("text_hash", vector=pl.Series(vectors).arr.to_list())}
 
 
