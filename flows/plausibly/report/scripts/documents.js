@@ -75,6 +75,7 @@ pages.classes = (state) => {
   return [
     el("h1", {}, "Classes"),
     note("Telling words are commoner in a class than outside it. Precision and recall come from hiding known labels and predicting them."),
+    report.documents.every((row) => row.text === null) && note("Numbers, and words that fewer than five documents have, are not in this file. ", el("code", {}, "plausibly report --texts"), " includes them."),
     leftOut("classes"),
     list("classes", report.classes, columns, state),
   ];
