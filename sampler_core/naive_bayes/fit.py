@@ -101,7 +101,8 @@ def fit_documents(
     else:
         corpus = shared_words(corpus)
         usual = usual_hyperparameters(corpus, n_classes, discovering=discovering)
-        dealt = folds.deal(labels.known, np.random.default_rng(seed))
+        random = np.random.default_rng(seed)
+        dealt = folds.deal(labels.known, random) if folds.can_judge(labels.known) else []
     if max(corpus.n_documents, corpus.n_words) * n_classes > MAX_CELLS:
         raise CorpusTooLargeError(f"documents or words, times classes, come to over {MAX_CELLS:,}")
     given = {"word_total": word_prior and word_prior * corpus.n_words, "class_prior": class_prior}

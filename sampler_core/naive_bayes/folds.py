@@ -33,6 +33,14 @@ def deal(
     return [documents[fold::FOLDS] for fold in range(min(FOLDS, len(documents)))]
 
 
+def can_judge(known: Int[np.ndarray, "document"]) -> bool:
+    """Return whether hidden labels can show an accuracy, which takes two classes of two or more.
+
+    If only one class can be got right, giving that to every document looks flawless.
+    """
+    return bool(np.sum(np.bincount(known[known != NO_LABEL]) > 1) > 1)
+
+
 def enough_to_choose(dealt: list[Int[np.ndarray, "_"]]) -> list[Int[np.ndarray, "_"]]:
     """Return the first folds, until they hold plenty of labels."""
     return dealt[: int(np.searchsorted(np.cumsum([len(fold) for fold in dealt]), PLENTY)) + 1]

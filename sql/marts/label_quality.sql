@@ -40,8 +40,9 @@ select
     classes.label,
     coalesce(labelled.n_known, 0) as n_known,
     coalesce(labelled.n_documents, 0) as n_documents,
-    guessed."precision",
-    labelled.recall
+    -- With one class, no guess could have been wrong.
+    case when count(*) over () > 1 then guessed."precision" end as "precision",
+    case when count(*) over () > 1 then labelled.recall end as recall
 from classes
 left join labelled on classes.label = labelled.label
 left join guessed on classes.label = guessed.hidden_guess

@@ -1,8 +1,8 @@
 -- One row: how far the documents have moved since the published corpus was learned.
--- Reads: {classifications}, {corpora}, {covered}, {uncovered}
+-- Reads: {classes}, {classifications}, {corpora}, {covered}, {uncovered}
 
 select
-    stored.basis is not null as has_classifier,
+    stored.basis is not null and (select count(*) from {{ classes }}) > 1 as has_classifier,
     stored.content_hash = fresh.content_hash as is_same,
     stored.basis = fresh.basis as has_same_basis,
     stored.embedder = fresh.embedder as has_same_embedder,

@@ -93,7 +93,7 @@ def test_readers_teach_with_no_known_label(linked):
 
 
 def test_a_case_id_that_pandas_wrote_as_a_float(project):
-    project.load("rankings", "case_id,reader_id,label,rank\n12,1,flu,1")
+    project.load("rankings", "case_id,reader_id,label,rank\n12,1,flu,1\n12,2,cold,1")
     project.load("documents", "document_id,case_id\na,12.0\nb,")
     project.run()
     assert project.sql("select source from document_labels order by 1") == [
@@ -194,12 +194,68 @@ def test_a_teams_view_over_a_table_with_a_name_that_we_use(project):
     assert len(project.sql(LABELS)) == 60
 
 
-def test_one_class_only(project):
-    project.load("documents", notes(known_label=first(1)))
+def only_flu(at, illness):
+    return illness * (illness == "flu")
+
+
+@pytest.mark.parametrize("options", [[], ["--classes", 1], ["--textbook"]])
+def test_one_known_class_labels_nothing(project, options):
+    project.load("documents", notes(known_label=only_flu))
+    message = project.refused("run", "--direct", *options)
+    assert "A second class is needed to label 60 documents" in message
+    assert "--classes K" in message
+    assert "60 documents with only one class" in project.ok("status").out
+
+
+def test_one_class_from_linked_cases_leaves_the_cases_to_be_fitted(study):
+    study.load("documents", notes(case_id=lambda at, _: "c" * (at == 0)))
+    outcome = study.run()
+    assert 'name only "flu"' in outcome.err
+    assert study.last_run("cases_fitted, documents_labelled, estimated_accuracy") == (4, 0, None)
+    assert study.sql(LABELS) == []
+    study.ok("report", "--output", "page.html")
+    assert "without a second class or --classes" in (study.folder / "page.html").read_text("utf-8")
+
+
+def test_hidden_labels_of_one_class_show_no_accuracy(project):
+    project.load("documents", notes(known_label=only_flu))
+    outcome = project.run("--classes", 3)
+    assert "rightly" not in outcome.out
+    assert "at least two classes" in outcome.err
+    assert project.sql("select distinct precision, recall from label_quality") == [(None, None)]
+    found = project.sql("select distinct document_id[4:], label from document_labels")
+    assert len(found) == len({label for _, label in found}) == 3
+
+
+@pytest.fixture
+def published_as_one_class(project):
+    """Thirty notes of sixty are known as flu, and the rest have been given that label."""
+    project.load("documents", notes(known_label=first(30)))
     project.run()
-    assert project.sql("select distinct label, probability, runner_up from document_labels") == [
-        ("flu", 1, None)
-    ]
+    project.sql("""
+        update documents set known_label = 'flu' where known_label is not null;
+        update _plausibly.documents set label = 'flu', probability = 1;
+        update _plausibly.documents set hidden_guess = 'flu' where source = 'known';
+        delete from _plausibly.classes where label != 'flu'
+    """)
+    return project
+
+
+def test_labels_that_had_one_class_are_withdrawn(published_as_one_class):
+    project = published_as_one_class
+    assert "rightly" not in project.ok("status").out
+    assert project.sql("select precision, recall from label_quality") == [(None, None)]
+    assert "A second class is needed" in project.run("--relearn", "never").err
+    assert project.sql(LABELS) == project.sql("from document_label_probabilities") == []
+    assert project.last_run("estimated_accuracy") == (None,)
+    assert project.sql("select count(known_label) from documents") == [(30,)]
+
+
+def test_a_stored_classifier_of_one_class_is_never_kept(published_as_one_class):
+    project = published_as_one_class
+    project.load("documents", notes(known_label=first(33)))
+    project.run("--relearn", "never")
+    assert not wrong(project)
 
 
 def test_vanishing_documents(linked):
@@ -249,7 +305,7 @@ def test_unusable_documents_are_left_out_whole(project):
         "select id, reason[:27] from rejects where kind = 'document' order by 1"
     ) == [
         ("59-allergy", "its rows have different tex"),
-        ("negative", 'the count of "x" is "-1", n'),
+        ("negative", "the count of a word is not "),
         (None, "document_id is blank"),
     ]
     assert len(project.sql(LABELS)) == 60

@@ -47,6 +47,7 @@ def stage_labelling(
         drift = staging.row(
             f"{_SQL}/drift",
             corpora=corpora,
+            classes=staging.published("classes"),
             unit=unit,
             covered=as_stored,
             uncovered=query(
@@ -60,7 +61,7 @@ def stage_labelling(
         if is_kept and not drift.has_same_embedder:
             fault = (
                 "The stored classifier was learned with other embeddings, so --relearn never can't "
-                "use it. Give the same --embed as then, or run once with --relearn always."
+                "use it. Run once with --relearn always, or undo any change to --embed."
             )
 
     def tables(some: Relation) -> dict[str, Relation]:

@@ -1,6 +1,7 @@
 """From the input tables to a corpus that is ready to label, and what a run says of it."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 from plausibly.ingest.tables import DOCUMENTS, MAX_COUNT, WORD_COUNTS
 from plausibly.models.documents.embeddings import stage_embeddings
@@ -39,7 +40,12 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
         documents=documents,
         rankings=staging.upcoming("rankings"),
     )
-    tally = staging.row(f"{_SQL}/tally", documents=documents, classes=classes)
+    tally = staging.row(
+        f"{_SQL}/tally",
+        documents=documents,
+        classes=classes,
+        published_classes=staging.published("classes"),
+    )
     rejects = staging.rejects(
         query(f"{_SQL}/rejects", corpus=corpus), lambda name, _: f"document {quoted(name or '')}"
     )
@@ -57,14 +63,20 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
         usable = counted(tally.used, "document")
         return [f"{usable} {state}, {rejects.n:,} rejected, {removed:,} to be removed"]
 
-    if is_learning and not (tally.classes or options.classes):
-        obstacle = (
-            f"There is nothing to learn from in {counted(tally.used, 'document')}: none has a "
-            "known_label, or a case_id with rankings. Add some, discover classes with --classes K, "
-            "or if that table is not meant for Plausibly, give --documents none."
-        )
-        lines = status("with nothing to learn from", 0)
-        return Staged(tally.used, rejects, obstacle=obstacle, warnings=warnings, status=lines)
+    n_classes = max(tally.classes, options.classes or 0)
+    is_invented = tally.published_classes == 1
+    if tally.used and n_classes < 2 and (is_learning or is_invented):
+        obstacle = _too_few_classes(tally)
+        state = "with only one class" if n_classes else "with nothing to learn from"
+        if is_invented:  # this run goes on, so that those labels don't stay published
+            none = staging.save(f"{_SQL}/none", documents=documents)
+            staged = stage_labelling(staging, none, classes, texts, embeddings, options)
+            warnings += ["A run withdraws the documents' labels, as they had one class.", obstacle]
+        else:
+            staged = Staged(obstacle=obstacle)  # the report shows warnings, and not this
+            warnings.append("No document is labelled anew without a second class or --classes.")
+        found = {"used": tally.used, "rejects": rejects, "warnings": warnings}
+        return replace(staged, prepare=None, status=status(state, 0), **found)
     if is_learning and options.classes and options.classes < tally.classes:
         fault = (
             f"--classes is {options.classes}, but the known labels and linked cases already name "
@@ -81,3 +93,18 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
     if staged.waiting and not is_learning:
         state = f"with {staged.waiting:,} waiting for the stored classifier"
     return replace(staged, losses=losses, status=status(state, losses.removed))
+
+
+def _too_few_classes(tally: SimpleNamespace) -> str:
+    usable = counted(tally.used, "document")
+    if tally.classes:
+        return (
+            f"A second class is needed to label {usable}: their known labels and linked cases name "
+            f"only {quoted(tally.first_class)}. Give some a known_label of another class, or "
+            "discover others with --classes K, where K is 2 or more."
+        )
+    return (
+        f"There is nothing to learn from in {usable}: none has a known_label, or a case_id with "
+        "rankings. Add some, discover two or more classes with --classes K, or if that table is "
+        "not meant for Plausibly, give --documents none."
+    )
