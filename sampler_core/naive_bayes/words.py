@@ -19,7 +19,7 @@ def telling_words(
 
     The weight is p log(p / q), where p is the share of the class's documents that have the word,
     and q that of the other documents, with half a document added so that it is never 0.
-    Exports recognise a rare word by this weight, so sql/exports/label_words.sql repeats it.
+    sql/exports/label_words.sql recovers the counts from the weight, so the two must agree.
     """
     pairs, inside = np.unique(
         labels[corpus.documents] * corpus.n_words + corpus.words, return_counts=True

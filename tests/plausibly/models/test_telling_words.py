@@ -76,3 +76,7 @@ def test_every_word_is_judged_by_how_many_documents_have_it(project):
     assert [row[:2] for row in found] == [row for row in stored if documents_with[row[1]] >= 5]
     assert [rank for label, _, rank in found if label == "r"][:3] == [1, 2, 3]
     assert {label for label, _ in stored} == {"p", "q", "r", "class_1"}
+
+    # With a document's row gone the counts can't be recovered, and still no rare word leaves.
+    project.sql("delete from _plausibly.documents where document_id = 'd59'")
+    assert all(documents_with[word] >= 5 for (word,) in project.sql(f"select word from {leaving}"))
