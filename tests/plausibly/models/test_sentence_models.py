@@ -135,6 +135,13 @@ def test_weights_beside_the_graph_are_part_of_the_model(tmp_path):
         find_model(folder)
 
 
+def test_weights_that_a_cache_keeps_in_another_folder(tmp_path):
+    folder = write_model(tmp_path / "model", {}, "model.onnx_data")
+    weights = tmp_path / "model/onnx/model.onnx_data"
+    weights.symlink_to(weights.rename(tmp_path / "blob"))
+    assert embedding(folder, "a") == direction(CLS + A + SEP)
+
+
 def test_embeddings_that_were_made_another_way_are_made_again(project):
     folder = write_model(project.folder / "model", {})
     project.load("documents", "document_id,text,known_label\n1,a,x\n2,b,y\n3,a c,")

@@ -82,7 +82,15 @@ def _open(model: SentenceModel) -> tuple[Any, Any]:
     onnxruntime.disable_telemetry_events()
     try:
         tokenizer = Tokenizer.from_file(str(model.tokenizer))
-        session = onnxruntime.InferenceSession(model.graph, providers=["CPUExecutionProvider"])
+        options = onnxruntime.SessionOptions()
+        # In Hugging Face's cache, a file of weights is a link that may lead to another folder. From
+        # 1.24 onnxruntime won't follow that, but it can be handed the contents.
+        if model.weights and hasattr(options, "add_external_initializers_from_files_in_memory"):
+            names = [path.relative_to(model.graph.parent).as_posix() for path in model.weights]
+            contents = [np.memmap(path, mode="r") for path in model.weights]
+            sizes = [len(content) for content in contents]
+            options.add_external_initializers_from_files_in_memory(names, contents, sizes)
+        session = onnxruntime.InferenceSession(model.graph, options, ["CPUExecutionProvider"])
     except Exception as error:  # neither library has a class of its own for these
         raise InputError(
             f"The model of --embed can't be loaded. Download it again, or name another. ({error})"
