@@ -99,6 +99,44 @@ def test_an_export_changes_all_the_tables_or_none(study, postgres, obstacle):
     assert postgres.sql("select distinct run_id from plausibly.case_labels") == ["1"]
 
 
+@pytest.mark.parametrize(
+    ("table", "label"),
+    [
+        ('"votes.2024"', "a"),
+        ('Public."votes.2024"', "a"),
+        ("votes.2024", "a"),
+        ('"my.lab"."Say ""b."""', "b"),
+    ],
+)
+def test_a_name_may_have_a_dot(project, postgres, table, label):
+    postgres.sql('''
+        create table "votes.2024" as select 1 as case_id, 'a' as label;
+        create schema "my.lab";
+        create table "my.lab"."Say ""b.""" as select 1 as case_id, 'b' as label
+    ''')
+    project.ok("load", "rankings", postgres.url, "--table", table)
+    assert project.sql("select case_id, label from rankings") == [("1", label)]
+
+
+def test_json_may_hold_what_text_cannot(project, postgres):
+    postgres.sql(r"""
+        create table votes (case_id int, label json, raw json, more json[]);
+        insert into votes values
+            (1, '"a\\u0000"', '{"x": "\u0000"}', array['"\ud800"'::json]),
+            (2, '"\ud83d\ude00"', '"\\\u0000\uDC00"', null)
+    """)
+    project.ok("load", "rankings", postgres.url, "--table", "votes")
+    assert project.sql("select label from rankings order by case_id") == [(r"a\u0000",), ("😀",)]
+
+
+def test_an_instant_is_one_id_in_every_time_zone(project, postgres):
+    query = "select timestamptz '2024-01-02 03:04+00' as case_id, 'r' as reader_id, 'a' as label"
+    for zone in "Asia/Tokyo", "America/Lima":
+        postgres.sql(f"alter database {postgres.name} set timezone = '{zone}'")
+        project.ok("load", "rankings", postgres.url, "--query", query)
+    assert project.sql("select case_id from rankings") == [("2024-01-02T03:04:00+00:00",)]
+
+
 def test_a_source_follows_its_table_and_outlives_a_failure(project, postgres, monkeypatch):
     postgres.sql(VOTES)
     monkeypatch.setenv("SECRET", PASSWORD)

@@ -8,11 +8,13 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from http import HTTPStatus
 from importlib import import_module
 from threading import Timer
 
 from prefect.client.orchestration import get_client
 from prefect.context import FlowRunContext, get_settings_context
+from prefect.exceptions import PrefectHTTPStatusError
 from prefect.settings import (
     PREFECT_API_AUTH_STRING,
     PREFECT_API_URL,
@@ -29,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def given_server() -> str | None:
-    """Return the server in Prefect's settings, if any. Tell the user, and see that it answers."""
+    """Return the server in Prefect's settings, if any. Name it, and see that it lets us in."""
     if not (url := get_current_settings().api.url):
         return None
     shown, profile = re.sub("//.*@", "//", url), get_settings_context().profile
@@ -45,6 +47,15 @@ def given_server() -> str | None:
                 f"The Prefect server at {shown} does not answer ({error}). Start it, unset "
                 "PREFECT_API_URL, or use `plausibly run --direct`."
             )
+        try:
+            client.hello()  # the health check needs no login, and this does
+        except PrefectHTTPStatusError as refusal:
+            if refusal.response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+                raise InputError(
+                    f"The Prefect server at {shown} refuses the login. Set PREFECT_API_AUTH_STRING "
+                    "to its user:password, or for Prefect Cloud set PREFECT_API_KEY, or use "
+                    "`plausibly run --direct`."
+                ) from None
     return shown
 
 

@@ -10,6 +10,7 @@ from plausibly.files import remove
 
 CACHE_BYTES = 2**28
 _M_ARENA_MAX = -8
+_AUTOTUNING = "--xla_gpu_autotune_level"
 
 
 def settings_for_jax() -> dict[str, str]:
@@ -25,7 +26,14 @@ def settings_for_jax() -> dict[str, str]:
             (cache / "compiled").mkdir(mode=0o700, parents=True, exist_ok=True)
             settings["JAX_COMPILATION_CACHE_DIR"] = str(cache / "compiled")
             settings["JAX_COMPILATION_CACHE_MAX_SIZE"] = str(CACHE_BYTES)
-    return {name: os.environ.get(name, value) for name, value in settings.items()}
+    chosen = {name: os.environ.get(name, value) for name, value in settings.items()}
+    return chosen | {"XLA_FLAGS": _without_autotuning(os.environ.get("XLA_FLAGS", "").strip())}
+
+
+def _without_autotuning(flags: str) -> str:
+    """XLA would time a GPU's kernels at each compilation, and its choice moves the last bits."""
+    names_a_file = flags and not flags.startswith("-")
+    return flags if names_a_file or _AUTOTUNING in flags else f"{flags} {_AUTOTUNING}=0".strip()
 
 
 def own_process() -> None:

@@ -86,12 +86,12 @@ def export_views(
     check_destination(warehouse, destination, format)
     stage = partial(_stage, warehouse, analysis, read_only=read_only)
     if is_address(destination):
-        from plausibly.warehouse.postgres import swap_tables
+        from plausibly.warehouse.postgres import renew_tables
 
         schema = schema or ("plausibly" if analysis == "main" else f"plausibly_{analysis}")
         with TemporaryDirectory(prefix="plausibly-") as folder:
             exported, files = stage(Path(folder), keeps_json=False)
-            swap_tables(destination, schema, files, warehouse.lock_timeout)
+            renew_tables(destination, schema, files, warehouse.lock_timeout)
         return exported
     path = Path(expand(destination)).expanduser().resolve()  # a link stays a link
     with warehouse.open(read_only=read_only) as connection:

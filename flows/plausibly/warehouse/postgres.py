@@ -1,37 +1,29 @@
-"""Copies of the result views as tables in Postgres.
+"""Copies of the result views as tables in Postgres: which tables are ours, and making them.
 
-Rows are deleted and inserted, and no table is dropped, so grants and views on them last. Readers
-see the old rows until the one transaction commits, and never wait for it.
+No table is dropped or emptied, so grants, keys and views on them last. Readers see the old rows
+until the one transaction commits.
 """
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from plausibly.environment import shown
 from plausibly.errors import InputError
 from plausibly.postgres import ask, transaction
 from plausibly.warehouse.marts import SIGNATURE, marts
-from plausibly.warehouse.sql import identifier, literal
+from plausibly.warehouse.postgres_rows import columns_of, renew_rows
+from plausibly.warehouse.sql import identifier, literal, source
 
 if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Cursor
 
 _LONGEST_NAME = 63  # bytes; Postgres would cut a longer one
-_OBJECTS = """
-    select
-        relname::text,
-        relkind = 'r' and (obj_description(pg_class.oid, 'pg_class') like '%' || $2) is true
-    from pg_class inner join pg_namespace on relnamespace = pg_namespace.oid
-    where nspname = $1
-"""
-_COLUMNS = (
-    "select attname::text from pg_attribute where attrelid = $1::regclass and not attisdropped"
-)
+# A check that is always true. Unlike a comment, nobody has a reason to edit it.
+_MARK = "published_by_plausibly"
 _TYPES = {
     pa.string(): "text",
     pa.bool_(): "boolean",
@@ -43,52 +35,63 @@ _TYPES = {
 }
 
 
-def swap_tables(address: str, schema: str, files: Mapping[str, Path], patience: float) -> None:
+class _Existing(NamedTuple):
+    """A row of sql/postgres/objects.sql."""
+
+    name: str
+    is_table: bool
+    is_marked: bool
+    is_signed: bool
+    first_comment: str | None
+    may_alter: bool
+    needs_identity: bool
+
+    @property
+    def is_ours(self) -> bool:
+        """A table that has no mark yet is known by its comment, or by that of its first column."""
+        has_our_column = self.first_comment == next(iter(marts()[self.name].columns.values()))
+        return self.is_table and (self.is_marked or self.is_signed or has_our_column)
+
+
+def renew_tables(address: str, schema: str, files: Mapping[str, Path], patience: float) -> None:
     """Give each view's table the rows of its Parquet file. Wait `patience` seconds for a lock."""
     if not 0 < len(schema.encode()) <= _LONGEST_NAME:
         raise InputError(
             f"The schema's name should have 1 to {_LONGEST_NAME} bytes. Choose another."
         )
     with transaction(address) as cursor:
+        # Each statement must see what was committed while it waited for a lock.
+        cursor.execute("set transaction isolation level read committed")
         cursor.execute(f"set local lock_timeout = {int(min(patience, 2e6) * 1000) + 1}")
         ask(cursor, "select pg_advisory_xact_lock(hashtext('plausibly.' || $1))::text", schema)
         # Asking for a schema that is there would need the right to make one.
         if not ask(cursor, "select 1 from pg_namespace where nspname = $1", schema):
             cursor.execute(f"create schema {identifier(schema)}")
-        is_ours = dict(ask(cursor, _OBJECTS, schema, SIGNATURE))
-        if taken := [view for view in files if not is_ours.get(view, True)]:
+        objects = ask(cursor, source("postgres/objects"), schema, _MARK, SIGNATURE)
+        existing = {row[0]: _Existing(*row) for row in objects if row[0] in files}
+        if taken := [name for name, found in existing.items() if not found.is_ours]:
             raise InputError(
                 f"{shown(address)} has {schema}.{taken[0]}, and Plausibly did not make it, so "
                 "nothing was exported. Rename it, or name another schema."
             )
         for view, file in files.items():
-            with pq.ParquetFile(file) as parquet:
-                _prepare(cursor, schema, view, parquet.schema_arrow, is_new=view not in is_ours)
-                batches = map(_without_nul, parquet.iter_batches())
-                rows = pa.RecordBatchReader.from_batches(parquet.schema_arrow, batches)
-                cursor.adbc_ingest(view, rows, mode="append", db_schema_name=schema)
+            _prepare(cursor, schema, view, file, existing.get(view))
+        renew_rows(cursor, schema, files)
 
 
-def _prepare(cursor: "Cursor", schema: str, view: str, fields: pa.Schema, *, is_new: bool) -> None:
-    """Leave an empty table with these columns. A later release may add some."""
+def _prepare(cursor: "Cursor", schema: str, view: str, file: Path, found: _Existing | None) -> None:
+    """Leave a marked table with the file's columns. A later release may add some."""
     table, mart = identifier(schema, view), marts()[view]
-    if is_new:
+    if not found:
         cursor.execute(f"create table {table} ()")
         cursor.execute(f"comment on table {table} is {literal(f'{mart.grain} {SIGNATURE}')}")
-    present = {name for (name,) in ask(cursor, _COLUMNS, table)}
-    for field in (field for field in fields if field.name not in present):
+    if not found or (found.may_alter and not found.is_marked):
+        cursor.execute(f"alter table {table} add constraint {_MARK} check (true) no inherit")
+    # Without one, Postgres refuses to update or delete in a table that it replicates.
+    if not found or found.needs_identity:
+        cursor.execute(f"alter table {table} replica identity full")
+    present = columns_of(cursor, table)
+    for field in (field for field in pq.read_schema(file) if field.name not in present):
         column = identifier(field.name)
         cursor.execute(f"alter table {table} add column {column} {_TYPES[field.type]}")
         cursor.execute(f"comment on column {table}.{column} is {literal(mart.columns[field.name])}")
-    cursor.execute(f"delete from {table}")
-
-
-def _without_nul(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Postgres can't hold that character in text."""
-    columns = [
-        pc.replace_substring(its, "\0", "\N{REPLACEMENT CHARACTER}")
-        if its.type == pa.string()
-        else its
-        for its in batch.columns
-    ]
-    return pa.RecordBatch.from_arrays(columns, schema=batch.schema)

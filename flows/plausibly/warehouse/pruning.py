@@ -1,8 +1,8 @@
 """Forgetting an analysis's older runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from plausibly.errors import InputError
+from plausibly.runs import Run
 from plausibly.warehouse.connection import Connection, Warehouse
 from plausibly.warehouse.history import History
 from plausibly.warehouse.marts import drop_marts, drop_schema
@@ -12,20 +12,28 @@ from plausibly.warehouse.sql import identifier, identifiers, run, value
 
 
 def prune_runs(
-    warehouse: Warehouse, analysis: str, keep: int, history: Sequence[History]
+    warehouse: Warehouse,
+    analysis: str,
+    keep: int,
+    history: Sequence[History],
+    trim: Callable[[Connection, Sequence[Run]], None],
 ) -> tuple[int, int]:
     """Keep the last `keep` published runs. Return how many runs went, and how many stay.
 
     Failed runs go with the published ones before them. Keeping none removes the views too.
+    A result that stays may have parts that no kept run shows. `trim` removes those, and is given
+    the kept runs, newest first.
     """
     count = "select count(*) from _plausibly.runs where analysis = ?"
     with warehouse.open() as connection:
         migrate(connection)
         if not (before := value(connection.execute(count, [analysis]))):
-            raise InputError(f"The analysis {analysis} has no runs. Name another with --analysis.")
+            return 0, 0
         kept = last_runs(connection, analysis, min(keep, before), "published")
         if len(kept) == keep:
             _forget(connection, history, analysis, kept[-1].run_id if kept else None)
+        if kept:
+            trim(connection, kept)
         if not keep:
             drop_marts(connection, analysis)
         after = value(connection.execute(count, [analysis]))

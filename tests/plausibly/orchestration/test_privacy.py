@@ -84,8 +84,13 @@ def test_a_temporary_server_is_locked_and_no_marker_is_left_anywhere(project, tm
     ) as runs:
         api = next(line for line in runs.stdout if line.startswith("at ")).split()[1]
         assert_tells_strangers_nothing(api)
+        login = {"PREFECT_API_URL": api, "PREFECT_API_AUTH_STRING": "plausibly:hunter2"}
+        command = [sys.executable, "-m", "plausibly", "run"]
+        wrong = subprocess.run(command, env=environment | login, capture_output=True, text=True)
         _, errors = runs.communicate("\n")
 
+    assert (wrong.returncode, "hunter2" in wrong.stderr) == (2, False)
+    assert "refuses the login. Set PREFECT_API_AUTH_STRING" in wrong.stderr
     assert project.sql("select status from runs order by run_id") == [
         ("published",),
         *[("failed",)] * 3,
