@@ -1,6 +1,7 @@
 """plausibly prune"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from plausibly.pipeline.attempt import enter_failures, sampled_folder, turn
 from plausibly.pipeline.damage import DAMAGED
 from plausibly.pipeline.stage import open_staging
 from plausibly.runs import Run
-from plausibly.settings import Settings, read_settings
+from plausibly.settings import Settings, read_settings, read_sources
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
-from plausibly.warehouse.pruning import prune_runs
+from plausibly.warehouse.pruning import prune_runs, prune_sources
 from plausibly.warehouse.rewriting import rewrite
 from plausibly.wording import counted
 
@@ -50,6 +51,8 @@ def prune(
             pruned, kept = prune_runs(warehouse, analysis, keep, HISTORY, partial(_trim, staged))
         finally:
             remove(staged)
+        with suppress(InputError):  # sources are named, though they can't be read from here
+            prune_sources(warehouse, are_any_named=bool(read_sources(warehouse.path)))
         rewrite(warehouse)
     if not pruned + kept:
         raise InputError(f"The analysis {analysis} has no runs. Name another with --analysis.")

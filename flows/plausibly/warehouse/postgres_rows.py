@@ -58,7 +58,7 @@ class _Copy(NamedTuple):
         """The columns that say which row is which."""
         return [name for name in keys().get(self.view, self.columns[1:]) if name in self.columns]
 
-    def count(self, cursor: "Cursor", file: str, **pieces: Sql | list[Sql]) -> int:
+    def apply(self, cursor: "Cursor", file: str, **pieces: Sql | list[Sql]) -> int:
         """Run a statement of sql/postgres/ on the two tables, and return what it counts."""
         statement, _ = render(
             f"postgres/{file}",
@@ -96,7 +96,7 @@ def renew_rows(cursor: "Cursor", schema: str, files: Mapping[str, Path]) -> None
         found = ask(cursor, source("postgres/references"), copy.table)
         references[view] = [_Reference(*row) for row in found]
     order = _referring_first(schema, references)
-    n_gone = {view: copies[view].count(cursor, "merge") for view in reversed(order)}
+    n_gone = {view: copies[view].apply(cursor, "merge") for view in reversed(order)}
     for view in order:
         if n_gone[view]:
             _retire(cursor, copies[view], references[view])
@@ -136,7 +136,7 @@ def _retire(cursor: "Cursor", copy: _Copy, references: list[_Reference]) -> None
     needs = ["false", *filled_by_users, *(reference.condition for reference in references)]
     kept = {*copy.key, *(name for reference in references for name in reference.referred)}
     results = identifiers(name for name in copy.columns if name not in kept)
-    if n_kept := copy.count(cursor, "retire", is_needed=Sql(" or ".join(needs)), results=results):
+    if n_kept := copy.apply(cursor, "retire", is_needed=Sql(" or ".join(needs)), results=results):
         log.info(
             "The table %s keeps the keys of %s that the results no longer have, as your own data "
             "may depend on them.",

@@ -43,6 +43,14 @@ def prune_runs(
     return before - after, after
 
 
+def prune_sources(warehouse: Warehouse, *, are_any_named: bool) -> None:
+    """Forget the copies of former sources. A run sees to that only while others are named."""
+    with warehouse.open() as connection:
+        if not are_any_named:
+            connection.execute("delete from _plausibly.source_parts")
+        run(connection, "history/prune_mirrors")
+
+
 def _forget(
     connection: Connection, history: Sequence[History], analysis: str, first_kept: int | None
 ) -> None:

@@ -84,13 +84,8 @@ def test_a_temporary_server_is_locked_and_no_marker_is_left_anywhere(project, tm
     ) as runs:
         api = next(line for line in runs.stdout if line.startswith("at ")).split()[1]
         assert_tells_strangers_nothing(api)
-        login = {"PREFECT_API_URL": api, "PREFECT_API_AUTH_STRING": "plausibly:hunter2"}
-        command = [sys.executable, "-m", "plausibly", "run"]
-        wrong = subprocess.run(command, env=environment | login, capture_output=True, text=True)
         _, errors = runs.communicate("\n")
 
-    assert (wrong.returncode, "hunter2" in wrong.stderr) == (2, False)
-    assert "refuses the login. Set PREFECT_API_AUTH_STRING" in wrong.stderr
     assert project.sql("select status from runs order by run_id") == [
         ("published",),
         *[("failed",)] * 3,
@@ -124,6 +119,23 @@ def test_records_reach_prefect_only_when_asked_even_from_a_subflow(client, proje
     with pytest.raises(plausibly.InputError):
         plausibly.refresh(strict=True, log_records=True)
     assert eventually(quoted)
+
+
+@pytest.mark.xdist_group("prefect")
+def test_the_server_of_the_manual_is_locked(server):
+    assert_tells_strangers_nothing(f"http://127.0.0.1:{server}/api/")
+
+
+@pytest.mark.xdist_group("prefect")
+@pytest.mark.parametrize("command", [["run"], ["serve", "--cron", "0 2 * * *"]])
+@pytest.mark.parametrize("login", ["plausibly:hunter2", None])
+def test_a_wrong_login_is_refused_before_anything_runs(client, study, command, login):
+    from prefect.settings import PREFECT_API_AUTH_STRING, temporary_settings
+
+    with temporary_settings({PREFECT_API_AUTH_STRING: login or ""}):
+        error = study.refused(*command)
+    assert "refuses the login. Set PREFECT_API_AUTH_STRING" in error
+    assert "hunter2" not in error
 
 
 def test_a_profile_is_obeyed_and_its_server_is_named_first(study):

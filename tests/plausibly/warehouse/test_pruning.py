@@ -165,6 +165,18 @@ def test_a_deleted_document_is_nowhere_in_the_bytes(project, relearn):
     assert found == [*(row[:2] for row in labels), ("id-93f1x", "flu")]
 
 
+def test_the_copy_of_a_source_goes_once_it_is_no_source(project):
+    project.write("notes.csv", DOCUMENTS)
+    project.write("plausibly.toml", '[[source]]\nkind = "documents"\npath = "notes.csv"')
+    project.run()
+    copies = "select 1 from _plausibly.source_parts union all select 1 from _plausibly.mirrors"
+    project.ok("prune", "--keep", 1)
+    assert len(project.sql(copies)) == 2
+    project.write("plausibly.toml", "")
+    project.ok("prune", "--keep", 1)
+    assert (project.sql(copies), project.sql("select count(*) from documents")) == ([], [(4,)])
+
+
 def test_a_warehouse_with_no_run_is_written_anew_too(project):
     project.load("documents", f"{DOCUMENTS}\n5,zebulon,")
     project.sql("delete from documents where document_id = '5'")
