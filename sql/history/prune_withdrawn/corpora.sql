@@ -1,11 +1,7 @@
--- A corpus that is about to lose documents must not pass for unchanged if they are loaded again.
--- Reads: _plausibly.corpora, _plausibly.documents, {withdrawn}
+-- A corpus that loses documents must not pass for unchanged if they are loaded again. Its hash stays
+-- in front, as those of its classifications take that in.
+-- Reads: _plausibly.corpora, {withdrawn}
 
 update _plausibly.corpora
-set content_hash = md5(content_hash)
-where since_run in (
-    select since_run
-    from _plausibly.documents
-    semi join {{ withdrawn }} using (since_run, document_id)
-    where content_hash is not null
-)
+set content_hash = left(content_hash, 32) || ' pruned'
+where since_run in (select since_run from {{ withdrawn }})
