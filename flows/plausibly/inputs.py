@@ -28,6 +28,10 @@ class InputTable:
     numbered: str | None = None
     vector: str | None = None  # a column of lists of numbers, which is too bulky to stage
     family: str | None = None  # how the names begin of any further columns, which hold numbers
+    # The columns that say which thing an id names. If they differ, the id was used again.
+    identity: tuple[str, ...] = ()
+    outcome: str | None = None  # what is found out about that thing, perhaps only later
+    may_append: bool = False  # whether rows with a stored unit's id can be further ones
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -38,6 +42,10 @@ class InputTable:
         """Return its columns, and then those of these names that belong to its family."""
         family = {its for its in names if self.family and its.startswith(self.family)}
         return [*self.columns, *sorted(family - {self.family})]
+
+    def is_number(self, name: str) -> bool:
+        """Whether one of `columns_among` holds a number."""
+        return name != self.vector and (name in self.types or name not in self.columns)
 
     @property
     def kind(self) -> str:

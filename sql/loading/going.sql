@@ -9,6 +9,6 @@ where
     $replace
     or exists (from {{ incoming }} as incoming where {{ same_unit(unit) }})
     {% if numbered %}or (
-        regexp_extract(stored.{{ numbered }}::varchar, '(?s)^(.*#)\d+(/[^/]*)?$', 1) in (select unnest($origins))
+        regexp_extract(stored.{{ numbered }}::varchar, '(?s)^(.*)#\d+(/[^/]*)?$', 1) in (select unnest($origins))
         {% if group %}and {{ tidy('stored.' ~ group) }} in (select {{ group }} from {{ incoming }}){% endif %}
     ){% endif %}

@@ -1,7 +1,9 @@
 """plausibly export"""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 from plausibly.cli.options import Analysis, Db, LockTimeout
 from plausibly.environment import expand, is_address, shown
@@ -19,6 +21,7 @@ def export(
     *,
     format: ExportFormat | Literal["label-studio"] = "parquet",
     schema: str | None = None,
+    preselect: Annotated[bool, Parameter(negative=())] = False,
     analysis: Analysis = None,
     db: Db = None,
     lock_timeout: LockTimeout = LOCK_TIMEOUT,
@@ -34,17 +37,23 @@ def export(
         format: The format of the files in a folder. label-studio writes the review queue as tasks,
             in a folder or in one file ending in .json.
         schema: The schema in Postgres. By default that in plausibly.toml, else plausibly.
+        preselect: Send each task's label to Label Studio as a prediction. Readers then find it
+            chosen, so their answers are no longer independent of it.
     """
     warehouse, path = Warehouse.at(db, lock_timeout), expand(path)
     warehouse.require()
     settings = read_settings(warehouse.path, {"analysis": analysis, "export_schema": schema})
     if schema is not None and not is_address(path):
         raise InputError("--schema is only for a postgresql:// address. Leave it out.")
+    if preselect and format != "label-studio":
+        raise InputError("--preselect is only for --format label-studio. Leave it out.")
     if format == "label-studio":
         from plausibly.report.tasks import write_tasks
 
         refuse_address("The export", path)
-        run_id, n_tasks = write_tasks(warehouse, settings.analysis, Path(path).expanduser())
+        run_id, n_tasks = write_tasks(
+            warehouse, settings.analysis, Path(path).expanduser(), preselect=preselect
+        )
         print(
             f"Exported the review queue of run {run_id} to {path}, as {counted(n_tasks, 'task')}."
         )

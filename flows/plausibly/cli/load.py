@@ -1,8 +1,8 @@
 """plausibly load"""
 
 import logging
+from collections.abc import Callable
 from dataclasses import fields
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -17,12 +17,13 @@ from plausibly.ingest.tables import Omitted
 from plausibly.inputs import InputTable
 from plausibly.models.registry import INPUTS, MODELS
 from plausibly.pipeline.attempt import catch_up
-from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
-from plausibly.warehouse.loading import clear_blanked, create_inputs, store
+from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
+from plausibly.warehouse.loading import Stored, clear_blanked, create_inputs, store, stored_rows
 from plausibly.warehouse.staging import Staging
-from plausibly.wording import counted, quoted
+from plausibly.wording import counted, plural, quoted
 
 if TYPE_CHECKING:
+    from plausibly.ingest.comparing import Intent, OverlapError
     from plausibly.ingest.rows import Rows
 
 log = logging.getLogger(__name__)
@@ -59,6 +60,8 @@ def load(
     encoding: str = "utf-8-sig",
     table: str | None = None,
     query: str | None = None,
+    append: _Flag = False,
+    update: _Flag = False,
     replace: _Flag = False,
     db: Db = None,
     lock_timeout: LockTimeout = LOCK_TIMEOUT,
@@ -68,7 +71,8 @@ def load(
     Rankings have the columns case_id, reader_id, label and rank, of which only label is needed;
     labels need label; gold needs case_id and label; documents need document_id; word-counts need
     document_id, word and count; predictions need case_id, label and score; matches need label_a,
-    label_b and winner. What comes in replaces what is stored, so loading twice changes nothing.
+    label_b and winner. Loading twice changes nothing. A load that could mean either the
+    same rows again or further ones stops, and asks for --append, --update or --replace.
 
     Args:
         kind: The table to fill.
@@ -99,9 +103,12 @@ def load(
         encoding: The encoding of text files.
         table: The table or view to read from Postgres, as name or schema.name.
         query: A query to read from Postgres instead.
+        append: The rows are further ones, whatever the file is called and whatever ids it uses.
+        update: The rows correct those that a file of this name gave, or that have these ids.
         replace: Empty the table first.
     """
     given = dict(locals())
+    from plausibly.ingest.comparing import OverlapError, intent_of
     from plausibly.ingest.parts import offering, spell_warnings
 
     if unknown := [file for file in files if file.startswith("--")]:
@@ -109,37 +116,76 @@ def load(
     target, warehouse = _TABLES[kind], Warehouse.at(db, lock_timeout)
     reading = Reading.of(target, **{field.name: given[field.name] for field in fields(Reading)[1:]})
 
-    def spell(other: Reading, *, replace: bool = replace) -> str:
+    intent = intent_of(append=append, update=update, table=target)
+    choices = [f"--{name}" for name in ("append", "update", "replace") if given[name]]
+
+    def spell(other: Reading, chosen: list[str] = choices) -> str:
         place = [f"--{name}={given[name]}" for name in ("table", "query") if given[name]]
-        flags = [*place, *other.as_flags(), *["--replace"] * replace]
+        flags = [*place, *other.as_flags(), *chosen]
         return command_for(warehouse, "load", kind, *map(shown, files), *flags)
 
-    with offering(spell):
-        rows = _read(files, table, query, reading, warehouse.path.parent)
-    warehouse.create()
-    with warehouse.open() as connection:
-        create_inputs(connection, (its for its in INPUTS if its.is_reserved and target.is_reserved))
-        stored = store(connection, target, rows.frame, rows.origins, replace=replace)
-        if rows.blanked:
-            clear_blanked(connection, target, rows.blanked)
+    try:
+        with offering(spell):
+            rows = _read(files, table, query, reading, warehouse.path.parent, append=append)
+        warehouse.create()
+        with warehouse.open() as connection:
+            reserved = (its for its in INPUTS if its.is_reserved and target.is_reserved)
+            create_inputs(connection, reserved)
+            rows, stored = _store(connection, rows, intent, replace=replace)
+            if known := rows.beside:
+                store(connection, known.table, known.frame)
+    except OverlapError as error:
+        kept = ["--replace"] * replace
+        raise _asking(error, target, lambda flag: spell(reading, [flag, *kept])) from None
     removed = f", removed {stored.removed:,}" if replace or stored.removed else ""
     print(
         f"Loaded {counted(len(rows.frame), 'row')} into {warehouse.path}: added "
         f"{counted(stored.added, target.noun)}, replaced {stored.replaced:,}{removed}.",
+        *([f"Gave {counted(len(known.frame), 'document')} a known label."] if known else []),
         *rows.describe(),
         sep="\n",
     )
     # Read another way, the rows may have other ids, and so would not replace these.
-    for warning in spell_warnings(
-        rows.warnings, partial(spell, replace=replace or stored.was_empty)
-    ):
+    again = ["--replace" if replace or stored.was_empty else "--update"]
+    for warning in spell_warnings(rows.warnings, lambda other: spell(other, again)):
         log.warning("%s", warning)
     catch_up(warehouse)
     _check_load(warehouse, target)
 
 
+def _store(
+    connection: Connection, rows: "Rows", intent: "Intent | None", *, replace: bool
+) -> tuple["Rows", Stored]:
+    from plausibly.ingest.overlaps import may_overlap, reconcile
+
+    table, met = rows.table, rows.frame.clear()
+    if may_overlap(rows, intent) and not replace:
+        met = stored_rows(connection, table, rows.frame, rows.origins)
+    rows = reconcile(rows, met, intent)
+    stored = store(connection, table, rows.frame, rows.origins, replace=replace)
+    if rows.blanked:
+        clear_blanked(connection, table, rows.blanked)
+    return rows, stored
+
+
+def _asking(error: "OverlapError", table: InputTable, spell: Callable[[str], str]) -> InputError:
+    things = plural(2, table.noun)
+    offers = {"--append": f"If they are further {things}, this keeps them all"}
+    if error.is_with_stored:
+        offers["--update"] = "If they are the same ones, this puts the new in place of the old"
+        offers["--replace"] = f"This empties the table {table.name} first"
+    lines = [f"{meaning}:\n  {spell(flag)}" for flag, meaning in offers.items()]
+    return InputError("\n".join([f"{error} Nothing was changed.", *lines]))
+
+
 def _read(
-    files: list[str], table: str | None, query: str | None, reading: Reading, home: Path
+    files: list[str],
+    table: str | None,
+    query: str | None,
+    reading: Reading,
+    home: Path,
+    *,
+    append: bool,
 ) -> "Rows":
     from plausibly.ingest.rows import combine, read_files, read_postgres
 
@@ -147,7 +193,7 @@ def _read(
         return combine([read_postgres(address, table, query, reading)], reading)
     if table or query or any(map(is_address, files)):
         raise InputError("--table and --query go with one postgresql:// address, and no file.")
-    return read_files([Path(file) for file in files], reading, home)
+    return read_files([Path(file) for file in files], reading, home, append=append)
 
 
 def _check_load(warehouse: Warehouse, table: InputTable) -> None:

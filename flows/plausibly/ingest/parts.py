@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
@@ -29,6 +30,8 @@ from plausibly.wording import counted
 
 Opener = Callable[[File, Reading], Table | Cells]
 Spelling = Callable[[Reading], str]
+MADE_UP = pl.Enum(["name", "row"])  # the file's name, or a row's number
+BESIDE = Reading(DOCUMENTS)  # of what a part has `beside` its own rows
 _MOST_MENDS = 5
 _MOST_WARNINGS = 5
 
@@ -43,7 +46,10 @@ class RemediedError(InputError):
 
 @dataclass(frozen=True)
 class Part:
-    """What one file gives, abstentions included. `frame` has each row's `at`."""
+    """What one file gives, abstentions included. `frame` has each row's `at`.
+
+    If the file doesn't name its cases or its model, `made_up` there says what stands in for that.
+    """
 
     name: str
     counted_in: str
@@ -52,23 +58,33 @@ class Part:
     ignored: Sequence[str] = ()  # headers
     notes: Sequence[str] = ()
     warnings: Sequence[tuple[str, Reading | None]] = ()  # each with the reading that it points to
+    beside: "Part | None" = None  # the known labels that came with a review's rankings
 
     def place(self, at: int) -> str:
         """Name a row, for a message."""
         return f"{self.name}, {self.counted_in} {at}"
 
 
+class _Checked(NamedTuple):
+    cells: Cells
+    frame: pl.DataFrame
+    origin: str
+    beside: Part | None = None
+
+
 def read_part(file: File, open_table: Opener, reading: Reading) -> Part:
     """Read and check a file."""
     find_remedy = partial(_find_remedy, file, open_table, reading)
     try:
-        cells, frame, origin = _checked(file, open_table(file, reading.of_file), reading)
+        cells, frame, origin, beside = _checked(file, open_table(file, reading.of_file), reading)
     except MisfitError as error:
         if remedy := find_remedy(error.changes):
             raise RemediedError(str(error), remedy) from None
         raise
     warnings = [(doubt.message, find_remedy(doubt.changes)) for doubt in cells.doubts]
-    return Part(cells.name, cells.counted_in, origin, frame, cells.ignored, cells.notes, warnings)
+    return Part(
+        cells.name, cells.counted_in, origin, frame, cells.ignored, cells.notes, warnings, beside
+    )
 
 
 @contextmanager
@@ -97,7 +113,7 @@ def _find_remedy(
             if (changed := reading.changed(changes)) == reading:
                 break
             table = open_table(file, (reading := changed).of_file)
-            cells, frame, _ = _checked(
+            cells, frame, *_ = _checked(
                 file, table.shortened() if isinstance(table, Table) else table, reading
             )
         except MisfitError as error:
@@ -110,16 +126,20 @@ def _find_remedy(
     return None
 
 
-def _checked(file: File, table: Table | Cells, reading: Reading) -> tuple[Cells, pl.DataFrame, str]:
+def _checked(file: File, table: Table | Cells, reading: Reading) -> _Checked:
     if reading.table is MATCHES and (ranked := _as_rankings(file, table, reading)):
-        cells, frame, origin = _checked(file, table, ranked)
-        return *from_rankings(cells, frame, origin, ranked), origin
+        cells, frame, origin, _ = _checked(file, table, ranked)
+        return _Checked(*from_rankings(cells, frame, origin, ranked), origin)
     if isinstance(table, Cells):
-        return *_arranged(table, file, reading), file.origin
+        return _Checked(*_arranged(table, file, reading), file.origin)
     if table.sheet:
         file = replace(file, origin=f"{file.origin}[{table.sheet}]")
     if tool := find_tool(table, file, reading):
-        return *_arranged(read_export(tool, table, file, reading), file, reading), file.origin
+        cells, known = read_export(tool, table, file, reading)
+        beside = None
+        if known:
+            beside = Part(known.name, known.counted_in, file.origin, check_cells(known, DOCUMENTS))
+        return _Checked(*_arranged(cells, file, reading), file.origin, beside)
     doubts = doubt_tool(table, file, reading)
     table = read_survey_headers(follow_paths(table, reading), reading)
     try:
@@ -133,7 +153,7 @@ def _checked(file: File, table: Table | Cells, reading: Reading) -> tuple[Cells,
         raise
     if reading.table is RANKINGS:
         cells = _with_second_thoughts(table, cells, reading)
-    return replace(cells, doubts=[*doubts, *cells.doubts]), frame, file.origin
+    return _Checked(replace(cells, doubts=[*doubts, *cells.doubts]), frame, file.origin)
 
 
 def _as_rankings(file: File, table: Table | Cells, reading: Reading) -> Reading | None:
@@ -153,11 +173,12 @@ def _as_rankings(file: File, table: Table | Cells, reading: Reading) -> Reading 
 def _arranged(cells: Cells, file: File, reading: Reading) -> tuple[Cells, pl.DataFrame]:
     cells = cells.blanking(reading.missing)
     if reading.table is RANKINGS:
-        return arrange(cells, file, reading)
+        return _marking(*arrange(cells, file, reading), _made_up_case(cells, reading))
     if reading.table is MATCHES:
         return arrange_matches(cells, file.origin)
     if reading.table is PREDICTIONS:
-        return arrange_predictions(cells, file.stem, reading)
+        made_up = None if "model" in cells.frame or reading.model else "name"
+        return _marking(*arrange_predictions(cells, file.stem, reading), made_up)
     frame = check_cells(cells, reading.table)
     if name := {GOLD: "label", DOCUMENTS: "known_label"}.get(reading.table):
         frame = split_labels(frame, name, reading).drop("place")
@@ -166,6 +187,18 @@ def _arranged(cells: Cells, file: File, reading: Reading) -> tuple[Cells, pl.Dat
         ]
         cells = replace(cells, doubts=[*cells.doubts, *doubts])
     return cells, frame
+
+
+def _made_up_case(cells: Cells, reading: Reading) -> str | None:
+    if "case_id" in cells.frame:
+        return None
+    if reading.has_a_row_a_case:
+        return "name" if reading.case else "row"  # pooled, a row's number goes into its round
+    return None if reading.case else "name"
+
+
+def _marking(cells: Cells, frame: pl.DataFrame, made_up: str | None) -> tuple[Cells, pl.DataFrame]:
+    return cells, frame.with_columns(made_up=pl.lit(made_up, MADE_UP)) if made_up else frame
 
 
 def _as_votes(table: Table, reading: Reading) -> Changes:

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, StrictBool, TypeAdapter, ValidationError
 
 from plausibly.environment import expand, is_address, shown
 from plausibly.errors import InputError
+from plausibly.ingest.comparing import Intent, intent_of
 from plausibly.ingest.reading import Reading
 from plausibly.inputs import InputTable
 from plausibly.wording import quoted
@@ -21,7 +22,8 @@ _TYPES = (
     | dict.fromkeys(_PLACE, str)
     | dict.fromkeys(["use", "missing"], str | list[str])
     | dict.fromkeys(["column", "where"], str | list[str] | dict[str, StrictBool | str | list[str]])
-    | {"label_names": str, "replace": bool}
+    | dict.fromkeys(["append", "update", "replace"], bool)
+    | {"label_names": str}
 )
 
 
@@ -36,6 +38,8 @@ class Source:
     table: str | None
     query: str | None
     replace: bool  # nothing else stays in the input table
+    intent: Intent | None
+    lender: str = ""  # the key of a source of another kind, whose files give these rows too
 
     @property
     def name(self) -> str:
@@ -47,7 +51,7 @@ class Source:
         """Stays the same while it reads the same place in the same way."""
         place = self.path, self.url and shown(self.url), self.table, self.query
         text = json.dumps([self.reading.table.name, *place, self.reading.options], default=str)
-        return hashlib.sha256(text.encode()).hexdigest()[:16]
+        return hashlib.sha256((text + self.lender).encode()).hexdigest()[:16]
 
 
 def parse_sources(entries: object, tables: Sequence[InputTable], home: Path) -> list[Source]:
@@ -81,8 +85,10 @@ def _parse(
     if "label_names" in options:
         options["label_names"] = home / Path(options["label_names"]).expanduser()
     replace = options.pop("replace", False)
+    append, update = options.pop("append", False), options.pop("update", False)
+    intent = intent_of(append=append, update=update, table=table)
     found = path and home / Path(path).expanduser()
-    return Source(number, Reading.of(table, **options), found, url, name, query, replace)
+    return Source(number, Reading.of(table, **options), found, url, name, query, replace, intent)
 
 
 def _checked(key: str, value: object) -> Any:  # noqa: ANN401

@@ -19,6 +19,7 @@ RANKINGS = InputTable(
     help="The table or view of rankings, as name or schema.name, or none.",
     types={"rank": "double", "weight": "bigint"},
     numbered="round",
+    may_append=True,
 )
 LABELS = InputTable(
     name="labels",
@@ -50,6 +51,9 @@ DOCUMENTS = InputTable(
     types={"embedding": "float[]"},
     merges=True,
     vector="embedding",
+    identity=("text",),
+    outcome="known_label",
+    may_append=True,
 )
 WORD_COUNTS = InputTable(
     name="word_counts",
@@ -71,6 +75,7 @@ PREDICTIONS = InputTable(
     help="The table or view of models' predictions, or none.",
     types={"score": "double"},
     if_unrelated="No model is scored",
+    may_append=True,
 )
 MATCHES = InputTable(
     name="matches",
@@ -84,4 +89,7 @@ MATCHES = InputTable(
     if_unrelated="No leaderboard is made",
     numbered="match_id",
     family="effect_",
+    identity=("label_a", "label_b", "reader_id", "case_id", "board"),
+    outcome="winner",
+    may_append=True,
 )

@@ -8,15 +8,24 @@ import io
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
 
 from plausibly.errors import InputError, StorageError
+from plausibly.ingest.comparing import OverlapError
+from plausibly.ingest.corrections import (
+    follow,
+    loaded_by_hand,
+    overlaid,
+    recalled,
+    refuse_overlaps,
+    was_loaded,
+)
 from plausibly.ingest.folders import find_files
-from plausibly.ingest.parts import Part, offering, spell_warnings
+from plausibly.ingest.parts import BESIDE, Part, offering, spell_warnings
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import Rows, combine, read_path, read_postgres
 from plausibly.ingest.sources import Source
@@ -24,9 +33,9 @@ from plausibly.inputs import InputTable
 from plausibly.pipeline.attempt import Attempt
 from plausibly.warehouse import mirrors
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.loading import store, withdraw
+from plausibly.warehouse.loading import store, stored_rows, withdraw
 from plausibly.warehouse.migrations import migrate
-from plausibly.wording import counted
+from plausibly.wording import counted, listed
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +49,7 @@ class _Snapshot:
     source: Source
     stamps: dict[str, str] = field(default_factory=dict)
     fresh: dict[str, list[mirrors.KeptPart]] = field(default_factory=dict)
+    beside: dict[str, list[mirrors.KeptPart]] = field(default_factory=dict)  # for another table
 
 
 def mirror(attempt: Attempt, sources: Sequence[Source]) -> None:
@@ -49,7 +59,8 @@ def mirror(attempt: Attempt, sources: Sequence[Source]) -> None:
         migrate(connection)
         known = mirrors.stamps(connection)
     sources = [*{source.key: source for source in sources}.values()]
-    snapshots = [_snapshot(source, known, warehouse.path.absolute().parent) for source in sources]
+    own = [_snapshot(source, known, warehouse.path.absolute().parent) for source in sources]
+    snapshots = [*own, *(its for snapshot in own for its in _beside(snapshot, known))]
     with warehouse.open() as connection:
         current = {
             (its.source.key, f): stamp for its in snapshots for f, stamp in its.stamps.items()
@@ -60,10 +71,10 @@ def mirror(attempt: Attempt, sources: Sequence[Source]) -> None:
                 mirrors.keep_parts(
                     connection, snapshot.source.key, file, snapshot.stamps[file], parts
                 )
-        for table in dict.fromkeys(source.reading.table for source in sources):
+        for table in dict.fromkeys(snapshot.source.reading.table for snapshot in snapshots):
             its = [snapshot for snapshot in snapshots if snapshot.source.reading.table is table]
             _bring_into_step(connection, table, its, attempt.settings.max_loss)
-    n_read, n_all = (sum(len(getattr(its, n)) for its in snapshots) for n in ("fresh", "stamps"))
+    n_read, n_all = (sum(len(getattr(its, n)) for its in own) for n in ("fresh", "stamps"))
     log.info(
         "Mirrored %s: %s new or changed, %s unchanged.",
         *(counted(len(sources), "source"), f"{n_read:,}", f"{n_all - n_read:,}"),
@@ -90,8 +101,23 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
                 if known.get((key, file)) != snapshot.stamps[file]:
                     read += (parts := read_path(path, home, reading, are_many=found.are_many))
                     snapshot.fresh[file] = [_kept(part) for part in parts]
+                    snapshot.beside[file] = [_kept(its.beside) for its in parts if its.beside]
             _warn(source, read)
     return snapshot
+
+
+def _beside(snapshot: _Snapshot, known: _Stamps) -> list[_Snapshot]:
+    """What its files give to another table is mirrored as if that had the same source."""
+    source = replace(
+        snapshot.source, reading=BESIDE, replace=False, intent=None, lender=snapshot.source.key
+    )
+    fresh = {file: parts for file, parts in snapshot.beside.items() if parts}
+    stamps = {
+        file: stamp
+        for file, stamp in snapshot.stamps.items()
+        if file in fresh or known.get((source.key, file)) == stamp
+    }
+    return [_Snapshot(source, stamps, fresh)] * bool(stamps)
 
 
 def _stamp(*paths: Path | None) -> str:
@@ -103,26 +129,45 @@ def _stamp(*paths: Path | None) -> str:
 def _bring_into_step(
     connection: Connection, table: InputTable, snapshots: Sequence[_Snapshot], max_loss: float
 ) -> None:
+    sources = [snapshot.source for snapshot in snapshots]
     every = [(its.source.key, its.source.replace, its.stamps) for its in snapshots]
     stamp, last = (
         hashlib.sha256(str(every).encode()).hexdigest(),
         mirrors.last_mirror(connection, table),
     )
-    if last and last[:2] == (stamp, mirrors.table_hash(connection, table)):
+    is_untouched = last is not None and last.table_hash == mirrors.table_hash(connection, table)
+    if last and is_untouched and last.stamp == stamp:
         return
-    found = {its.source.key: _rows(connection, its.source, last) for its in snapshots}
-    new = pl.concat(
-        (its.frame.cast({pl.Categorical: pl.String}) for its in found.values()), how="diagonal"
-    )
-    if last:
-        old = pl.read_parquet(last.content)
-        _refuse_loss(table, old, new, max_loss)
-        withdraw(connection, table, old, new)
-    replace = any(snapshot.source.replace for snapshot in snapshots)
-    for n, rows in enumerate(found.values()):
-        store(connection, table, rows.frame, rows.origins, replace=replace and not n)
-    filled = [key for key, rows in found.items() if len(rows.frame)]
-    content = _as_parquet(new if table.merges else new.select(table.unit).unique())
+    found = [_rows(connection, source, last) for source in sources]
+    new = overlaid(table, [rows.frame for rows in found])
+    old = pl.read_parquet(last.content) if last else new.clear()
+    _refuse_loss(table, old, new, max_loss)
+    is_exclusive, stored = any(source.replace for source in sources), new.clear()
+    if not is_exclusive:
+        units = pl.concat([old.select(table.unit), new.select(table.unit)])
+        stored = stored_rows(connection, table, units, [o for rows in found for o in rows.origins])
+    old = recalled(table, old, new, stored, is_untouched=is_untouched)
+    by_hand = loaded_by_hand(table, old, stored)
+    replaced, adopted = list[str](), [new.clear()]
+    for source, rows in zip(sources, found, strict=True):
+        with _naming(source):
+            replaced += refuse_overlaps(rows, old, stored, by_hand, source.intent)
+        if not (last and source.key in last.filled) and was_loaded(rows, by_hand):
+            adopted.append(rows.frame)
+    steps = follow(table, old, new, stored, overlaid(table, adopted))
+    withdraw(connection, table, steps.cleared, steps.removed)
+    store(connection, table, steps.written, replaced, replace=is_exclusive)
+    if len(steps.overruled):
+        log.warning(
+            "Kept %s as loaded by hand, where a source says otherwise. To follow the source again, "
+            "load its version by hand.\nSee %s.",
+            counted(len(steps.overruled), table.noun),
+            listed(
+                steps.overruled[table.unit[0]].drop_nulls().unique(maintain_order=True).to_list()
+            ),
+        )
+    filled = [source.key for source, rows in zip(sources, found, strict=True) if len(rows.frame)]
+    content = _as_parquet(steps.remembered)
     done = mirrors.Mirror(stamp, mirrors.table_hash(connection, table), filled, content)
     mirrors.keep_mirror(connection, table, done)
 
@@ -131,7 +176,7 @@ def _rows(connection: Connection, source: Source, last: mirrors.Mirror | None) -
     kept = mirrors.kept_parts(connection, source.key)
     parts = [Part(*its[:3], pl.read_parquet(its.content)) for its in kept]
     with _naming(source):
-        rows = combine(parts, source.reading, may_be_empty=True)
+        rows = combine(parts, source.reading, may_be_empty=True, append=source.intent == "append")
     if rows.frame.is_empty() and last and source.key in last.filled:
         raise InputError(
             f"{source.name} had rows and is now empty. Nothing was changed. Mend it, or take it "
@@ -157,6 +202,16 @@ def _naming(source: Source) -> Iterator[None]:
     try:
         with offering(Reading.as_toml):
             yield
+    except OverlapError as error:
+        remedy = "If they are further ones, give the source append = true."
+        if error.is_with_stored:
+            remedy = (
+                "If they are the same ones, give the source update = true. If they are further "
+                "ones, give them other ids, or rename their file and give it append = true."
+            )
+        raise InputError(
+            f"{source.name} could mean two things, so nothing was changed:\n{error}\n{remedy}"
+        ) from None
     except (InputError, OSError) as error:
         kind = InputError if isinstance(error, InputError) else StorageError
         raise kind(f"{source.name} can't be read:\n{error}") from None

@@ -1,4 +1,4 @@
-"""The review queue as tasks for Label Studio, with our labels as its predictions."""
+"""The review queue as tasks for Label Studio."""
 
 import json
 from pathlib import Path
@@ -26,7 +26,9 @@ _CONFIG = """\
 """
 
 
-def write_tasks(warehouse: Warehouse, analysis: str, path: Path) -> tuple[int, int]:
+def write_tasks(
+    warehouse: Warehouse, analysis: str, path: Path, *, preselect: bool
+) -> tuple[int, int]:
     """Write one .json file, or a folder with the project's config too. Return the run and count."""
     with as_if_current(warehouse) as connection, TemporaryDirectory(prefix="plausibly-") as folder:
         if not (runs := last_runs(connection, analysis, 1, "published")):
@@ -38,7 +40,9 @@ def write_tasks(warehouse: Warehouse, analysis: str, path: Path) -> tuple[int, i
         staging = Staging(connection, analysis, Path(folder), sources=sources)
         queue = list(staging.rows("report/tasks", documents=staging.read(DOCUMENTS)))
         labels = [label for (label,) in staging.rows("report/choices")]
-    tasks = json.dumps([_task(run_id, *row) for row in queue], ensure_ascii=False, indent=1)
+    tasks = json.dumps(
+        [_task(run_id, *row, preselect=preselect) for row in queue], ensure_ascii=False, indent=1
+    )
     choices = "\n".join(f"    <Choice value={quoteattr(printable(its))}/>" for its in labels)
     files = {path: tasks}
     if path.suffix.lower() != ".json":
@@ -61,8 +65,14 @@ def _task(
     certainty: float,
     reason: str,
     priority: int,
+    *,
+    preselect: bool,
 ) -> dict[str, Any]:
-    """`load` finds the id again in the task's data, so that new answers join their case."""
+    """`load` finds the id again in the task's data, so that answers join their case or document."""
+    data = {f"{kind}_id": id_, "text": text or id_, "reason": reason, "priority": priority}
+    data["round"] = f"review {run_id}"
+    if not preselect:
+        return {"data": data}
     result = {
         "from_name": "label",
         "to_name": "text",
@@ -70,7 +80,7 @@ def _task(
         "value": {"choices": [label]},
     }
     return {
-        "data": {f"{kind}_id": id_, "text": text or id_, "reason": reason, "priority": priority},
+        "data": data,
         "predictions": [
             {"model_version": f"plausibly run {run_id}", "score": certainty, "result": [result]}
         ],

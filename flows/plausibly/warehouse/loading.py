@@ -13,7 +13,19 @@ from plausibly.inputs import Blanked, InputTable
 from plausibly.warehouse.catalog import Found, column_types, find
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.migrations import level
-from plausibly.warehouse.sql import Sql, identifier, identifiers, is_empty, read_parquet, run, value
+from plausibly.warehouse.sql import (
+    Relation,
+    Sql,
+    execute,
+    identifier,
+    identifiers,
+    is_empty,
+    literal,
+    query,
+    read_parquet,
+    run,
+    value,
+)
 from plausibly.wording import quoted
 
 if TYPE_CHECKING:
@@ -52,7 +64,7 @@ def store(
 ) -> Stored:
     """Store `rows` in place of the stored rows of the same units, or with `replace` of all.
 
-    A stored unit whose number begins with one of the `origins` came from an earlier version of the
+    A stored unit that one of the `origins` numbered came from an earlier version of the
     same file. It goes even if no row replaces it, so long as any other first column comes in.
     """
     create_inputs(connection, [table])
@@ -98,6 +110,32 @@ def store(
     return Stored(n_units - replaced, replaced, removed, was_empty)
 
 
+def stored_rows(
+    connection: Connection, table: InputTable, rows: "pl.DataFrame", origins: Sequence[str] = ()
+) -> "pl.DataFrame":
+    """Return the stored rows that these rows, from files of these origins, could meet or repeat."""
+    create_inputs(connection, [table])
+    target, key = _target(connection, table), table.unit[0]
+    names = list(_column_types(connection, target, table))
+    if key not in names or is_empty(connection, target.sql):
+        return rows.clear()
+    others = {name: Sql("double") for name in names if table.is_number(name)}
+    others |= {name: Sql(table.types[name]) for name in names if name == table.vector}
+    with _as_table(rows.select(key).unique()) as incoming:
+        rows_met = query(
+            "loading/stored",
+            table=target.sql,
+            incoming=incoming,
+            key=identifier(key),
+            texts=identifiers(name for name in names if name not in others),
+            others={identifier(name): kind for name, kind in others.items()},
+            numbered=identifier(str(table.numbered)) if table.numbered in names else None,
+            origins=list(origins),
+            of_any_file=key == table.numbered,
+        )
+        return _as_frame(connection, rows_met)
+
+
 def clear_blanked(connection: Connection, table: InputTable, blanked: Blanked) -> None:
     """Clear what an earlier load stored for a value, and this one takes for a blank."""
     target = _target(connection, table)
@@ -114,21 +152,21 @@ def clear_blanked(connection: Connection, table: InputTable, blanked: Blanked) -
 
 
 def withdraw(
-    connection: Connection, table: InputTable, old: "pl.DataFrame", new: "pl.DataFrame"
+    connection: Connection, table: InputTable, cells: "pl.DataFrame", units: "pl.DataFrame"
 ) -> None:
-    """Take out what the rows `old` put in, as far as storing the rows `new` won't replace it."""
+    """Clear the cells that are not NULL in `cells`, and remove the `units`."""
     create_inputs(connection, [table])
     target = _target(connection, table)
     columns = list(column_types(connection, target, table, ""))
-    merged = identifiers(
-        its for its in table.optional if table.merges and its in {*columns} & {*old.columns}
+    cleared = identifiers(
+        name for name in table.optional if name in columns and cells[name].count()
     )
     given = {"table": target.sql, "unit": _unit(table.unit, columns)}
-    with _as_table(old if merged else old.clear()) as incoming:
-        for column in merged:
+    with _as_table(cells) as incoming:
+        for column in cleared:
             run(connection, "loading/withdraw_cells", incoming=incoming, column=column, **given)
-    with _as_table(old.join(new, on=table.unit, how="anti", nulls_equal=True)) as incoming:
-        run(connection, "loading/withdraw_rows", incoming=incoming, merged=merged, **given)
+    with _as_table(units) as incoming:
+        run(connection, "loading/withdraw_rows", incoming=incoming, **given)
 
 
 def _target(connection: Connection, table: InputTable) -> Found:
@@ -136,6 +174,11 @@ def _target(connection: Connection, table: InputTable) -> Found:
     if not target or target.is_view:
         raise InputError(f"{table.name} is a view. Load its own tables, or use another --db.")
     return target
+
+
+def _column_types(connection: Connection, target: Found, table: InputTable) -> dict[str, str]:
+    remedy = f"Rename it, use another --db, or fill another table and run with --{table.kind} NAME."
+    return column_types(connection, target, table, remedy)
 
 
 def _unit(names: Sequence[str], stored: Sequence[str]) -> dict[Sql, Sql]:
@@ -157,6 +200,16 @@ def _as_table(rows: "pl.DataFrame") -> Iterator[Sql]:
         yield Sql(f"(from {read_parquet([path])})")
 
 
+def _as_frame(connection: Connection, rows: Relation) -> "pl.DataFrame":
+    import polars as pl
+
+    with TemporaryDirectory(prefix="plausibly-") as folder:
+        path = Path(folder, "rows.parquet")
+        execute(connection, f"copy {rows} to {literal(path)} (format parquet)", rows.parameters)
+        with path.open("rb") as file:
+            return pl.read_parquet(file)
+
+
 def _without_blanks(incoming: Sql, rows: "pl.DataFrame") -> Sql:
     texts = identifiers(
         column.name
@@ -171,8 +224,7 @@ def _fit_columns(
     connection: Connection, target: Found, table: InputTable, values: Sql
 ) -> list[str]:
     """Add the optional columns that the rows need, and refuse values that a column would alter."""
-    remedy = f"Rename it, use another --db, or fill another table and run with --{table.kind} NAME."
-    types = column_types(connection, target, table, remedy)
+    types = _column_types(connection, target, table)
     for name, kind, *_ in connection.execute(f"describe from {values}").fetchall():
         column = identifier(name)
         if name not in types:

@@ -94,7 +94,9 @@ def test_stdin_twice_changes_nothing_and_other_votes_are_added(project):
 
 @pytest.mark.parametrize("case", ["", "case_id,"])
 def test_a_file_replaces_its_own_votes_and_no_others(project, case):
-    def load(name, *winners, options=("--case", "arena")):
+    arena = "--case", "arena"
+
+    def load(name, *winners, options=arena):
         rows = [f"{'q,' * bool(case)}j,x,y,{winner}\n" for winner in winners]
         project.write(name, f"{case}reader_id,model_a,model_b,winner\n" + "".join(rows))
         out = project.ok("load", "rankings", name, "--layout", "pairs", *options).out
@@ -103,10 +105,10 @@ def test_a_file_replaces_its_own_votes_and_no_others(project, case):
 
     (project.folder / "may").mkdir()
     assert load("votes.csv", "x", "x", "y")[0] == "xxy"
-    assert load("may/votes.csv", "x", "x", "y")[0] == "xxxxyy"
+    assert load("may/votes.csv", "x", "x", "y", options=[*arena, "--append"])[0] == "xxxxyy"
     assert load("may/../votes.csv", "x", "x", "y")[0] == "xxxxyy"
     assert load("votes.csv", "y", options=["--case", "other"])[0] == "xxxxyy"
-    wins, out = load("votes.csv", "y")
+    wins, out = load("votes.csv", "y", options=[*arena, "--update"])
     assert wins == "xxyy"
     assert "added 0 rankings, replaced 1, removed 2" in out
 

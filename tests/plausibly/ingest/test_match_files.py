@@ -121,9 +121,8 @@ def test_loading_again(project):
     project.ok("load", "matches", "day.csv")
     project.write("later.csv", "match_id,label_a,label_b,winner,Effect Length,n\n1,x,y,b,-0.5,2\n")
     project.ok("load", "matches", "later.csv", "--column", "effect_n=n")
-    assert (
-        "replaced 1, removed 1" in project.load("matches", "label_a,label_b,winner\nx,y,tie\n").out
-    )
+    corrected = project.load("matches", "label_a,label_b,winner\nx,y,tie\n", "--update")
+    assert "replaced 1, removed 1" in corrected.out
     stored = project.sql("select match_id, winner, effect_length, effect_n from matches order by 1")
     assert stored == [("1", "b", -0.5, 2), ("matches.csv#1", "tie", None, None)]
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
@@ -14,9 +14,10 @@ from plausibly.ingest.cells import Cells
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.records import NESTED, as_text, value_at
 from plausibly.ingest.formats.table import SAMPLE, Table, trimmed
-from plausibly.ingest.reading import PAIR, Reading
+from plausibly.ingest.reading import PAIR, Doubt, Reading
 from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS
 from plausibly.ingest.vectors import as_vectors
+from plausibly.inputs import InputTable
 from plausibly.wording import counted, listed, quoted
 
 Record = dict[str, Any]
@@ -43,6 +44,9 @@ class Task(NamedTuple):
     text: object
     answers: Sequence[Answer]
     n_dropped: int = 0  # answers that were cancelled, skipped or rejected
+    # For a task of our review queue, whose id is that of something stored: the id's column.
+    reviews: str | None = None
+    round: object = None
 
 
 @dataclass
@@ -110,8 +114,13 @@ def is_prose(values: Sequence[object]) -> bool:
     return n_words > 3 * len(texts) and len({*texts}) > 0.8 * len(texts)
 
 
-def read_export(tool: type[Export], table: Table, file: File, reading: Reading) -> Cells:
-    """Return an export's rankings, its gold or its documents."""
+def read_export(
+    tool: type[Export], table: Table, file: File, reading: Reading
+) -> tuple[Cells, Cells | None]:
+    """Return an export's rankings, its gold or its documents.
+
+    Answers about the review queue's documents are no rankings. They come second, as known labels.
+    """
     export = tool(file, reading, [record for _, record in islice(_records(table), SAMPLE)])
     tasks = list(_tasks(export, table))
     _refuse_unfound(export, table, tasks)
@@ -124,8 +133,12 @@ def read_export(tool: type[Export], table: Table, file: File, reading: Reading) 
         if answer.question in questions and _is_kept(_of_answer(its, answer), reading)
     ]
     notes = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
+    reviewed = [its for its in answers if its[0].task.reviews == "document_id"]
+    answers = [its for its in answers if its[0].task.reviews != "document_id"]
+    known, doubts = _known_labels(table, reviewed) if reading.table is not GOLD else ([], [])
     if reading.table is DOCUMENTS:
-        rows = _documents(tasks, answers, is_linked=len(questions) <= 1)
+        others = [its for its in tasks if not its.task.reviews]
+        rows = [*_documents(others, answers, is_linked=len(questions) <= 1), *known]
     elif reading.table is GOLD:
         rows = _gold(export, table, answers, len(questions) > 1)
     else:
@@ -138,18 +151,25 @@ def read_export(tool: type[Export], table: Table, file: File, reading: Reading) 
             f"It has the questions {listed(questions)}, so its cases are called TASK/QUESTION. "
             "--where question=NAME reads one of them."
         )
-    names = [name for name in reading.table.columns if any(name in row for row in rows)]
-    names = list(dict.fromkeys([*reading.table.required, *names]))
+    cells = replace(_as_cells(table, reading.table, rows), notes=notes, doubts=doubts)
+    return cells, _as_cells(
+        table, DOCUMENTS, known
+    ) if known and reading.table is RANKINGS else None
+
+
+def _as_cells(table: Table, target: InputTable, rows: list[Record]) -> Cells:
+    names = [name for name in target.columns if any(name in row for row in rows)]
+    names = list(dict.fromkeys([*target.required, *names]))
     texts = {
         name: pl.Series([as_text(row.get(name)) for row in rows], dtype=pl.String) for name in names
     }
-    counters = ["at", *["ranking"] * (reading.table is RANKINGS)]
+    counters = ["at", *["ranking"] * (target is RANKINGS)]
     numbers = {n: pl.Series([row[n] for row in rows], dtype=pl.Int64) for n in counters}
     frame = pl.DataFrame(numbers | texts).with_columns(trimmed(pl.col(pl.String)))
-    if (vector := reading.table.vector) in frame.columns:
+    if (vector := target.vector) in frame.columns:
         place = f"{table.name}, {table.counted_in}"
         frame = frame.with_columns(as_vectors(place, str(vector), frame[str(vector)], frame["at"]))
-    return Cells(table.name, table.counted_in, frame, notes=notes, knows_numbers=True)
+    return Cells(table.name, table.counted_in, frame, knows_numbers=True)
 
 
 class _Found(NamedTuple):
@@ -217,7 +237,9 @@ def _questions(tasks: list[_Found], reading: Reading) -> list[str]:
 
 def _case(found: _Found, answer: Answer, has_several: bool) -> object:
     case = found.named.get("case_id", found.task.id)
-    return f"{as_text(case)}/{answer.question}" if has_several and case is not None else case
+    is_ours = found.task.reviews and answer.question == "label"
+    is_split = has_several and case is not None and not is_ours
+    return f"{as_text(case)}/{answer.question}" if is_split else case
 
 
 def _rankings(
@@ -231,10 +253,14 @@ def _rankings(
         )
         seen[case, as_text(reader)] += 1
         repeat = seen[case, as_text(reader)] if reader is not None else 1
-        ranking = {
+        round_ = [
+            as_text(found.task.round) if reader is not None else None,
+            f"({repeat})" if repeat > 1 else None,
+        ]
+        ranking: Record = {
             "at": found.at,
             "ranking": number,
-            "round": f"({repeat})" if repeat > 1 else None,
+            "round": " ".join(filter(None, round_)),
         }
         ranking |= {"omitted": "unseen"} if answer.is_comparison else {}
         ranking |= {name: its for name, its in found.named.items() if name not in PAIR}
@@ -263,6 +289,31 @@ def _gold(
         for found, answer in (answers if is_picked else marked or answers)
         for label in next(iter(answer.ties), ())
     ]
+
+
+def _known_labels(
+    table: Table, answers: list[tuple[_Found, Answer]]
+) -> tuple[list[Record], list[Doubt]]:
+    """A reviewed document gets the one label that its readers gave, or that is marked as true."""
+    by_document: dict[str, list[tuple[int, Answer]]] = {}
+    ours = [its for its in answers if its[1].question == "label"]
+    for found, answer in ours or answers:
+        if answer.ties and answer.ties[0]:
+            by_document.setdefault(str(as_text(found.task.id)), []).append((found.at, answer))
+    rows, disputed = list[Record](), list[str]()
+    for document, given in by_document.items():
+        deciding = [its for _, its in given if its.is_gold] or [its for _, its in given]
+        labels = {as_text(label) for answer in deciding for label in answer.ties[0]}
+        if len(labels) == 1:
+            rows.append({"at": given[0][0], "document_id": document, "known_label": labels.pop()})
+        else:
+            disputed.append(document)
+    message = (
+        f"{table.name}: readers disagree on {counted(len(disputed), 'document')}, left unchanged: "
+        f"{listed(disputed)}. Mark the right annotation as ground truth and export JSON, or take "
+        "one reader's with --where reader_id=NAME."
+    )
+    return rows, [Doubt(message)] * bool(disputed)
 
 
 def _documents(

@@ -20,6 +20,9 @@ _BOOKKEEPING = {
     "lead_time",
     "agreement",
 }
+# What a task has that `export --format label-studio` wrote, beside one of the ids.
+_OF_OUR_QUEUE = {"text", "reason", "priority"}
+_IDS = "case_id", "document_id"
 _KINDS = {"choices", "taxonomy", "ranker", "selected", "rating"}
 _USUAL_NAMES = ("label", "labels", "choice", "choices", "sentiment", "class", "category", "topic")
 
@@ -50,7 +53,7 @@ class LabelStudio(Export):
 
     @staticmethod
     def is_plain(headers: Collection[str]) -> bool:
-        return "annotation_id" in headers
+        return "annotation_id" in headers and not _is_of_our_queue(headers)
 
     def task(self, record: Record, number: int) -> Task:
         if isinstance(record.get("task"), dict):
@@ -69,7 +72,7 @@ class LabelStudio(Export):
                 question = str(result.get("from_name"))
                 found = self._answers(question, reader, result.get("value"), record, data)
                 answers += [answer._replace(is_gold=is_gold) for answer in found]
-        return Task(_id(record, data), text_of(data), answers, len(annotations) - len(kept))
+        return _task(record, data, answers, len(annotations) - len(kept))
 
     def _flat(self, record: Record) -> Task:
         data = {
@@ -81,15 +84,22 @@ class LabelStudio(Export):
             for its in value if isinstance(value, list) else [value] * (value not in (None, "")):
                 its = its if isinstance(its, dict) else {"choices": [its]}
                 answers += self._answers(question, reader, its, record, data)
-        return Task(
-            _id(record, data), text_of(data), answers, int(reader is not None and not answers)
-        )
+        return _task(record, data, answers, int(reader is not None and not answers))
 
     @cached_property
     def _questions(self) -> list[str]:
         """The flat forms don't say which columns are answers, but a task's data never varies."""
         if named := self.reading.column.get("label"):
             return [named]
+        headers = {key for record in self.sample for key in record}
+        if _is_of_our_queue(headers) and headers <= {
+            *_OF_OUR_QUEUE,
+            *_IDS,
+            *_BOOKKEEPING,
+            "round",
+            "label",
+        }:
+            return ["label"]
         values: dict[str, dict[object, set[str | None]]] = defaultdict(lambda: defaultdict(set))
         typed = set()
         for record in self.sample:
@@ -142,9 +152,22 @@ class LabelStudio(Export):
                         yield Answer(its, reader, [[id_] for id_ in order], len(buckets) == 1)
 
 
-def _id(record: Record, data: Record) -> object:
-    """A task that was made from our review queue goes back to its case."""
-    return next((data[key] for key in ("case_id", "document_id") if key in data), record.get("id"))
+def _is_of_our_queue(fields: Collection[str]) -> bool:
+    return {*fields} >= _OF_OUR_QUEUE and any(key in fields for key in _IDS)
+
+
+def _task(record: Record, data: Record, answers: list[Answer], n_dropped: int) -> Task:
+    """A flat export has both ids' columns, and leaves blank the one that a task lacks."""
+    key = next((key for key in _IDS if data.get(key) not in (None, "")), None)
+    task = Task(data[key] if key else record.get("id"), text_of(data), answers, n_dropped)
+    if not _is_of_our_queue(data) or _is_users_own(data):
+        return task
+    return task._replace(reviews=key, round=data.get("round"))
+
+
+def _is_users_own(data: Record) -> bool:
+    """Tickets have reasons and priorities too, but ours are sentences and places in a queue."""
+    return not (str(data["reason"]).endswith(".") and str(data["priority"]).isdecimal())
 
 
 def _name(user: Any) -> object:  # noqa: ANN401

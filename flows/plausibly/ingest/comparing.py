@@ -1,0 +1,67 @@
+"""Setting incoming rows beside stored ones."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import polars as pl
+
+from plausibly.errors import InputError
+from plausibly.ingest.formats.table import trimmed
+from plausibly.inputs import InputTable
+
+# What a user says of rows that could be either further ones or corrections of stored ones.
+Intent = Literal["append", "update"]
+
+# The id of a unit that only its file identifies: the file's origin, a number, and any pooled case.
+NUMBERED = r"(?s)^(.*)#(\d+)(/[^/]*)?$"
+
+
+class OverlapError(InputError):
+    """A load could mean the same rows again or further ones, and a wrong guess would lose some."""
+
+    def __init__(self, message: str, *, is_with_stored: bool = True) -> None:
+        super().__init__(message)
+        self.is_with_stored = is_with_stored  # and not among the files of one load
+
+
+def comparable(table: InputTable, *frames: pl.DataFrame) -> list[pl.DataFrame]:
+    """Give frames the same columns and types, with text trimmed and NULL for every blank."""
+    names = table.columns_among(name for frame in frames for name in frame.columns)
+
+    def column(frame: pl.DataFrame, name: str) -> pl.Expr:
+        given = pl.col(name) if name in frame else pl.repeat(None, pl.len())
+        if name == table.vector:
+            return given.cast(pl.List(pl.Float32)).alias(name)
+        if table.is_number(name):
+            return given.cast(pl.Float64).alias(name)
+        return trimmed(given.cast(pl.String)).alias(name)
+
+    return [frame.with_columns(column(frame, n) for n in names).select(names) for frame in frames]
+
+
+def among(rows: pl.DataFrame, others: pl.DataFrame, on: Sequence[str]) -> pl.Series:
+    """Return for each row whether one of the others agrees with it in these columns."""
+    found = others.select(on).unique().with_columns(is_found=True)
+    joined = rows.select(on).join(found, on, "left", nulls_equal=True, maintain_order="left")
+    return joined["is_found"].is_not_null()
+
+
+def filled(frame: pl.DataFrame, names: Iterable[str]) -> list[str]:
+    """Return those of the columns that hold any value."""
+    return [name for name in names if frame[name].count()]
+
+
+def origin_of(table: InputTable) -> pl.Expr:
+    """Return the file that numbered a row's unit, or NULL if it has an id of its own."""
+    if not table.numbered:
+        return pl.repeat(None, pl.len(), dtype=pl.String)
+    return pl.col(table.numbered).cast(pl.String).str.extract(NUMBERED)
+
+
+def intent_of(*, append: bool, update: bool, table: InputTable) -> Intent | None:
+    """Check the two options, of which at most one may be given."""
+    if append and update:
+        raise InputError("--append adds rows, and --update corrects them. Give one of the two.")
+    if append and not table.may_append:
+        raise InputError(f"--append is not for {table.name}, which never repeat. Leave it out.")
+    return "append" if append else "update" if update else None
