@@ -14,6 +14,8 @@ Intent = Literal["append", "update"]
 
 # The id of a unit that only its file identifies: the file's origin, a number, and any pooled case.
 NUMBERED = r"(?s)^(.*)#(\d+)(/[^/]*)?$"
+# Edits change at most this share of a file's rows. Other data would differ in far more.
+FEW = 0.02
 
 
 class OverlapError(InputError):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from plausibly.ingest.comparing import Intent, OverlapError, among, comparable, origin_of
+from plausibly.ingest.overlaps import reconcile
 from plausibly.ingest.rows import Rows
 from plausibly.ingest.versions import place_files
 from plausibly.inputs import InputTable
@@ -38,6 +39,13 @@ def overlaid(table: InputTable, frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     elif len(parts) > 1:
         rows = rows.filter(pl.col("turn") == pl.col("turn").max().over(table.unit))
     return rows.drop("turn")
+
+
+def after(earlier: pl.DataFrame, rows: Rows, intent: Intent | None) -> pl.DataFrame:
+    """Return what some sources give, with one more source's rows loaded after theirs."""
+    table, rows = rows.table, reconcile(rows, earlier, intent)
+    is_replaced = origin_of(table).is_in(rows.origins).fill_null(False)
+    return overlaid(table, [earlier.filter(~is_replaced), rows.frame])
 
 
 def follow(

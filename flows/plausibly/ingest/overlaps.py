@@ -10,14 +10,19 @@ from itertools import count
 
 import polars as pl
 
-from plausibly.ingest.comparing import Intent, OverlapError, among, comparable, filled, origin_of
+from plausibly.ingest.comparing import (
+    FEW,
+    Intent,
+    OverlapError,
+    among,
+    comparable,
+    filled,
+    origin_of,
+)
 from plausibly.ingest.rows import Rows
 from plausibly.ingest.versions import place_files
 from plausibly.inputs import InputTable
 from plausibly.wording import counted, listed, plural
-
-# Ids that are used again change far more than this share of what they name, and edits fewer.
-_FEW = 0.02
 
 
 def may_overlap(rows: Rows, intent: Intent | None) -> bool:
@@ -89,13 +94,13 @@ def _refuse_reused_ids(table: InputTable, incoming: pl.DataFrame, stored: pl.Dat
         # An edit is taken for one, unless it would inherit what was said of the old content.
         said = [name for name in table.optional if name not in (*table.identity, table.vector)]
         inherits = others.select(pl.any_horizontal(pl.col(said).is_not_null()).any()).item()
-        others = others if inherits or len(others) > max(1, _FEW * n_met) else others.clear()
+        others = others if inherits or len(others) > max(1, FEW * n_met) else others.clear()
     elif others.is_empty():
         # Where only outcomes differ, a few or all are corrections. Chance would change some.
         decided, said = met.drop_nulls(table.outcome), [*table.unit, table.outcome]
         changed = decided.filter(~among(decided, incoming, said))
         is_undone = not among(changed, incoming.drop_nulls(table.outcome), table.unit).all()
-        if is_undone or max(1, _FEW * n_met) < changed.n_unique(table.unit) < n_met:
+        if is_undone or max(1, FEW * n_met) < changed.n_unique(table.unit) < n_met:
             others = changed
     if ids := others[table.unit[0]].unique(maintain_order=True).to_list():
         raise OverlapError(

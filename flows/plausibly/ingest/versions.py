@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from plausibly.ingest.comparing import NUMBERED, Intent, OverlapError, filled, origin_of
+from plausibly.ingest.comparing import FEW, NUMBERED, Intent, OverlapError, filled, origin_of
 from plausibly.inputs import InputTable
 from plausibly.wording import counted, printable
 
@@ -174,9 +174,9 @@ def _has_grown(old: _Version, new: _Version) -> bool:
     return False
 
 
-def _is_an_end(short: Sequence[int], long: Sequence[int]) -> bool:
+def _is_an_end(short: Sequence[int], long: Sequence[int], edits: float = 0) -> bool:
     return len(short) <= len(long) and any(
-        all(one in (other, _PENDING) for one, other in zip(short, end, strict=False))
+        sum(one not in (other, _PENDING) for one, other in zip(short, end, strict=False)) <= edits
         for end in (long, long[len(long) - len(short) :])
     )
 
@@ -184,7 +184,7 @@ def _is_an_end(short: Sequence[int], long: Sequence[int]) -> bool:
 def _copies(
     versions: Sequence[_Version], others: Sequence[_Version], *, needs_evidence: bool = False
 ) -> Iterator[tuple[_Version, _Version]]:
-    """Yield each version with another that is the same, or of which one begins or ends the other.
+    """Yield each version with another that is the same, or whose start or end is nearly so.
 
     The more pairs there are, the more of them are alike by chance.
     """
@@ -197,9 +197,12 @@ def _copies(
         for other in (its for its in alike.values() if its is not version):
             short, long = sorted((version, other), key=lambda its: len(its.contents))
             is_same = len(short.contents) == len(long.contents) and short.counts == long.counts
-            if short.counts and (is_same or _is_an_end(short.contents, long.contents)):
+            if short.counts and (
+                is_same or _is_an_end(short.contents, long.contents, FEW * len(short.contents))
+            ):
                 shares = (
-                    (n, long.counts[its] / len(long.contents)) for its, n in short.counts.items()
+                    (n, max(long.counts[its], 1) / len(long.contents))
+                    for its, n in short.counts.items()
                 )
                 chance = exp(sum(n * log(share) for n, share in shares))
                 if chance * len(versions) * len(others) < 5 * _CHANCE or (

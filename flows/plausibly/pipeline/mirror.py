@@ -17,6 +17,7 @@ import polars as pl
 from plausibly.errors import InputError, StorageError
 from plausibly.ingest.comparing import OverlapError
 from plausibly.ingest.corrections import (
+    after,
     follow,
     loaded_by_hand,
     overlaid,
@@ -139,7 +140,10 @@ def _bring_into_step(
     if last and is_untouched and last.stamp == stamp:
         return
     found = [_rows(connection, source, last) for source in sources]
-    new = overlaid(table, [rows.frame for rows in found])
+    new = overlaid(table, [found[0].frame])
+    for source, rows in zip(sources[1:], found[1:], strict=True):
+        with _naming(source):
+            new = after(new, rows, source.intent)
     old = pl.read_parquet(last.content) if last else new.clear()
     _refuse_loss(table, old, new, max_loss)
     is_exclusive, stored = any(source.replace for source in sources), new.clear()
@@ -207,7 +211,8 @@ def _naming(source: Source) -> Iterator[None]:
         if error.is_with_stored:
             remedy = (
                 "If they are the same ones, give the source update = true. If they are further "
-                "ones, give them other ids, or rename their file and give it append = true."
+                "ones, give it append = true, and don't use again the name of a file or the id of "
+                "a row that was loaded by hand."
             )
         raise InputError(
             f"{source.name} could mean two things, so nothing was changed:\n{error}\n{remedy}"

@@ -64,9 +64,15 @@ def test_a_long_day_has_a_short_days_matches_by_chance(project):
     assert "--append" in asked(project, "matches", "matches.csv")
 
 
-@pytest.mark.parametrize(("n", "order"), [(30, list), (30, sorted), (40, list), (20, list)])
+def edited(rows):
+    return ["p,q,a\n", *rows[1:]]
+
+
+@pytest.mark.parametrize(
+    ("n", "order"), [(60, list), (60, sorted), (60, edited), (70, list), (20, list)]
+)
 def test_a_copy_does_not_count_twice(project, n, order):
-    project.load("matches", HEADER + "".join(battles(30, 1)))
+    project.load("matches", HEADER + "".join(battles(60, 1)))
     project.write("copy.csv", HEADER + "".join(order(battles(n, 1))))
     offers = asked(project, "matches", "copy.csv")
     assert [*asked(project, "matches", "matches.csv", "copy.csv")] == ["--append"]

@@ -127,3 +127,14 @@ def test_a_source_of_reviews_labels_its_documents_too(project):
         ["y"],
         [("d", "words", "y", None)],
     )
+
+
+def test_two_sources_with_no_case_ids(project):
+    project.write("feb.csv", "r,s\ny,y\n")
+    second = (
+        'layout = "readers"\n[[source]]\nkind = "rankings"\npath = "feb.csv"\nlayout = "readers"\n'
+    )
+    with pytest.raises(InputError, match="append = true"):
+        source(project, "rankings", second)("r,s\nx,x\n")
+    source(project, "rankings", f"{second}append = true")("r,s\nx,x\n")
+    assert (label(project, "1"), label(project, "1 (2)")) == (["x", "x"], ["y", "y"])
