@@ -78,10 +78,9 @@ def _refuse_made_up_ids(
         lost = met.filter(~among(met, new, columns))
         if len(lost) and (new is named or not among(new, met, columns).all()):
             raise OverlapError(
-                f"With no column {key}, that is made from the file's name or the rows' numbers. "
-                f"But {listed(lost[key].unique(maintain_order=True).to_list())} "
-                f"already {'has' if lost[key].n_unique() == 1 else 'have'} other "
-                f"{plural(2, table.noun)}."
+                f"The file has no {key}, so its name or its rows' numbers stand in for one, and "
+                f"other {plural(2, table.noun)} are stored under "
+                f"{listed(lost[key].unique(maintain_order=True).to_list())}."
             )
 
 

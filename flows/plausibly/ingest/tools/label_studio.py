@@ -1,5 +1,6 @@
 """Label Studio: JSON, the flat JSON-MIN and CSV, and the file an annotation that storage keeps."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -21,7 +22,7 @@ _BOOKKEEPING = {
     "agreement",
 }
 # What a task has that `export --format label-studio` wrote, beside one of the ids.
-_OF_OUR_QUEUE = {"text", "reason", "priority"}
+_OF_OUR_QUEUE = {"reason", "priority"}
 _IDS = "case_id", "document_id"
 _KINDS = {"choices", "taxonomy", "ranker", "selected", "rating"}
 _USUAL_NAMES = ("label", "labels", "choice", "choices", "sentiment", "class", "category", "topic")
@@ -96,6 +97,7 @@ class LabelStudio(Export):
             *_OF_OUR_QUEUE,
             *_IDS,
             *_BOOKKEEPING,
+            "text",
             "round",
             "label",
         }:
@@ -160,14 +162,14 @@ def _task(record: Record, data: Record, answers: list[Answer], n_dropped: int) -
     """A flat export has both ids' columns, and leaves blank the one that a task lacks."""
     key = next((key for key in _IDS if data.get(key) not in (None, "")), None)
     task = Task(data[key] if key else record.get("id"), text_of(data), answers, n_dropped)
-    if not _is_of_our_queue(data) or _is_users_own(data):
-        return task
-    return task._replace(reviews=key, round=data.get("round"))
+    return task._replace(reviews=key, round=data.get("round")) if _is_ours(data) else task
 
 
-def _is_users_own(data: Record) -> bool:
+def _is_ours(data: Record) -> bool:
     """Tickets have reasons and priorities too, but ours are sentences and places in a queue."""
-    return not (str(data["reason"]).endswith(".") and str(data["priority"]).isdecimal())
+    forms = {"round": r"review \d+", "reason": r"(?s).+\.", "priority": r"\d+(\.0)?"}
+    fits = {key for key, form in forms.items() if re.fullmatch(form, as_text(data.get(key)) or "")}
+    return fits >= {"reason", "priority"} or fits >= {"round", "priority"}
 
 
 def _name(user: Any) -> object:  # noqa: ANN401
