@@ -63,7 +63,7 @@ def test_every_form_of_file(project):
         for command in commands.splitlines():
             _, _, kind, file, *options = shlex.split(command)
             assert project.ok("load", kind, project.write(file, content), *options).err == ""
-    project.run("--strict")
+    project.run("--strict", "--no-learn")  # these cases have nothing in common
     winners = dict(project.sql("select case_id, label from case_labels"))
     assert winners == {
         **dict.fromkeys(["cough", "007", "choices", "grid", "survey", "pairs", "7"], "Flu"),

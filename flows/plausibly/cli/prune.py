@@ -8,8 +8,7 @@ from pathlib import Path
 from plausibly.cli.options import Analysis, Db, LockTimeout
 from plausibly.errors import InputError
 from plausibly.files import remove
-from plausibly.models.documents.forgetting import forget_withdrawn
-from plausibly.models.registry import HISTORY
+from plausibly.models.registry import HISTORY, MODELS
 from plausibly.pipeline.attempt import enter_failures, sampled_folder, turn
 from plausibly.pipeline.damage import DAMAGED
 from plausibly.pipeline.stage import open_staging
@@ -64,4 +63,5 @@ def prune(
 
 def _trim(folder: Path, connection: Connection, kept: Sequence[Run]) -> None:
     staging = open_staging(connection, Settings.stored(kept[0].settings), folder)
-    forget_withdrawn(staging, kept[-1].run_id)
+    for model in MODELS:
+        model.forget(staging, kept[-1].run_id)

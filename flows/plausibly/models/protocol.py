@@ -190,6 +190,10 @@ class Model(ABC, Generic[Own]):
         """Say what a published run did for this model, if anything."""
         return None
 
+    def forget(self, staging: Staging, first_kept: int) -> None:
+        """After a prune, take deleted input out of the results that outlive it."""
+        return
+
     def check_load(self, staging: Staging, table: InputTable) -> Sequence[str]:
         """Return warnings about what loading one of its inputs has done to the others."""
         return ()

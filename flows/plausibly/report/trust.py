@@ -1,5 +1,6 @@
 """Whether a run can be trusted: which checks held, which failed, and which were not made."""
 
+import re
 from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 from typing import Literal, NamedTuple
@@ -50,7 +51,7 @@ def judge(
             for kind, n in rejected.items()
         ),
         *_of_cases(totals, lists["checks"]),
-        *_of_documents(totals, run),
+        *(_of_documents(totals, run) if len(lists["classes"]) > 1 else ()),
         *_of_boards(lists["ratings"]),
     ]
     for summary in summarise(staging.connection, settings):
@@ -69,8 +70,8 @@ def _of_later_runs(warehouse: Warehouse, staging: Staging, run: Run) -> Iterator
     ]
     if (last := [latest, *unrecorded][-1]) != run:
         name = f"Run {last.run_id}" if last.run_id else "A run"
-        # Its further lines may quote a document's text.
-        cause = legible((last.error or "").partition("\n")[0].removesuffix(":"), 200)
+        # A document's text may stand in quotes, in brackets or on further lines.
+        cause = legible(re.sub(r'(?s):?\s*["(\n].*', " …", last.error or ""), 200)
         yield Verdict(
             "caution", f"{name} failed after this one, so this may be out of date: {cause}"
         )

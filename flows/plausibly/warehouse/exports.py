@@ -23,7 +23,7 @@ from plausibly.warehouse.faults import explaining, refuse_question_mark
 from plausibly.warehouse.marts import SIGNATURE, marts
 from plausibly.warehouse.migrations import level
 from plausibly.warehouse.runs import last_runs
-from plausibly.warehouse.sql import identifier, literal, read_parquet, value
+from plausibly.warehouse.sql import SQL, identifier, literal, read_parquet, render, value
 
 EXPORTED = [name for name, mart in marts().items() if mart.is_exported]
 
@@ -117,9 +117,17 @@ def _stage(
         for view, file in files.items():
             # Some readers of Parquet take its JSON type for bytes.
             plain = "replace (settings::varchar as settings)" * (view == "runs" and not keeps_json)
-            query = f"select * {plain} from {identifier(analysis, view)} order by all"
+            query = f"select * {plain} from {_shareable(analysis, view)} order by all"
             connection.execute(f"copy ({query}) to {literal(file)} (format parquet)")
     return exported, files
+
+
+def _shareable(analysis: str, view: str) -> str:
+    """Return what may leave the warehouse of a view: all, unless sql/exports/ has a file for it."""
+    whole = identifier(analysis, view)
+    if not (SQL / "exports" / f"{view}.sql").is_file():
+        return whole
+    return f"(\n{render(f'exports/{view}', analysis=literal(analysis), view=whole)[0]})"
 
 
 def _published(connection: Connection, analysis: str) -> Exported:

@@ -1,9 +1,10 @@
--- A unit for each document that is left to the stored classifier. Its hash takes in the corpus's.
+-- A unit for each document that is left to the stored classifier. Its hash takes in the corpus's,
+-- without the mark that pruning adds to that.
 -- Reads: {covered}, {documents}, {unit}
 
 select
     document_id,
-    md5(concat(corpus.content_hash, documents.content)) as content_hash,
+    md5(concat(left(corpus.content_hash, 32), documents.content)) as content_hash,
     1 as size,
     1 as n_rows,
     '' as shape,

@@ -245,6 +245,8 @@ def test_labels_that_had_one_class_are_withdrawn(published_as_one_class):
     project = published_as_one_class
     assert "rightly" not in project.ok("status").out
     assert project.sql("select precision, recall from label_quality") == [(None, None)]
+    project.ok("report")
+    assert "accuracy at about" not in (project.folder / "report.html").read_text("utf-8")
     assert "A second class is needed" in project.run("--relearn", "never").err
     assert project.sql(LABELS) == project.sql("from document_label_probabilities") == []
     assert project.last_run("estimated_accuracy") == (None,)

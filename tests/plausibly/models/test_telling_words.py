@@ -5,6 +5,7 @@ import gzip
 import random
 import re
 from collections import Counter
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -56,6 +57,25 @@ def test_a_report_has_rare_words_and_numbers_only_with_texts(labelled):
     assert words_in(page) == {*SHARED}
     labelled.ok("report", "--output", page, "--texts")
     assert words_in(page) == {*SHARED, *PRIVATE}
+
+
+def test_exports_have_no_rare_word_or_number(labelled):
+    labelled.write("more.csv", "document_id,text\nx,seen1in1\ny,Dear Sir,seen2in2\n")
+    labelled.write("plausibly.toml", '[[source]]\nkind = "documents"\npath = "more.csv"')
+    assert "seen2in2" in labelled.refused("run", "--direct")
+    labelled.ok("report")
+    assert words_in(labelled.folder / "report.html") == {*SHARED}
+    labelled.ok("export", "out", "--format", "csv")
+    text = "".join(file.read_text("utf-8") for file in (labelled.folder / "out").iterdir())
+    assert [word for word in SHARED + PRIVATE if word in text] == SHARED
+
+
+def test_an_older_warehouse_exports_no_rare_word_before_its_next_run(project):
+    saved = Path(__file__).parents[1] / "warehouse" / "levels" / "2.duckdb.gz"
+    project.db.write_bytes(gzip.decompress(saved.read_bytes()))
+    assert ("monday",) in project.sql("select word from label_words")
+    project.ok("export", "out")
+    assert project.sql("from 'out/label_words.parquet'") == []  # it has only seven documents
 
 
 def test_every_word_is_judged_by_how_many_documents_have_it(project):

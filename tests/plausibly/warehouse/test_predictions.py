@@ -75,7 +75,7 @@ def test_an_unrelated_table_of_that_name_stops_no_run(study, own):
 
 def test_a_run_of_the_documents_carries_them_forward(study):
     study.load("predictions", HEADER + "m,c,flu,1\nm,c,gout,0\n")
-    study.load("documents", "document_id,text,known_label\n1,hot,flu\n2,hot,\n")
+    study.load("documents", "document_id,text,known_label\n1,hot,flu\n2,hot,\n3,itch,cold\n")
     study.run("--only", "rankings")
     study.sql("drop table predictions")
     study.run("--only", "documents")

@@ -4,6 +4,7 @@ from plausibly.ingest.tables import DOCUMENTS, WORD_COUNTS
 from plausibly.models.documents.embeddings import EMBEDDINGS
 from plausibly.models.documents.learning import CLASSIFICATIONS, CORPORA, WITHDRAWALS
 from plausibly.models.documents.model_files import SUGGESTED
+from plausibly.models.documents.forgetting import forget_withdrawn
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.documents.stage import stage_documents
 from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
@@ -47,6 +48,9 @@ class Documents(Model[DocumentOptions]):
         from plausibly.models.documents.infer import classify_documents
 
         return classify_documents(batch)
+
+    def forget(self, staging: Staging, first_kept: int) -> None:
+        forget_withdrawn(staging, first_kept)
 
     def summarise(self, published: Published, options: DocumentOptions) -> Summary:
         n = published.row("summaries/documents")
