@@ -52,6 +52,15 @@ true{% for column, stored in unit.items() %} and {{ tidy(stored) }} is not disti
 ) - fits.n_labels, 0), 1)
 {%- endmacro %}
 
+{# Whether a group of rows of rankings is all one reader's. An anonymous reader is known by a round. #}
+{% macro is_alone(rankings) -%}
+(
+    max({{ rankings }}.weight) = 1
+    and min(coalesce('r' || {{ rankings }}.reader_id, concat('a', {{ rankings }}.round)))
+    = max(coalesce('r' || {{ rankings }}.reader_id, concat('a', {{ rankings }}.round)))
+)
+{%- endmacro %}
+
 {# The standard normal distribution function, to within 0.0003. DuckDB has no erf. #}
 {% macro normal_cdf(x) -%}
 (1 / (1 + exp(least(-({{ x }}) * (1.5976 + 0.070566 * pow({{ x }}, 2)), 700))))

@@ -114,12 +114,13 @@ def learn(
         fits = fit_study(answers := lay_out(rankings, gold), n_readers, device)
         return _Fitted(answers, fits, find_members(fits, answers))
 
-    hidden = hide_informative_readers(rankings, gold, roles)
     known = choose_cases(gold != NO_GOLD, np.random.default_rng(0))
     folds = [known[first::_FOLDS] for first in range(min(_FOLDS, len(known)))]
     golds = [np.where(np.isin(np.arange(len(gold)), fold), NO_GOLD, gold) for fold in folds]
     with every_core() as threads:
-        whole, blind = threads.map(fit, [rankings, hidden.kept], [gold, gold])
+        fitting = threads.map(fit, [rankings], [gold])
+        hidden = hide_informative_readers(rankings, gold, roles)
+        blind, whole = fit(hidden.kept, gold), next(fitting)
         without_gold = list(threads.map(lambda others: fit(rankings, others).fits, golds))
 
     log_odds, spread, checks, gains = 0.0, USUAL_SPREAD, [], np.zeros(0)

@@ -72,14 +72,15 @@ def screen_readers(
     def of_others(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "row"]:
         return np.asarray(np.bincount(case, values)[case] - np.bincount(answer, values)[answer])
 
+    own_share, is_favourite = shares[label], label == own
     belief, quality = np.full(n, 0.5), variety**2
     for _ in range(_ROUNDS):
         weight = part * quality[reader]
         witnesses = np.maximum(of_others(weight), 1e-9)
         agreeing = (np.bincount(cell, weight)[cell] - weight) / witnesses
         favouring = np.bincount(own_cell, weight * extra, cell.max() + 1)[cell]
-        favouring -= np.bincount(answer, weight * extra)[answer] * (label == own)
-        luck = (of_others(weight * spread) * shares[label] + favouring) / witnesses
+        favouring -= np.bincount(answer, weight * extra)[answer] * is_favourite
+        luck = (of_others(weight * spread) * own_share + favouring) / witnesses
         luck = luck.clip(1e-6, 1 - 1e-6)
         # Many witnesses of one case are worth about two, as they share its truth.
         worth = np.minimum(part, 1) * witnesses / np.maximum((1 + witnesses) / 2, 1)

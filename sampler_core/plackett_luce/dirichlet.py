@@ -88,6 +88,9 @@ def _top_chances(
     """
     (case, item), pool_shapes = expand(cases.n_items), shapes[np.cumsum(cases.n_items) - 1]
     case, shapes = (column[item < cases.n_listed[case]] for column in (case, shapes))
+    if cases.shapes is not None:  # each distinct shape takes a table, and these are all unlike
+        shapes = (np.round(16 * np.sqrt(shapes)) / 16) ** 2  # within a sixteenth of a deviation
+        pool_shapes = np.exp2(np.round(np.log2(pool_shapes)))
     kind, each = group_rows(case, shapes)
     case, copies, n_kinds = case[each], np.bincount(kind), np.bincount(case[each])
     values, shape = np.unique(shapes[each], return_inverse=True)
@@ -110,8 +113,6 @@ def _top_chances(
     one, two = none * odds, none * (odds**2 - squares) / 2
 
     # The chance that the largest unlisted label is weaker, and the second, and the third.
-    if cases.shapes is not None:  # each distinct pool takes a table, and these are all unlike
-        pool_shapes = 2.0 ** np.round(np.log2(pool_shapes))
     sort, sorts = group_rows(cases.n_unlisted, pool_shapes)
     pool, pools = group_rows(sort[case], shape)
     weaker = np.ones((3, len(pools), len(_SCORES)))

@@ -16,11 +16,7 @@ select
 from {{ ref('marts/case_labels') }} as cases
 left join (from _plausibly.gold where {{ held('gold') }}) as gold on cases.case_id = gold.case_id
 inner join (
-    select
-        rankings.case_id,
-        max(rankings.weight) = 1
-        and min(coalesce('r' || rankings.reader_id, concat('a', rankings.round)))
-        = max(coalesce('r' || rankings.reader_id, concat('a', rankings.round))) as is_alone
+    select rankings.case_id, {{ is_alone('rankings') }} as is_alone
     from _plausibly.rankings
     where {{ held('rankings') }} and rankings.place = 1
     group by rankings.case_id

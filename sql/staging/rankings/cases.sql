@@ -3,7 +3,7 @@
 
 with rankings as (
     select
-        case_id, reader_id, weight::bigint as weight, omitted, is_assumed,
+        case_id, reader_id, round, weight::bigint as weight, omitted, is_assumed,
         count(*) as n_listed,
         max(place) as n_groups,
         {{ digest('omitted || sum(' ~ digest("place || ':' || label") ~ ')') }} as content
@@ -34,7 +34,7 @@ cases as (
         sum(rankings.n_listed)::bigint as n_rows,
         sum(rankings.weight * rankings.content) as content,
         sum(rankings.weight * case
-            when $learn then {{ digest("concat(rankings.content, ':', rankings.reader_id)") }}
+            when $learn then {{ digest("concat(rankings.content::ubigint, ':', rankings.reader_id)") }}
             else rankings.content
         end) as signed_content,
         count(*) filter (rankings.n_groups = 1 and rankings.omitted = 'unseen') as n_ties_of_shown,
@@ -45,9 +45,7 @@ cases as (
         count(*) filter (rankings.is_assumed) as n_assumed,
         count(*) filter (rankings.is_assumed and rankings.n_listed = 1) as n_single,
         count(*) filter (rankings.is_assumed and rankings.n_listed < shapes.n_listed) as n_partial,
-        max(rankings.weight) = 1 and (
-            count(*) = 1 or count(*) = count(rankings.reader_id) and min(reader_id) = max(reader_id)
-        ) as is_lone,
+        {{ is_alone('rankings') }} as is_lone,
         bool_or(
             rankings.omitted = 'below'
             or (rankings.n_groups > 1 and rankings.n_listed = shapes.n_listed)

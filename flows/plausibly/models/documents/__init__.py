@@ -2,9 +2,9 @@
 
 from plausibly.ingest.tables import DOCUMENTS, WORD_COUNTS
 from plausibly.models.documents.embeddings import EMBEDDINGS
+from plausibly.models.documents.forgetting import forget_withdrawn
 from plausibly.models.documents.learning import CLASSIFICATIONS, CORPORA, WITHDRAWALS
 from plausibly.models.documents.model_files import SUGGESTED
-from plausibly.models.documents.forgetting import forget_withdrawn
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.documents.stage import stage_documents
 from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
