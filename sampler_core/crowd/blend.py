@@ -21,6 +21,8 @@ _VOTE_WEIGHT, _CONFUSIONS_WEIGHTS = 0.45, (1 / 2, 2 / 3)
 _LEAST_DOUBT = 1 / 3
 # Once so much of the vote goes to labels that are mostly mistaken, it must earn its weight at odds.
 _MISTAKEN_SHARE, _LOG_ODDS_AGAINST = 0.05, 8.0
+# A label with less than so many cases' worth of the vote can look mistaken by chance.
+_LEAST_VOTES = 15
 # No temperature could mend a chance near 0, so each degree above 1 first spreads this much evenly.
 _FLOOR = 0.05
 # Gold chooses among these. Its prior is normal around the weights that the answers set.
@@ -73,7 +75,8 @@ def choose_blend(fits: Fits, answers: Answers, log_odds_of_hard_cases: float) ->
     shares = np.bincount(answers.candidates.label % (n + 1), vote, n + 1)[:n] / max(vote.sum(), 1)
     p = np.array([1 - fits.p_confusions, fits.p_confusions])
     rates = p @ fits.base_rates
-    rarity = min(shares[rates < shares / 2].sum() / _MISTAKEN_SHARE, 1) * answers.is_dense
+    is_mistaken = (rates < shares / 2) & (shares * vote.sum() >= _LEAST_VOTES)
+    rarity = min(shares[is_mistaken].sum() / _MISTAKEN_SHARE, 1) * answers.is_dense
     doubt = (1 + np.tanh((log_odds_of_hard_cases - _LOG_ODDS_AGAINST * rarity) / 2)) / 2
     doubt = max(doubt, max(_LEAST_DOUBT, fits.p_confusions) * (1 - rarity))
     confusions = (1 - doubt) * fits.p_confusions + doubt * (p @ _CONFUSIONS_WEIGHTS)

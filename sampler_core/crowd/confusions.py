@@ -15,9 +15,9 @@ import numpy as np
 from jax import Array
 
 from sampler_core.crowd.answers import Answers
-from sampler_core.crowd.padding import pad, padded_length
 from sampler_core.crowd.skills import Skills, plain_firsts
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
+from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import sum_by, take
 
 if TYPE_CHECKING:

@@ -128,6 +128,8 @@ def hide_informative_readers(
     """
     random, votes = np.random.default_rng(0), roles.votes[rankings.reader]
     informative = rankings.take(votes)
+    if not votes.any():
+        return Hidden(rankings, informative.case, informative)
     may_hide = (gold == NO_GOLD) & (np.bincount(informative.case, minlength=len(gold)) > 0)
     hidden = hide_readers(informative, may_hide, random)
     if 2 * have_several(hidden.kept).sum() < have_several(informative).sum():

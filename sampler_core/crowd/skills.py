@@ -14,8 +14,8 @@ import numpy as np
 from jax import Array
 
 from sampler_core.crowd.answers import Answers
-from sampler_core.crowd.padding import pad, padded_length
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
+from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import max_parts, sum_by, take
 from sampler_core.plackett_luce.checks import REST
 

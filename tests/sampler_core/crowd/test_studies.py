@@ -122,3 +122,9 @@ def test_gold_that_contradicts_the_readers_lowers_certainty_and_still_predicts_t
     found = learn_rankings(cases, 4, gold=dict(enumerate(truth[:100].tolist())))
     assert found.p_top1[100:].max(axis=1).mean() == pytest.approx(0.6, abs=0.1)
     assert [check.passed for check in found.checks] == [True] * 4
+
+
+def test_where_no_reader_says_anything_the_gold_gives_the_base_rates():
+    cases = [{0: Ranking([[0]]), 1: Ranking([[0]])}] * 100
+    found = learn_rankings(cases, 2, gold={case: int(case % 4 > 0) for case in range(80)})
+    assert found.p_top1[80:, 1] == pytest.approx(0.75, abs=0.05)

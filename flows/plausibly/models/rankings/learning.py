@@ -77,7 +77,9 @@ def stage_learning(
 
     rows = query("staging/rankings/columns", rankings=study.rankings, wanted=sample)
     is_kept, shared = False, {}
-    if learns and is_published and study.cases.n_rows:
+    relearn = options.relearn or "auto"
+    may_keep = relearn == "never" or (relearn == "auto" and not staging.full)
+    if learns and is_published and may_keep and study.cases.n_rows:
         learnings, labels = map(staging.published, ("learnings", "learned_labels"))
         stored = query(f"{_SQL}/stored_unit", learnings=learnings)
         newcomers = staging.save(
@@ -98,12 +100,10 @@ def stage_learning(
             unit=unit,
             n_labels=study.catalogue.n_rows,
         )
-        is_near = drift.has_same_basis and drift.changed < DRIFT
-        is_kept = {
-            "auto": (drift.has_parameters or drift.chose_flat) and is_near and not staging.full,
-            "never": drift.has_parameters or (drift.chose_flat and drift.has_same_basis),
-            "always": False,
-        }[options.relearn or "auto"]
+        is_near = drift.has_same_basis and (relearn == "never" or drift.changed < DRIFT)
+        is_kept = (drift.has_parameters and (is_near or relearn == "never")) or (
+            drift.chose_flat and is_near
+        )
         if is_kept:
             unit, cases = stored, as_stored
         if is_kept and newcomers.n_rows:
