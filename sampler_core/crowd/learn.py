@@ -114,9 +114,11 @@ def learn(
         fits = fit_study(answers := lay_out(rankings, gold), n_readers, device)
         return _Fitted(answers, fits, find_members(fits, answers))
 
-    known = choose_cases(gold != NO_GOLD, np.random.default_rng(0))
-    folds = [known[first::_FOLDS] for first in range(min(_FOLDS, len(known)))]
-    golds = [np.where(np.isin(np.arange(len(gold)), fold), NO_GOLD, gold) for fold in folds]
+    random = np.random.default_rng(0)
+    known = choose_cases(gold != NO_GOLD, random)
+    fold = random.permutation(len(known)) % _FOLDS
+    folds = [known[fold == nth] for nth in np.unique(fold)]
+    golds = [np.where(np.isin(np.arange(len(gold)), some), NO_GOLD, gold) for some in folds]
     with every_core() as threads:
         fitting = threads.map(fit, [rankings], [gold])
         hidden = hide_informative_readers(rankings, gold, roles)
@@ -131,7 +133,7 @@ def learn(
     blend = choose_blend(whole.fits, whole.answers, log_odds)
     if len(known):
         tested = lay_out(rankings.of_cases(known), np.full(len(known), NO_GOLD))
-        blend, check = _try_on_gold(blend, without_gold, tested, gold[known])
+        blend, check = _try_on_gold(blend, without_gold, fold, tested, gold[known])
         checks.append(check)
     if len(hidden.cases):
         trial = blind.try_on(tried, hidden.rankings, blend)
@@ -143,14 +145,16 @@ def learn(
 
 
 def _try_on_gold(
-    blend: Blend, without: list[Fits], answers: Answers, gold: Int[np.ndarray, "case"]
+    blend: Blend,
+    without: list[Fits],
+    fold: Int[np.ndarray, "case"],
+    answers: Answers,
+    gold: Int[np.ndarray, "case"],
 ) -> tuple[Blend, Check]:
-    """Correct the blend, and check it. Case n is predicted by the fits of its fold, n % _FOLDS."""
+    """Correct the blend, and check it. Each case is predicted by the fits without its fold."""
     candidates, case = answers.candidates, answers.candidates.case
     members = np.array([find_members(fits, answers) for fits in without])
-    blend, p_true = calibrate(
-        blend, members[case % _FOLDS, :, range(len(case))].T, candidates, gold
-    )
+    blend, p_true = calibrate(blend, members[fold[case], :, range(len(case))].T, candidates, gold)
     forecasts = Forecasts(case, candidates.label, p_true, p_true, candidates.is_listed)
     return blend, check_gold(forecasts, gold)
 
