@@ -21,9 +21,7 @@ select
     earlier.label as old_label,
     later.label as new_label,
     earlier.certainty as old_certainty,
-    later.certainty as new_certainty,
-    earlier.tied_with as old_tied_with,
-    later.tied_with as new_tied_with
+    later.certainty as new_certainty
 from earlier
 full join later on earlier.kind = later.kind and earlier.id = later.id
 where earlier.label is distinct from later.label or earlier.tied_with is distinct from later.tied_with

@@ -146,6 +146,6 @@ def test_a_case_that_moves_into_a_tie_has_changed(project):
     project.run()
     project.load("rankings", "case_id,reader_id,label\na,2,flu\n")
     project.run()
-    changes = "select id, old_label, old_tied_with, new_label, new_tied_with from label_changes({})"
-    assert project.sql(changes.format("1, 2")) == [("a", "cold", None, "cold", "flu")]
-    assert project.sql(changes.format("2, 1")) == [("a", "cold", "flu", "cold", None)]
+    changes = "select id, old_label, new_label, round(old_certainty, 2), round(new_certainty, 2)"
+    assert project.sql(f"{changes} from label_changes(1, 2)") == [("a", "cold", "cold", 0.75, 0.5)]
+    assert project.sql(f"{changes} from label_changes(2, 1)") == [("a", "cold", "cold", 0.5, 0.75)]

@@ -11,8 +11,8 @@ from plausibly.errors import InputError
 from plausibly.ingest.tables import LABELS
 from tests.plausibly.ingest.formats import as_objects, as_workbook
 
-TABLE = [["case_id", "reader_id", "label", "rank"], [7, "r", "a", 1], [7, "r", "NA", 2.5]]
-RANKED = ["7 r: a > NA"]
+TABLE = [["case_id", "reader_id", "label", "rank"], [7, "r", "a", 1], [7, "r", "N.A.", 2.5]]
+RANKED = ["7 r: a > N.A."]
 
 
 class TestWorkbooks:
