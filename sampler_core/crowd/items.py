@@ -14,6 +14,9 @@ from sampler_core.plackett_luce.columns import sort_rows
 if TYPE_CHECKING:
     from jaxtyping import Float, Int
 
+# With no pool to beat, a label can lose every time. Below this shape its chains then barely move.
+_LEAST_WITHOUT_POOL = 0.5
+
 
 def pool_shapes(
     candidates: Candidates, shapes: Float[np.ndarray, "candidate"]
@@ -22,7 +25,8 @@ def pool_shapes(
     is_pooled = candidates.is_shown & ~candidates.is_listed
     pools = np.bincount(candidates.case, shapes * is_pooled).clip(LEAST_SHAPE)
     has_pool = np.bincount(candidates.case, is_pooled) > 0
-    return shapes[candidates.is_listed].clip(LEAST_SHAPE), pools * has_pool
+    least = np.where(has_pool, LEAST_SHAPE, _LEAST_WITHOUT_POOL)[candidates.case]
+    return np.maximum(shapes, least)[candidates.is_listed], pools * has_pool
 
 
 def split_pools(

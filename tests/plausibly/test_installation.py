@@ -88,8 +88,10 @@ print(repr([
     programs = install(study.folder / "env", "duckdb==1.1.3")
     found = ast.literal_eval(call(programs / "python", "-c", code).stdout)
     query = "select columns(lambda c: c != 'started_at') from {} order by all"
-    for rows, (_, name) in zip(found, asked, strict=True):
-        assert rows == [pytest.approx(row) for row in study.sql(query.format(name))]
+    for rows, (file, name) in zip(found, asked, strict=True):
+        are_too_rare = (file, name) == ("results.duckdb", "label_words")  # to leave the warehouse
+        expected = [] if are_too_rare else study.sql(query.format(name))
+        assert rows == [pytest.approx(row) for row in expected]
     may_be_empty = "label_words", "reader_quality", "reader_confusions", "label_confusions"
     assert {name for at, name in enumerate(VIEWS) if not found[at]} <= {*may_be_empty}
 

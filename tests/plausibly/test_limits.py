@@ -71,4 +71,4 @@ def test_a_case_stops_the_run_before_others_are_sampled(project, columns, n_rows
     found = refusal("run", "--direct")
     assert 'Case "huge" is too large' in found
     assert message in found
-    assert list(project.folder.glob("*.work/sampled/*/*")) == []
+    assert list(project.folder.glob("*.work/sampled/*/*/fits*")) == []

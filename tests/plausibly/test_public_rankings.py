@@ -66,10 +66,10 @@ def test_selectors_give_the_numbers_of_the_long_file(project, dermatology):
     names = dermatology / "conditions.txt"
     project.ok("load", "labels", names)
     project.ok("load", "rankings", dermatology / "rankings.csv")
-    project.run("--analysis", "long")
+    project.run("--analysis", "long", "--no-learn")  # only the long file names its readers
     project.ok(
         "load", "rankings", dermatology / "selectors.json", "--label-names", names, "--replace"
     )
-    project.run()
+    project.run("--no-learn")
     assert project.last_run("cases_fitted") == (1947,)
     assert project.numbers() == project.numbers("long")

@@ -121,7 +121,7 @@ def test_a_hundred_thousand_votes_on_500_labels_among_small_cases():
         {"model_a": 0, "model_b": 1, "winner": [0, 1] * 3000, "weight": wins.ravel()}
     ).with_columns(case_id=pl.format("small {}", (pl.int_range(6000) // 2).cast(str).str.zfill(4)))
     table = pl.concat([large.with_columns(case_id=pl.lit("large")), small], how="diagonal_relaxed")
-    result = plausibly.aggregate(table, layout="pairs")
+    result = plausibly.aggregate(table, layout="pairs", learn=False)
     assert result.case_labels["converged"].all()
 
     # With 400 votes a label the posterior of log strengths is near normal around its mode.

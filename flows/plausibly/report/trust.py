@@ -132,7 +132,7 @@ def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict
             yield Verdict("unchecked", text, "checks")
         if checks.filter(name="gold")["passed"].drop_nulls().is_empty():
             yield Verdict(
-                "unchecked",
+                "unchecked" if totals.is_learned else "sound",  # a flat prior claims no truth
                 "The labels were checked against readers and not against the truth, and readers "
                 "who err together look right. Load gold for 50 random cases.",
                 "checks",

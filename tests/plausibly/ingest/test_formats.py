@@ -32,7 +32,7 @@ class TestWorkbooks:
             read(as_workbook(only=[[], ["Title"], *TABLE, [7, "r", "b", "x"]]), "xlsx")
 
     def test_a_merged_cell_counts_in_each_of_its_rows(self, ranked):
-        table = [TABLE[0], [None, None, None, 1], [None, None, "NA", 2], [8, None, "b", 1]]
+        table = [TABLE[0], [None, None, None, 1], [None, None, "N.A.", 2], [8, None, "b", 1]]
 
         def merge(sheet):
             sheet.merge_range("A2:A3", 7)
