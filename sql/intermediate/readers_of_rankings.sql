@@ -37,8 +37,8 @@ pooled as (
     select
         sum(n_gold * on_others) / sum(n_gold) as fitted,
         sum(n_gold * gold_accuracy) / sum(n_gold) as observed,
-        (sum(n_gold * on_others * gold_accuracy) - sum(n_gold) * fitted * observed + 2)
-        / (sum(n_gold * on_others * on_others) - sum(n_gold) * fitted * fitted + 2) as slope,
+        (sum(n_gold * on_others * gold_accuracy) - sum(n_gold) * fitted * observed + 0.5)
+        / (sum(n_gold * on_others * on_others) - sum(n_gold) * fitted * fitted + 0.5) as slope,
         any_value(trust) * (observed - fitted) as shift
     from readers, (select count(*) / (count(*) + 20) as trust from gold)
     where n_gold between 1 and n_compared - 1
@@ -59,7 +59,7 @@ corrected as (
     select
         reader_id,
         sum(n_gold * miss - variance) over () / sum(n_gold) filter (n_gold > 0) over () as usual_bias,
-        greatest(usual_bias, miss - 2 * variance / nullif(n_gold, 0), 0.001) as bias,
+        greatest(usual_bias, shift * shift, miss - 2 * variance / nullif(n_gold, 0), 0.001) as bias,
         n_gold + least(
             n_compared - n_gold, case when shift is null then n else greatest(variance / bias, 10 - n_gold) end
         ) as worth,
