@@ -30,6 +30,11 @@ class Candidates(NamedTuple):
     is_shown: Bool[np.ndarray, "candidate"]  # some reader saw it, or it is the gold
     may_be_true: Bool[np.ndarray, "candidate"]
 
+    @property
+    def is_pooled(self) -> Bool[np.ndarray, "candidate"]:
+        """Those that take part though nobody listed them. The sampler has them as one item."""
+        return np.asarray(self.is_shown & ~self.is_listed)
+
     def normalised(self, values: Float[np.ndarray, "candidate"]) -> Float[np.ndarray, "candidate"]:
         """Scale each case's values to sum to 1. Where all are 0, they stay so."""
         return np.asarray(values / np.maximum(np.bincount(self.case, values), 1e-300)[self.case])
@@ -76,6 +81,11 @@ class Answers(NamedTuple):
     def by_candidate(self, values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "candidate"]:
         """Add up the values of each candidate's rows."""
         return np.bincount(self.candidate, values, len(self.candidates.case))
+
+    def by_label(self, values: Float[np.ndarray, "candidate"]) -> Float[np.ndarray, "label"]:
+        """Add up the values of each label's candidates, leaving out every REST."""
+        n = self.n_labels
+        return np.bincount(self.candidates.label % (n + 1), values, n + 1)[:n]
 
     def vote(self) -> Float[np.ndarray, "candidate"]:
         """Return the shares of the first choices among all labels. A case may have none."""

@@ -71,8 +71,8 @@ def choose_blend(fits: Fits, answers: Answers, log_odds_of_hard_cases: float) ->
 
     The vote counts every mistake toward a rare label, so a study of one needs clear evidence.
     """
-    vote, n = answers.vote(), answers.n_labels
-    shares = np.bincount(answers.candidates.label % (n + 1), vote, n + 1)[:n] / max(vote.sum(), 1)
+    vote = answers.vote()
+    shares = answers.by_label(vote) / max(vote.sum(), 1)
     p = np.array([1 - fits.p_confusions, fits.p_confusions])
     rates = p @ fits.base_rates
     is_mistaken = (rates < shares / 2) & (shares * vote.sum() >= _LEAST_VOTES)

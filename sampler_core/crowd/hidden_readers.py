@@ -82,8 +82,7 @@ class Trial(NamedTuple):
         candidates, n_labels = self.answers.candidates, self.answers.n_labels
         means = self._means(find_shapes(self.expected, self.answers, spread), self.answers.votes)
         learned = as_forecasts(candidates, self.expected, means, self.expected.truths)
-        is_pooled = candidates.is_shown & ~candidates.is_listed
-        sizes = candidates.shares_of(np.ones(n_labels)) * is_pooled
+        sizes = candidates.shares_of(np.ones(n_labels)) * candidates.is_pooled
         means = self._means(candidates.is_listed + candidates.normalised(sizes), True)
         flat = Forecasts(candidates.case, candidates.label, means, means, candidates.is_listed)
         gains = log_losses(flat, self.hidden, n_labels) - log_losses(learned, self.hidden, n_labels)

@@ -22,9 +22,8 @@ def pool_shapes(
     candidates: Candidates, shapes: Float[np.ndarray, "candidate"]
 ) -> tuple[Float[np.ndarray, "listing"], Float[np.ndarray, "case"]]:
     """Return the prior shapes of the listed labels, and of each pool: 0 if there is none."""
-    is_pooled = candidates.is_shown & ~candidates.is_listed
-    pools = np.bincount(candidates.case, shapes * is_pooled).clip(LEAST_SHAPE)
-    has_pool = np.bincount(candidates.case, is_pooled) > 0
+    pools = np.bincount(candidates.case, shapes * candidates.is_pooled).clip(LEAST_SHAPE)
+    has_pool = np.bincount(candidates.case, candidates.is_pooled) > 0
     least = np.where(has_pool, LEAST_SHAPE, _LEAST_WITHOUT_POOL)[candidates.case]
     return np.maximum(shapes, least)[candidates.is_listed], pools * has_pool
 
@@ -36,8 +35,7 @@ def split_pools(
     pools: Float[np.ndarray, "case"],
 ) -> Float[np.ndarray, "candidate"]:
     """Give each candidate its mean. No ranking tells a pool's labels apart, so their prior does."""
-    is_pooled = candidates.is_shown & ~candidates.is_listed
-    means = candidates.normalised((shapes + 1e-12) * is_pooled) * pools[candidates.case]
+    means = candidates.normalised((shapes + 1e-12) * candidates.is_pooled) * pools[candidates.case]
     means[candidates.is_listed] = listed
     return np.asarray(means)
 

@@ -123,7 +123,9 @@ def learn(
         fitting = threads.map(fit, [rankings], [gold])
         hidden = hide_informative_readers(rankings, gold, roles)
         blind, whole = fit(hidden.kept, gold), next(fitting)
-        without_gold = list(threads.map(lambda others: fit(rankings, others).fits, golds))
+        without_gold = list(
+            threads.map(lambda some: fit_study(lay_out(rankings, some), n_readers, device), golds)
+        )
 
     log_odds, spread, checks, gains = 0.0, USUAL_SPREAD, [], np.zeros(0)
     if len(hidden.cases):
@@ -181,10 +183,9 @@ def _bound_base_rates(fitted: _Fitted) -> Float[np.ndarray, "2 label"]:
     A case that leaves its label in doubt is worth a part of one whose label is known.
     """
     answers = fitted.answers
-    n, n_cases, ends = answers.n_labels, len(answers.has_gold), []
-    label = answers.candidates.label % (n + 1)
+    n_cases, ends = len(answers.has_gold), []
     for rates, chances in zip(fitted.fits.base_rates, fitted.members[:2], strict=True):
-        doubt = np.bincount(label, chances * (1 - chances), n + 1)[:n]
+        doubt = answers.by_label(chances * (1 - chances))
         variance = np.maximum(rates * (1 - rates), 1e-12)
         worth = np.maximum(n_cases - doubt / variance, 1)
         middle = rates + 1.645**2 / (2 * worth)

@@ -71,11 +71,7 @@ class _Lessons(NamedTuple):
 
 def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Rows:
     """Count a study's answers against its likely true labels."""
-    candidates, n, lessons = answers.candidates, answers.n_labels, _find_lessons(answers, truths)
-
-    def by_label(values: Float[np.ndarray, "candidate"]) -> Float[np.ndarray, "label"]:
-        return np.bincount(candidates.label % (n + 1), values, n + 1)[:n]
-
+    candidates, lessons = answers.candidates, _find_lessons(answers, truths)
     taught, listed = truths * lessons.n_answers, np.flatnonzero(lessons.listings)
     likely = np.flatnonzero(lessons.is_likely)
     n_listed = np.bincount(candidates.case[listed], minlength=len(answers.has_gold))
@@ -87,9 +83,15 @@ def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Rows
     counts = np.bincount(pair, taught[true] * lessons.listings[given], len(each))
     true, given = candidates.label[true[each]], candidates.label[given[each]]
     kept = _largest(true, counts, NAMED_LABELS)
-    shares = by_label(lessons.listings * (1 - truths) * np.maximum(lessons.n_answers, 1)) + 1
+    shares = (
+        answers.by_label(lessons.listings * (1 - truths) * np.maximum(lessons.n_answers, 1)) + 1
+    )
     return Rows(
-        *(shares / shares.sum(), by_label(taught), by_label(taught * lessons.firsts)),
+        *(
+            shares / shares.sum(),
+            answers.by_label(taught),
+            answers.by_label(taught * lessons.firsts),
+        ),
         *(true[kept], given[kept], counts[kept]),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from jaxtyping import Float
 
 Unlisted = Literal["pooled", "each", "none"]
-Counts = TypeVar("Counts", int, np.ndarray)
 
 MIN_PRIOR_SHAPE = 0.01
 # An unconverged case goes on until its warm-up and draws are doubled, up to this many times theirs.
@@ -53,10 +52,6 @@ class Sampling:
         """The d of equation 14."""
         return self.prior_shape if self.unlisted == "each" else 1.0
 
-    def pool_shape(self, n_unlisted: Counts) -> float | np.ndarray:
-        """Return the prior shape of the item for so many unlisted labels."""
-        return self.prior_shape * (n_unlisted if self.unlisted == "each" else 1)
-
     def prior_shapes(self, cases: CanonicalCases) -> Float[np.ndarray, "item"]:
         """Return those of the cases' items, end to end."""
         if cases.shapes is not None:
@@ -65,5 +60,6 @@ class Sampling:
             np.full(cases.n_items.sum(), float(self.prior_shape)),
             cases.n_unlisted > 0,
         )
-        shapes[np.cumsum(cases.n_items)[has_pool] - 1] = self.pool_shape(cases.n_unlisted[has_pool])
+        if self.unlisted == "each":
+            shapes[np.cumsum(cases.n_items)[has_pool] - 1] *= cases.n_unlisted[has_pool]
         return shapes
