@@ -1,18 +1,14 @@
 """A study as the fits see it: the labels that may be true in each case, and what readers said."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.screening import Roles
 from sampler_core.plackett_luce.checks import NO_GOLD, REST
 from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, group_rows, starts_of
 from sampler_core.plackett_luce.places import Places
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # Up to this many labels, each is a candidate in every case, and readers have confusions of their
 # own. With more, the labels that nobody listed are one candidate, and a reader has only a skill.

@@ -1,18 +1,14 @@
 """Averaging the fits with the vote, by weights that the answers set and gold corrects."""
 
-from __future__ import annotations
-
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import Answers, Candidates
 from sampler_core.crowd.fits import Fits
 from sampler_core.plackett_luce.checks import REST
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 # Where readers err together, the vote has this weight. Within the rest, the confusions have the
 # first of these, or the second if the answers need them.
@@ -40,7 +36,7 @@ class Blend(NamedTuple):
     temperature: float
 
     @property
-    def for_readers(self) -> Blend:
+    def for_readers(self) -> Self:
         """The blend that predicts readers. Gold may show that they err, but they still agree."""
         return self._replace(temperature=1.0)
 

@@ -4,24 +4,20 @@ It is Dawid and Skene's (1979), with each reader's rows shrunk toward the study'
 choices among few labels, and leaves the rest of each ranking to `skills`.
 """
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.skills import Skills, plain_firsts
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import sum_by, take
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 SWEEPS = 20
 # A reader's row starts from so many answers at the study's, tilted by how often they are right.

@@ -1,19 +1,15 @@
 """The two fits of a study together, and what each says of the true labels."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
+from sampler_core.axes import Float
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.confusions import Confusions, fit_confusions
 from sampler_core.crowd.one_sided import hear_silence
 from sampler_core.crowd.skills import Skills, fit_skills
-
-if TYPE_CHECKING:
-    from jaxtyping import Float
 
 
 class Fits(NamedTuple):

@@ -1,13 +1,12 @@
 """Predicting hidden readers: to tune the prior, to check it, and to set it against a flat one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools
 from sampler_core.crowd.prior import Expected, Spread, find_shapes, mean_shares
@@ -24,9 +23,6 @@ from sampler_core.plackett_luce.checks import (
 )
 from sampler_core.plackett_luce.columns import RankingColumns, have_several
 from sampler_core.plackett_luce.means import approximate_means
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 _CONCENTRATIONS = 2.0 ** np.arange(10)
 # A row's weight is one of these times the concentration. It can be more than 1 where the chances of

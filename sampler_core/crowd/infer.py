@@ -1,13 +1,12 @@
 """Each case's Plackett-Luce posterior, under a prior that was learned or is flat."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.blend import find_members
 from sampler_core.crowd.items import name_unlisted, pool_shapes, split_pools
 from sampler_core.crowd.learn import Learned
@@ -23,9 +22,6 @@ from sampler_core.plackett_luce.columns import (
 )
 from sampler_core.plackett_luce.fit import LabelSummaries, Posteriors, fit_columns
 from sampler_core.plackett_luce.options import MIN_PRIOR_SHAPE, Sampling
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # One reader's word makes a label at most this certain, unless they are right more often.
 LONE_CERTAINTY = 0.9

@@ -1,18 +1,12 @@
 """From candidates to the sampler's items, and back. The unlisted labels are one item, the pool."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import Candidates
 from sampler_core.crowd.prior import LEAST_SHAPE, Expected
 from sampler_core.plackett_luce.checks import REST, Forecasts
 from sampler_core.plackett_luce.columns import sort_rows
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 # With no pool to beat, a label can lose every time. Below this shape its chains then barely move.
 _LEAST_WITHOUT_POOL = 0.5

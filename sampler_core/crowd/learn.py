@@ -1,11 +1,10 @@
 """Learn what a study's cases share, and check it on readers and gold that were hidden."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import FEW_LABELS, Answers, find_answers
 from sampler_core.crowd.blend import Blend, calibrate, choose_blend, find_members
 from sampler_core.crowd.fits import Fits, fit_study
@@ -24,9 +23,6 @@ from sampler_core.plackett_luce.checks import (
 )
 from sampler_core.plackett_luce.columns import RankingColumns
 from sampler_core.plackett_luce.options import Sampling
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 # The gold is split into so many parts, and each is predicted by a fit that has only the others.
 _FOLDS = 4
@@ -50,8 +46,8 @@ class Learned(NamedTuple):
         return find_answers(rankings, gold, self.roles, len(self.rows.shares), is_dense=is_dense)
 
     def with_readers(
-        self, kept: Int[np.ndarray, "_"], other: Learned, taken: Int[np.ndarray, "_"]
-    ) -> Learned:
+        self, kept: Int[np.ndarray, "_"], other: Self, taken: Int[np.ndarray, "_"]
+    ) -> Self:
         """Return some of these readers, then some of another learning's, and the average one."""
 
         def join(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Readers who give one label or abstain, as rules do. Their silence is evidence too."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from sampler_core.crowd.answers import Answers

@@ -3,18 +3,14 @@
 These are equations 32 and 33 of docs/method.md.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.plackett_luce.checks import REST
 from sampler_core.plackett_luce.columns import expand, group_rows, rows_from, sort_rows, starts_of
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # A label at place p, in a tie of t, counts as this to the power p - 1, over the root of t.
 PLACE_DECAY = 0.7

@@ -1,13 +1,11 @@
 """Learning from rankings as Python objects: a thin door onto the columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float
 from sampler_core.crowd.infer import doubt_lone_readers, infer
 from sampler_core.crowd.learn import learn
 from sampler_core.mcmc.devices import DeviceChoice
@@ -16,9 +14,6 @@ from sampler_core.plackett_luce.columns import ANONYMOUS
 from sampler_core.plackett_luce.options import Sampling
 from sampler_core.plackett_luce.rankings import Ranking, as_columns
 from sampler_core.plackett_luce.unlisted import spread_unlisted
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,12 @@
 """Finding the readers whose first choices say nothing about a case (equation 23)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.plackett_luce.checks import NO_GOLD
 from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, group_rows, sort_rows
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # The log odds that a reader is informative follow the study's share of such, within these bounds.
 _PRIOR_LOG_ODDS = 0.5, 3.0

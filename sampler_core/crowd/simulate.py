@@ -1,14 +1,11 @@
 """Votes by honest and dishonest readers, with the truth attached. They follow no model of ours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from jaxtyping import Int
+from sampler_core.axes import Int
 
 # An honest reader's accuracy, or one who answers at random, always 0, or one past the truth.
 Habit = float | Literal["guessing", "constant", "contrary"]

@@ -3,24 +3,20 @@
 It takes any ranking, and any number of labels.
 """
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import max_parts, sum_by, take
 from sampler_core.plackett_luce.checks import REST
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 SWEEPS = 60
 # A reader's skill starts from so many picks at the study's.

@@ -1,16 +1,12 @@
 """A corpus in blocks of documents that are sampled together, as flat arrays of a few sizes."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Int, Real
 from sampler_core.naive_bayes.corpus import Corpus
-
-if TYPE_CHECKING:
-    from jaxtyping import Int, Real
 
 # A tile holds this many words of each document in its block.
 TILE_DEPTH = 4

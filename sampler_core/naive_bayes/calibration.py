@@ -1,14 +1,10 @@
 """Naive Bayes is overconfident. This makes a label's probability the rate at which it is right."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from jaxtyping import Float, Real
-
+from sampler_core.axes import Float, Real
 
 # Beyond these odds, an average of a few chains tells nothing more.
 _NEAR_ZERO = 1e-4

@@ -1,20 +1,16 @@
 """What the chains learned, fixed so that it can label further documents one by one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
 from sampler_core.naive_bayes.corpus import Corpus
 from sampler_core.naive_bayes.embeddings import Space, unit
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
 from sampler_core.naive_bayes.model import Labels
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 _MOST_HELD_OUT = 2000
 _POWERS = np.geomspace(0.02, 2, 21)
@@ -49,7 +45,7 @@ class Classifier:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Any]) -> Classifier:
+    def from_arrays(cls, arrays: dict[str, Any]) -> Self:
         """Put one together again."""
         values = {name: its.item() if its.ndim == 0 else its for name, its in arrays.items()}
         for name, kind in ("curve", Curve), ("space", Space):

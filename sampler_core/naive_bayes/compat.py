@@ -3,22 +3,17 @@
 As there, all randomness comes from NumPy's global generator, so `numpy.random.seed` repeats a run.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.chains import run_chains
 from sampler_core.mcmc.variates import log_dirichlet
 from sampler_core.naive_bayes.corpus import Corpus
 from sampler_core.naive_bayes.kernel import NO_LABEL
 from sampler_core.naive_bayes.model import Labels, Model, Priors
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 
 class GibbsSampler:

@@ -1,16 +1,12 @@
 """Documents as sparse word counts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from jaxtyping import Int
-
+from sampler_core.axes import Int
 
 # Counts are summed in 32-bit integers.
 MAX_WORDS = 2**31 - 1

@@ -1,15 +1,11 @@
 """From sentence embeddings to the directions that the mixture takes."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import every_core, report_sweeps
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 AXES, NEIGHBOURS, MOST_ANCHORS = 128, 10, 2**14
 # A document's own direction counts for this much beside the mean of its neighbourhood.
@@ -28,7 +24,7 @@ class Space(NamedTuple):
     n_neighbours: int
 
     @classmethod
-    def of(cls, embeddings: Float[np.ndarray, "document dimension"], n_classes: int) -> Space:
+    def of(cls, embeddings: Float[np.ndarray, "document dimension"], n_classes: int) -> Self:
         """Find it from up to `MOST_ANCHORS` of them. A row of zeros is no embedding."""
         present = np.random.default_rng(0).permutation(np.flatnonzero(embeddings.any(axis=1)))
         some = unit(embeddings[np.sort(present[:MOST_ANCHORS])])

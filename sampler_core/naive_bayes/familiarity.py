@@ -1,15 +1,11 @@
 """How like a document is to those that someone has read."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.naive_bayes.corpus import Corpus
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 
 class Wording(NamedTuple):
@@ -20,7 +16,7 @@ class Wording(NamedTuple):
     n_documents: int
 
     @classmethod
-    def of(cls, corpus: Corpus, is_read: Bool[np.ndarray, "document"]) -> Wording:
+    def of(cls, corpus: Corpus, is_read: Bool[np.ndarray, "document"]) -> Self:
         """Count them."""
         words = corpus.words, corpus.words[is_read[corpus.documents]]
         everywhere, read = (np.bincount(its, minlength=corpus.n_words) for its in words)

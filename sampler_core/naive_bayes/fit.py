@@ -1,14 +1,13 @@
 """Label a corpus: choose the priors on hidden labels, average short chains, and calibrate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.devices import DeviceChoice, find_device
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.classifier import Classifier, train_classifier
@@ -30,9 +29,6 @@ from sampler_core.naive_bayes.trials import (
     try_candidates,
     unless_words_win,
 )
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 SWEEPS, DISCOVERY_SWEEPS, TEXTBOOK_SWEEPS = 5, 60, 200
 # A block is at most this many documents, and at most this share of them.

@@ -1,15 +1,9 @@
 """Hiding known labels, a fold at a time, to get predictions that can be judged honestly."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.naive_bayes.kernel import NO_LABEL
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 FOLDS = 5
 # Fewer known labels than this are too noisy a judge.

@@ -6,23 +6,19 @@ the sweep is exact with blocks of one, and otherwise an approximation. The equat
 docs/method.md.
 """
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
+from sampler_core.axes import Float, Int, PRNGKeyArray
 from sampler_core.mcmc.chains import Kernel
 from sampler_core.mcmc.devices import by_device
 from sampler_core.mcmc.segments import sum_by, take
 from sampler_core.mcmc.variates import exponential, log_rising
 from sampler_core.naive_bayes.blocks import Tiles
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int, PRNGKeyArray
 
 NO_LABEL = -1
 # A possible class never underflows to no chance at all, so that calibration can widen any doubt.

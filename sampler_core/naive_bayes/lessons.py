@@ -1,16 +1,10 @@
 """Which documents' labels would teach most."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.naive_bayes.corpus import Corpus
 from sampler_core.naive_bayes.embeddings import nearest, unit
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 MOST_LESSONS, _MOST_CANDIDATES = 1000, 10_000
 _NEIGHBOURHOOD, _WORD_AXES = 20, 256

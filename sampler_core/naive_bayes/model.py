@@ -1,21 +1,17 @@
 """One model of one corpus: chains under given priors, aligned and averaged."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int, Real
 from sampler_core.mcmc.chains import run_to_end
 from sampler_core.naive_bayes.blocks import Tiles, lay_out, round_up
 from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError
 from sampler_core.naive_bayes.kernel import GIBBS, NO_LABEL, Embedded, Evidence
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int, Real
 
 
 class Priors(NamedTuple):

@@ -1,24 +1,20 @@
 """Running chains, choosing among hyperparameters on hidden labels, and calibrating."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.threads import THREADS, every_core
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.calibration import calibrate, fit_curve
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
 from sampler_core.naive_bayes.kernel import NO_LABEL
 from sampler_core.naive_bayes.model import Labels, Model, average
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # Many short chains beat a few long ones: with more sweeps, classes drift from their known labels.
 CHAINS, TUNING_CHAINS = 8, 2

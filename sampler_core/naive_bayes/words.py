@@ -1,15 +1,9 @@
 """The words that tell a class from the others."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.naive_bayes.corpus import Corpus
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 
 def telling_words(

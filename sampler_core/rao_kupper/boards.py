@@ -1,19 +1,15 @@
 """What the other matches say of each board, which is that board's prior."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import report_sweeps
 from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
 from sampler_core.rao_kupper.mode import Prior, find_mode
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 # How far a label's log strength on a board may be from that in the other matches,
 _GAPS = np.geomspace(0.02, 4, 24)
@@ -29,9 +25,9 @@ class _Elsewhere(NamedTuple):
     mean: Float[np.ndarray, "parameter"]
     covariance: Float[np.ndarray, "parameter parameter"]
 
-    def kept(self, labels: Int[np.ndarray, "_"], n_labels: int) -> _Elsewhere:
+    def kept(self, labels: Int[np.ndarray, "_"], n_labels: int) -> Self:
         places = np.r_[labels, n_labels : len(self.mean)]
-        return _Elsewhere(self.mean[places], self.covariance[np.ix_(places, places)])
+        return type(self)(self.mean[places], self.covariance[np.ix_(places, places)])
 
     def prior(self, n_labels: int, gap: float) -> Prior:
         variances = np.zeros(len(self.mean))

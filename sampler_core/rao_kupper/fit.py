@@ -1,13 +1,11 @@
 """The overall leaderboard, and then one for each board."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.devices import DeviceChoice, find_device
 from sampler_core.rao_kupper.boards import board_priors
 from sampler_core.rao_kupper.matches import Matches
@@ -17,9 +15,6 @@ from sampler_core.rao_kupper.readers import Verdicts, judge_readers
 from sampler_core.rao_kupper.sampling import Chains, sample
 from sampler_core.rao_kupper.standings import Board
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
-
 
 @dataclass(frozen=True)
 class Leaderboard:
@@ -27,7 +22,7 @@ class Leaderboard:
 
     overall: Board
     spread: float  # the prior's standard deviation of a log strength
-    _fitter: _Fitter = field(repr=False)
+    _fitter: "_Fitter" = field(repr=False)
     _mode: Float[np.ndarray, "parameter"] = field(repr=False)
 
     @property

@@ -3,19 +3,15 @@
 Everything is a difference from the mode, so single precision serves for a billion matches.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.hamiltonian import State, hamiltonian_kernels
 from sampler_core.mcmc.segments import sum_by, take
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 
 class Posterior(NamedTuple):

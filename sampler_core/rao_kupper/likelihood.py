@@ -1,15 +1,11 @@
 """The chances of a match's outcomes, and the derivatives of their logarithms."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float
 from sampler_core.rao_kupper.matches import A_WINS, B_WINS, TIE, Matches
-
-if TYPE_CHECKING:
-    from jaxtyping import Float
 
 
 def sigmoid(x: Float[np.ndarray, "*n"]) -> Float[np.ndarray, "*n"]:
@@ -56,7 +52,7 @@ class Expansion(NamedTuple):
     x: Float[np.ndarray, ""]  # the margin's parameter
 
     @classmethod
-    def at(cls, matches: Matches, parameters: Float[np.ndarray, "parameter"]) -> Expansion:
+    def at(cls, matches: Matches, parameters: Float[np.ndarray, "parameter"]) -> Self:
         """Evaluate them."""
         leads, margin, counts = matches.leads(parameters), margin_of(parameters), matches.counts.T
         misses = sigmoid(np.stack([margin - leads, margin + leads]))

@@ -1,15 +1,12 @@
 """Matches as columns, and the linear map from the parameters to each match's lead."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
+from sampler_core.axes import Bool, Float, Int
 
 A_WINS, TIE, B_WINS = range(3)
 
@@ -27,7 +24,7 @@ class Matches:
     @classmethod
     def of(
         cls, a: ArrayLike, b: ArrayLike, counts: ArrayLike, effects: ArrayLike | None = None
-    ) -> Matches:
+    ) -> Self:
         """Check some columns. Labels are numbers from 0."""
         a, b, counts = np.asarray(a, np.int64), np.asarray(b, np.int64), np.asarray(counts, float)
         effects = np.zeros((len(a), 0)) if effects is None else np.asarray(effects, float)
@@ -44,9 +41,9 @@ class Matches:
     def __len__(self) -> int:
         return len(self.a)
 
-    def __getitem__(self, rows: Bool[np.ndarray, "row"] | Int[np.ndarray, "_"]) -> Matches:
+    def __getitem__(self, rows: Bool[np.ndarray, "row"] | Int[np.ndarray, "_"]) -> Self:
         columns = self.a[rows], self.b[rows], self.counts[rows], self.effects[rows]
-        return Matches(*columns, self.n_labels)
+        return type(self)(*columns, self.n_labels)
 
     @property
     def n_parameters(self) -> int:
@@ -58,14 +55,14 @@ class Matches:
         """How many matches each row stands for."""
         return np.asarray(self.counts @ np.ones(3))
 
-    def among(self, labels: Int[np.ndarray, "_"]) -> Matches:
+    def among(self, labels: Int[np.ndarray, "_"]) -> Self:
         """Return the matches between these labels, which are numbered anew in that order."""
         numbers = np.full(self.n_labels, -1)
         numbers[labels] = np.arange(len(labels))
         renamed = replace(self, a=numbers[self.a], b=numbers[self.b], n_labels=len(labels))
         return renamed[(renamed.a >= 0) & (renamed.b >= 0)]
 
-    def merged(self) -> Matches:
+    def merged(self) -> Self:
         """Return a row for each distinct pairing, in an order that only their content decides."""
         is_turned = (self.a > self.b)[:, None]
         a, b = np.minimum(self.a, self.b), np.maximum(self.a, self.b)
@@ -76,7 +73,7 @@ class Matches:
         starts = np.flatnonzero(np.r_[True, differs][: len(a)])
         counts = np.where(is_turned, self.counts[:, ::-1], self.counts)[order]
         counts = np.add.reduceat(counts, starts)
-        return Matches(a[starts], b[starts], counts, effects[starts], self.n_labels)
+        return type(self)(a[starts], b[starts], counts, effects[starts], self.n_labels)
 
     def leads(
         self, parameters: Float[np.ndarray, "parameter *draw"]

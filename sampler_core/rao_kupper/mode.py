@@ -1,16 +1,12 @@
 """The posterior's mode, by Newton's method, and the normal distribution that fits there."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float
 from sampler_core.rao_kupper.likelihood import Expansion, log_likelihood
 from sampler_core.rao_kupper.matches import Matches
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float
 
 # Standard deviations of the prior: the least for a log strength, that of an effect at its root
 # mean square, and that of the margin's parameter.
@@ -27,7 +23,7 @@ class Prior(NamedTuple):
     precision: Float[np.ndarray, "parameter *_"]
 
     @classmethod
-    def plain(cls, matches: Matches, spread: float) -> Prior:
+    def plain(cls, matches: Matches, spread: float) -> Self:
         """Return equation 41, for effects that have been scaled."""
         spreads = np.full(matches.n_parameters, EFFECT_SPREAD)
         spreads[: matches.n_labels], spreads[-1] = spread, MARGIN_SPREAD

@@ -4,17 +4,11 @@ A prompt suits some labels better than others, so other prompts would have given
 residuals say how large that is, and the fit's linear response says how far it moves the ratings.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.rao_kupper.likelihood import Expansion, information
 from sampler_core.rao_kupper.matches import Matches
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 # Rows to simulate, over all replicates, unless the least number of those takes more.
 _ROWS_TO_CALIBRATE, _ROWS_TO_WIDEN = 5e5, 4e6

@@ -1,18 +1,14 @@
 """Each reader's verdicts, set against ratings that were fitted without them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import report_sweeps
 from sampler_core.rao_kupper.likelihood import chances, margin_of
 from sampler_core.rao_kupper.matches import A_WINS, B_WINS, Matches
 from sampler_core.rao_kupper.mode import Prior, find_mode
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 _FOLDS = 8
 

@@ -1,13 +1,12 @@
 """Draws from the posterior of one set of matches."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
+from sampler_core.axes import Float
 from sampler_core.mcmc.chains import Kernel, run_chains
 from sampler_core.mcmc.diagnostics import Diagnostics, diagnose
 from sampler_core.mcmc.hamiltonian import choose_kernel
@@ -16,9 +15,6 @@ from sampler_core.rao_kupper.kernel import KERNELS, Posterior
 from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
 from sampler_core.rao_kupper.mode import Mode
-
-if TYPE_CHECKING:
-    from jaxtyping import Float
 
 _MOST_ROUNDS = 16
 # No further round of draws is begun past so many numbers.

@@ -1,16 +1,10 @@
 """Simulated matches, for the demo, the tests and the benchmarks."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.rao_kupper.likelihood import chances
 from sampler_core.rao_kupper.matches import Matches
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 
 def simulate_matches(

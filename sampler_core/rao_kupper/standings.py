@@ -1,18 +1,14 @@
 """From a board's draws to its ranks, its scores and the chances of its pairs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.diagnostics import Diagnostics
 from sampler_core.rao_kupper.likelihood import chances, margin_of
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 INTERVAL = 0.05, 0.95
 # Every pair of a board's best so many labels is worked out, and each label with its neighbours.
@@ -52,7 +48,7 @@ class Board:
         draws: Float[np.ndarray, "parameter draw"],
         scales: np.ndarray,
         **others: Any,  # noqa: ANN401
-    ) -> Board:
+    ) -> Self:
         """Split the parameters. An effect was divided by its scale, or is absent if that is 0."""
         n = len(others["labels"])
         coefficients = np.zeros((len(scales), draws.shape[1]))
