@@ -40,7 +40,10 @@ def outputs(kind: str) -> Iterator[str]:
         yield f"\n### {mart.name}\n\n{call}{mart.grain}"
         if columns := {name: text for name, text in mart.columns.items() if name != "run_id"}:
             yield "\n| Column | Holds |\n|---|---|"
-            yield from (f"| `{name}` | {text} |" for name, text in columns.items())
+            yield from (
+                f"| `{name}`{' (key)' * (name in mart.key)} | {text} |"
+                for name, text in columns.items()
+            )
 
 
 def generated(page: Path) -> str:

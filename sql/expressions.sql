@@ -34,8 +34,8 @@ hash({{ column }}) % $parts::ubigint = $part::ubigint
 {%- endmacro %}
 
 {# Whether two rows agree on these columns. #}
-{% macro same(columns, one, other) -%}
-true{% for column in columns %} and {{ one }}.{{ column }} is not distinct from {{ other }}.{{ column }}{% endfor %}
+{% macro same(columns, left, right) -%}
+true{% for column in columns %} and {{ left }}.{{ column }} is not distinct from {{ right }}.{{ column }}{% endfor %}
 {%- endmacro %}
 
 {# Whether the row `incoming` is of a stored row's unit. `unit` maps its columns to the stored. #}
@@ -43,21 +43,11 @@ true{% for column in columns %} and {{ one }}.{{ column }} is not distinct from 
 true{% for column, stored in unit.items() %} and {{ tidy(stored) }} is not distinct from incoming.{{ column }}{% endfor %}
 {%- endmacro %}
 
-{# One unlisted label's share of what the unlisted labels of a row of `fits` have together. A learned
-   fit outlives new labels in the catalogue, and they join those. #}
-{% macro unlisted_share(total) -%}
-{{ total }} / greatest(fits.n_unlisted + coalesce((
-    select count(*) from _plausibly.catalogue as latest
-    where latest.analysis = fits.analysis and latest.until_run is null
-) - fits.n_labels, 0), 1)
-{%- endmacro %}
-
 {# Whether a group of rows of rankings is all one reader's. An anonymous reader is known by a round. #}
-{% macro is_alone(rankings) -%}
+{% macro is_alone() -%}
 (
-    max({{ rankings }}.weight) = 1
-    and min(coalesce('r' || {{ rankings }}.reader_id, concat('a', {{ rankings }}.round)))
-    = max(coalesce('r' || {{ rankings }}.reader_id, concat('a', {{ rankings }}.round)))
+    max(weight) = 1
+    and min(coalesce('r' || reader_id, concat('a', round))) = max(coalesce('r' || reader_id, concat('a', round)))
 )
 {%- endmacro %}
 

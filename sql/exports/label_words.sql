@@ -2,13 +2,11 @@
 -- that at least five documents had when the classes were learned, and that are no numbers.
 -- Reads: _plausibly.corpora, _plausibly.documents, marts/label_words
 
-with words as {{ ref('marts/label_words') }},
+with words as {{ mart('label_words') }},
 
 classes as (
     select documents.label, count(*) as size, (sum(count(*)) over () - count(*))::bigint as others
-    from _plausibly.corpora
-    inner join _plausibly.documents on corpora.since_run = documents.since_run
-    where {{ held('corpora') }}
+    from {{ published('corpora', 'documents') }} as documents
     group by documents.label
 ),
 

@@ -7,9 +7,5 @@ select
     ties.n_tied,
     depths.k,
     least(greatest(depths.k - ties.n_above, 0) / ties.n_tied, 1) as share
-from (
-    select distinct predictions.n_above, predictions.n_tied
-    from _plausibly.predictions
-    where {{ held('predictions') }} and predictions.n_above < 5
-) as ties
+from (select distinct n_above, n_tied from {{ published('predictions') }} where n_above < 5) as ties
 cross join (values (1), (2), (3), (5)) as depths (k)

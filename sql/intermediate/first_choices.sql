@@ -3,14 +3,14 @@
 
 with firsts as (
     select
-        rankings.case_id,
-        rankings.reader_id,
-        case when rankings.reader_id is null then rankings.round end as anonymous_round,
-        rankings.label,
-        rankings.weight,
-        1 / count(*) over (partition by rankings.case_id, rankings.reader_id, rankings.round) as part
-    from _plausibly.rankings
-    where {{ held('rankings') }} and rankings.place = 1
+        case_id,
+        reader_id,
+        case when reader_id is null then round end as anonymous_round,
+        label,
+        weight,
+        1 / count(*) over (partition by case_id, reader_id, round) as part
+    from {{ published('rankings') }}
+    where place = 1
 )
 
 select

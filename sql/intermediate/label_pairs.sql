@@ -2,11 +2,9 @@
 -- Reads: _plausibly.catalogue, _plausibly.learnings
 
 with labels as (
-    select catalogue.label
-    from _plausibly.catalogue
-    where
-        {{ held('catalogue') }}
-        and exists (from _plausibly.learnings where {{ held('learnings') }} and learnings.weight is not null)
+    select label
+    from {{ published('catalogue') }}
+    where exists (from {{ published('learnings') }} where weight is not null)
     qualify count(*) over () <= 20
 )
 

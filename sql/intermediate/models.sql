@@ -2,9 +2,5 @@
 -- Reads: _plausibly.predictions
 
 select models.model, depths.k
-from (
-    select distinct predictions.model
-    from _plausibly.predictions
-    where {{ held('predictions') }} and predictions.n_above = 0
-) as models
+from (select distinct model from {{ published('predictions') }} where n_above = 0) as models
 cross join (values (1), (2), (3), (5)) as depths (k)

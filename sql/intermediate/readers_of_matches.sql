@@ -8,9 +8,7 @@ with readers as (
         -- Equation 49 of docs/method.md: 1 if they follow the others' ratings, 0 if they ignore them.
         agreement / nullif(signal, 0) as slope,
         1 / sqrt(nullif(signal, 0)) as se
-    from _plausibly.tournaments
-    inner join _plausibly.verdicts on tournaments.since_run = verdicts.since_run
-    where {{ held('tournaments') }}
+    from {{ published('tournaments', 'verdicts') }} as verdicts
 )
 
 select

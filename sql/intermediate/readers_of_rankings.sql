@@ -3,7 +3,7 @@
 
 with truths as {{ ref('intermediate/truths') }},
 
-gold as (from _plausibly.gold where {{ held('gold') }}),
+gold as {{ published('gold') }},
 
 firsts as (
     from {{ ref('intermediate/first_choices') }}

@@ -13,11 +13,8 @@ select
         when cases.certainty < {{ clear }} or not cases.converged then 'in doubt'
         else 'clear'
     end as standing
-from {{ ref('marts/case_labels') }} as cases
-left join (from _plausibly.gold where {{ held('gold') }}) as gold on cases.case_id = gold.case_id
+from {{ mart('case_labels') }} as cases
+left join {{ published('gold') }} as gold on cases.case_id = gold.case_id
 inner join (
-    select rankings.case_id, {{ is_alone('rankings') }} as is_alone
-    from _plausibly.rankings
-    where {{ held('rankings') }} and rankings.place = 1
-    group by rankings.case_id
+    select case_id, {{ is_alone() }} as is_alone from {{ published('rankings') }} where place = 1 group by case_id
 ) as readers on cases.case_id = readers.case_id

@@ -1,8 +1,6 @@
 -- One row per case and catalogue label. Computed on reading, so filter it by case.
--- Name: reserved
 -- Exported: no
--- Reads: _plausibly.catalogue, _plausibly.fits, _plausibly.fitted_labels
---   run_id: The latest published run.
+-- Reads: _plausibly.catalogue, _plausibly.fitted_labels, intermediate/fits
 --   case_id: The case.
 --   label: A label of the catalogue.
 --   plausibility: Posterior mean of the label's share. Sums to 1 in a case.
@@ -10,18 +8,15 @@
 --   listed: Whether a reader of the case listed the label.
 
 select
-    {{ run_id() }} as run_id,
     fits.case_id,
     catalogue.label,
-    coalesce(labels.plausibility, {{ unlisted_share('fits.unlisted_plausibility') }})
-        as plausibility,
-    coalesce(labels.p_top1, {{ unlisted_share('fits.unlisted_p_top1') }}) as p_top1,
+    coalesce(labels.plausibility, fits.unlisted_plausibility / fits.n_sharing) as plausibility,
+    coalesce(labels.p_top1, fits.unlisted_p_top1 / fits.n_sharing) as p_top1,
     coalesce(labels.listed, labels.label is not null) as listed
-from _plausibly.fits
-inner join _plausibly.catalogue on fits.analysis = catalogue.analysis
+from {{ ref('intermediate/fits') }} as fits
+cross join {{ published('catalogue') }} as catalogue
 left join _plausibly.fitted_labels as labels
     on
         fits.since_run = labels.since_run
         and fits.case_id = labels.case_id
         and catalogue.label = labels.label
-where {{ held('fits') }} and catalogue.until_run is null

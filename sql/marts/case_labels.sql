@@ -1,8 +1,6 @@
 -- One row per case, with its most likely label.
--- Name: reserved
 -- Reads: _plausibly.fits, _plausibly.rejects
---   run_id: The latest published run.
---   case_id: The case.
+--   case_id (key): The case.
 --   label: The label with the highest p_top1, and among equals the first by name. Unless the run learned, it is a listed one.
 --   certainty: That label's p_top1.
 --   plausibility: That label's plausibility.
@@ -17,27 +15,15 @@
 --   tied: Whether the runner-up is exactly as likely, so that only its name chose the label.
 
 with rejected as (
-    select rejects.id as case_id, count(*) as n_rejected
-    from _plausibly.rejects
-    where {{ held('rejects') }} and rejects.kind = 'ranking'
-    group by rejects.id
+    select id as case_id, count(*) as n_rejected
+    from {{ published('rejects') }}
+    where kind = 'ranking'
+    group by id
 )
 
 select
-    {{ run_id() }} as run_id,
-    fits.case_id,
-    fits.label,
-    fits.certainty,
-    fits.plausibility,
-    fits.runner_up,
-    fits.runner_up_certainty,
-    fits.unlisted_plausibility + coalesce(fits.named_plausibility, 0) as unlisted_plausibility,
-    fits.n_rankings,
-    coalesce(rejected.n_rejected, 0) as n_rejected,
-    fits.rhat,
-    fits.ess,
-    fits.converged,
-    coalesce(fits.runner_up_certainty > fits.certainty - 1e-9, false) as tied
-from _plausibly.fits
-left join rejected on fits.case_id = rejected.case_id
-where {{ held('fits') }}
+    fits.* replace (unlisted_plausibility + coalesce(named_plausibility, 0) as unlisted_plausibility),
+    coalesce(n_rejected, 0) as n_rejected,
+    coalesce(runner_up_certainty > certainty - 1e-9, false) as tied
+from {{ published('fits') }} as fits
+left join rejected using (case_id)

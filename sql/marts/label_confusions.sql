@@ -2,9 +2,8 @@
 -- Reads: _plausibly.learned_labels, _plausibly.learnings
 -- Reads: intermediate/compared_cases, intermediate/first_choices, intermediate/label_pairs
 -- Reads: intermediate/truths
---   run_id: The latest published run.
---   true_label: A case's true label.
---   given_label: A reader's first choice. Among over 20 labels, only pairs that occur have a row.
+--   true_label (key): A case's true label.
+--   given_label (key): A reader's first choice. Among over 20 labels, only pairs that occur have a row.
 --   probability: Share of the answers to such cases that give it. Sums to 1 for a true label. NULL if no case has gold or a second reader.
 --   base_rate: Share of the cases that have this true label.
 --   base_rate_low: Lower end of a 90% interval for that share. It spans what both fits say.
@@ -30,14 +29,12 @@ rates as (
 ),
 
 bounds as (
-    select labels.label as true_label, labels.low, labels.high
-    from _plausibly.learnings
-    inner join _plausibly.learned_labels as labels on learnings.since_run = labels.since_run
-    where {{ held('learnings') }} and labels.low is not null
+    select label as true_label, low, high
+    from {{ published('learnings', 'learned_labels') }}
+    where low is not null
 )
 
 select
-    {{ run_id() }} as run_id,
     true_label,
     given_label,
     case

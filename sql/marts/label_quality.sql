@@ -1,8 +1,6 @@
 -- One row per class, judged on the known labels while they were hidden.
--- Name: reserved
 -- Reads: _plausibly.classes, _plausibly.corpora, intermediate/documents
---   run_id: The latest published run.
---   label: The class.
+--   label (key): The class.
 --   n_known: Documents known to have this label.
 --   n_documents: Documents with this label, the known ones included.
 --   precision: Share of hidden documents put in this class that belong there. NULL if none were.
@@ -11,10 +9,7 @@
 with documents as {{ ref('intermediate/documents') }},
 
 classes as (
-    select classes.label
-    from _plausibly.corpora
-    inner join _plausibly.classes on corpora.since_run = classes.since_run
-    where {{ held('corpora') }}
+    select label from {{ published('corpora', 'classes') }}
     union
     select label from documents  -- a known label may be newer than the classifier
 ),
@@ -36,7 +31,6 @@ guessed as (
 )
 
 select
-    {{ run_id() }} as run_id,
     classes.label,
     coalesce(labelled.n_known, 0) as n_known,
     coalesce(labelled.n_documents, 0) as n_documents,

@@ -1,8 +1,7 @@
 -- One row per board and label, with its rating from the matches.
 -- Reads: _plausibly.ratings, _plausibly.tournaments
---   run_id: The latest published run.
---   board: all for every match, or else a category of them.
---   label: A label that played there.
+--   board (key): all for every match, or else a category of them.
+--   label (key): A label that played there.
 --   rating: 1000 + 400 log10 of its strength over the board's geometric mean, with every effect at zero.
 --   low: Lower end of a 90% interval for the rating.
 --   high: Upper end of that interval.
@@ -17,22 +16,11 @@
 --   group_rank: Its place by rating within its linked group, from 1.
 
 select
-    {{ run_id() }} as run_id,
-    ratings.board,
-    ratings.label,
-    ratings.rating,
-    ratings.low,
-    ratings.high,
-    case when max(ratings.linked_group) over board = 1 then ratings.rank end as rank,
-    ratings.best_rank,
-    ratings.worst_rank,
-    case when max(ratings.linked_group) over board = 1 then ratings.p_best end as p_best,
-    case when max(ratings.linked_group) over board = 1 then ratings.score end as score,
-    ratings.n_matches,
-    ratings.converged,
-    ratings.linked_group,
-    (rank() over (partition by ratings.board, ratings.linked_group order by ratings.rank))::integer as group_rank
-from _plausibly.tournaments
-inner join _plausibly.ratings on tournaments.since_run = ratings.since_run
-where {{ held('tournaments') }}
-window board as (partition by ratings.board)
+    * replace (
+        case when max(linked_group) over board = 1 then rank end as rank,
+        case when max(linked_group) over board = 1 then p_best end as p_best,
+        case when max(linked_group) over board = 1 then score end as score
+    ),
+    (rank() over (partition by board, linked_group order by ratings.rank))::integer as group_rank
+from {{ published('tournaments', 'ratings') }} as ratings
+window board as (partition by board)

@@ -2,4 +2,4 @@
 -- Parameters: run
 -- Reads: marts/leaderboard
 
-from {{ ref('marts/leaderboard', at='run') }}
+from {{ mart('leaderboard', at='run') }}

@@ -1,9 +1,8 @@
 -- One row per ordered pair of models and k, on the ranked cases that both predicted.
 -- Reads: intermediate/best_labels, intermediate/depths, intermediate/models
---   run_id: The latest published run.
---   model: The model.
---   rival: The model that it is compared with.
---   k: How many of each one's best labels count.
+--   model (key): The model.
+--   rival (key): The model that it is compared with.
+--   k (key): How many of each one's best labels count.
 --   difference: The model's accuracy less the rival's.
 --   se: Standard error of difference, for the doubt about other cases. NULL for one case.
 --   p_better: Chance that the model is right more often than the rival, on these cases.
@@ -28,43 +27,43 @@ hits as (
 
 common_ties as (
     select
-        ours.model, theirs.model as rival, ours.case_id, ours.n_above, ours.n_tied,
-        theirs.n_above as rival_above, theirs.n_tied as rival_tied,
-        sum(ours.p_top1) as p_top1
-    from best as ours
-    inner join best as theirs
-        on ours.case_id = theirs.case_id and ours.label = theirs.label and ours.model < theirs.model
+        own.model, other.model as rival, own.case_id, own.n_above, own.n_tied,
+        other.n_above as rival_above, other.n_tied as rival_tied,
+        sum(own.p_top1) as p_top1
+    from best as own
+    inner join best as other
+        on own.case_id = other.case_id and own.label = other.label and own.model < other.model
     group by all
 ),
 
 common_hits as (
     select
-        common.model, common.rival, common.case_id, ours.k,
-        sum(ours.share * theirs.share * common.p_top1) as p
+        common.model, common.rival, common.case_id, own.k,
+        sum(own.share * other.share * common.p_top1) as p
     from common_ties as common
-    inner join depths as ours on common.n_above = ours.n_above and common.n_tied = ours.n_tied
-    inner join depths as theirs
-        on common.rival_above = theirs.n_above and common.rival_tied = theirs.n_tied
-        and ours.k = theirs.k
-    group by common.model, common.rival, common.case_id, ours.k
+    inner join depths as own on common.n_above = own.n_above and common.n_tied = own.n_tied
+    inner join depths as other
+        on common.rival_above = other.n_above and common.rival_tied = other.n_tied
+        and own.k = other.k
+    group by common.model, common.rival, common.case_id, own.k
 ),
 
 -- a is the chance that only the model is right, and b that only the rival is.
 cases as (
     select
-        ours.model,
-        theirs.model as rival,
-        ours.k,
-        ours.p - coalesce(common.p, 0) as a,
-        theirs.p - coalesce(common.p, 0) as b
-    from hits as ours
-    inner join hits as theirs
-        on ours.case_id = theirs.case_id and ours.k = theirs.k and ours.model != theirs.model
+        own.model,
+        other.model as rival,
+        own.k,
+        own.p - coalesce(common.p, 0) as a,
+        other.p - coalesce(common.p, 0) as b
+    from hits as own
+    inner join hits as other
+        on own.case_id = other.case_id and own.k = other.k and own.model != other.model
     left join common_hits as common
         on
-            ours.case_id = common.case_id and ours.k = common.k
-            and least(ours.model, theirs.model) = common.model
-            and greatest(ours.model, theirs.model) = common.rival
+            own.case_id = common.case_id and own.k = common.k
+            and least(own.model, other.model) = common.model
+            and greatest(own.model, other.model) = common.rival
 ),
 
 -- The rounding and the floor make the chance exactly 0, 1/2 or 1 where nothing is in doubt.
@@ -93,7 +92,6 @@ tails as (
 )
 
 select
-    {{ run_id() }} as run_id,
     models.model,
     rivals.model as rival,
     models.k,

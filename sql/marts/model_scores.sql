@@ -1,8 +1,7 @@
 -- One row per model and k in 1, 2, 3, 5: its top-k accuracy, as far as the readers can tell.
 -- Reads: intermediate/best_labels, intermediate/depths, intermediate/models, marts/plausibilities
---   run_id: The latest published run.
---   model: The model.
---   k: How many of its best labels count.
+--   model (key): The model.
+--   k (key): How many of its best labels count.
 --   accuracy: Mean over cases of the chance that the most plausible label is among those k.
 --   low: Lower end of a 90% interval, for the doubt about these cases' labels.
 --   high: Upper end of that interval.
@@ -12,7 +11,7 @@
 
 with voted as (
     select labels.case_id, labels.label, labels.irn
-    from {{ ref('marts/plausibilities') }} as labels
+    from {{ mart('plausibilities') }} as labels
     qualify labels.irn > max(labels.irn) over (partition by labels.case_id) - 1e-9
 ),
 
@@ -57,7 +56,6 @@ scores as (
 )
 
 select
-    {{ run_id() }} as run_id,
     models.model,
     models.k,
     scores.accuracy,

@@ -1,9 +1,7 @@
 -- One row per case and label that a reader listed.
--- Name: reserved
 -- Reads: intermediate/fitted_labels
---   run_id: The latest published run.
---   case_id: The case.
---   label: A label that a reader of the case listed.
+--   case_id (key): The case.
+--   label (key): A label that a reader of the case listed.
 --   plausibility: Posterior mean of the label's share of the case.
 --   rank: Place within the case by plausibility, from 1. Equal plausibilities share a rank.
 --   sd: Posterior standard deviation of the share.
@@ -14,18 +12,4 @@
 --   irn: Inverse rank normalisation, a simple baseline. NULL if a ranking of the case is unseen.
 --   mcse: Monte Carlo standard error of plausibility.
 
-select
-    {{ run_id() }} as run_id,
-    labels.case_id,
-    labels.label,
-    labels.plausibility,
-    labels.rank,
-    labels.sd,
-    labels.q05,
-    labels.q95,
-    labels.p_top1,
-    labels.p_top3,
-    labels.irn,
-    labels.mcse
-from {{ ref('intermediate/fitted_labels') }} as labels
-where labels.listed
+from {{ ref('intermediate/fitted_labels') }} where listed

@@ -1,12 +1,12 @@
 -- One row per named reader: how far the other readers share their first choices.
--- Reads: intermediate/inverse_ranks
---   run_id: The latest published run.
---   reader_id: The reader.
+-- Reads: _plausibly.rankings
+--   reader_id (key): The reader.
 --   n_cases: Their cases that another reader ranked too.
 --   agreement: Mean of the others' irn for their first choice, over the others' highest among the labels that they were shown. Up to 1.
 
+-- A label's score in a ranking is its inverse rank.
 with places as (
-    select * replace (concat('r', round) as round) from {{ ref('intermediate/inverse_ranks') }}
+    select * replace (concat('r', round) as round), weight / place as score from {{ published('rankings') }}
 ),
 
 rankings as (select distinct case_id, reader_id, round, omitted, weight from places),
@@ -79,6 +79,6 @@ rounds as (
 
 cases as (select reader_id, avg(agreement) as agreement from rounds group by reader_id, case_id)
 
-select {{ run_id() }} as run_id, reader_id, count(agreement) as n_cases, avg(agreement) as agreement
+select reader_id, count(agreement) as n_cases, avg(agreement) as agreement
 from cases
 group by reader_id

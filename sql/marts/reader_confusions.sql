@@ -1,10 +1,9 @@
 -- One row per named reader and pair of labels: what they answer. Empty unless the run learned.
 -- Reads: intermediate/compared_cases, intermediate/first_choices, intermediate/label_pairs
 -- Reads: intermediate/truths, marts/label_confusions
---   run_id: The latest published run.
---   reader_id: The reader.
---   true_label: A case's true label.
---   given_label: Their first choice. Among over 20 labels, only pairs that occur have a row.
+--   reader_id (key): The reader.
+--   true_label (key): A case's true label.
+--   given_label (key): Their first choice. Among over 20 labels, only pairs that occur have a row.
 --   probability: Chance that they give it in such a case. Sums to 1 for a reader and true label.
 
 with firsts as (
@@ -23,13 +22,12 @@ counts as (
     -- Each reader starts from one answer of the study's, so that a label they never met has a row.
     select reader_id, true_label, given_label, probability
     from (select distinct reader_id from firsts), (
-        from {{ ref('marts/label_confusions') }}
+        from {{ mart('label_confusions') }}
         semi join {{ ref('intermediate/label_pairs') }} using (true_label, given_label)
     )
 )
 
 select
-    {{ run_id() }} as run_id,
     reader_id,
     true_label,
     given_label,

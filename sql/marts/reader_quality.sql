@@ -1,7 +1,6 @@
 -- One row per named reader of the matches, and if the run learned of the rankings: how often they are right.
 -- Reads: intermediate/readers_of_matches, intermediate/readers_of_rankings
---   run_id: The latest published run.
---   reader_id: The reader.
+--   reader_id (key): The reader.
 --   n_cases: Cases that they ranked, or matches that they judged.
 --   accuracy: Mean chance that their first choice is true, corrected by any gold. NULL if none of their cases has gold or another reader. In matches, the share of their winners that the other readers rate higher.
 --   low: Lower end of a 90% interval for their accuracy on other such cases.
@@ -9,25 +8,10 @@
 --   n_gold: Those of their cases that have gold.
 --   gold_accuracy: Their accuracy on those. NULL if there are none.
 --   flag: NULL, or guessing (no better than chance), constant (one answer) or contrary (worse).
---   source: What they read: rankings or matches. A reader of both has a row for each.
+--   source (key): What they read: rankings or matches. A reader of both has a row for each.
 --   expected_accuracy: In matches, the accuracy that the other readers would have had on the same ones.
 --   disagrees: In matches, whether they differ from the others beyond chance. NULL if there is no one to compare with.
 
-select
-    {{ run_id() }} as run_id,
-    reader_id,
-    n_cases,
-    accuracy,
-    low,
-    high,
-    n_gold,
-    gold_accuracy,
-    flag,
-    source,
-    expected_accuracy,
-    disagrees
-from (
-    select *, 'rankings' as source from {{ ref('intermediate/readers_of_rankings') }}
-    union all by name
-    select *, 'matches' as source from {{ ref('intermediate/readers_of_matches') }}
-)
+select *, 'rankings' as source from {{ ref('intermediate/readers_of_rankings') }}
+union all by name
+select *, 'matches' as source from {{ ref('intermediate/readers_of_matches') }}

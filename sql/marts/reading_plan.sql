@@ -13,10 +13,8 @@ with cases as (
         least(greatest(fits.certainty, 1e-9), 1 - 1e-9) as leader,
         greatest(fits.runner_up_certainty, (1 - fits.certainty) / 4, 1e-9) as rival,
         least(greatest(avg(fits.plausibility) over (), 0.6), 0.9) as accuracy
-    from _plausibly.fits
-    where
-        {{ held('fits') }}
-        and fits.case_id not in (select gold.case_id from _plausibly.gold where {{ held('gold') }})
+    from {{ published('fits') }} as fits
+    anti join {{ published('gold') }} using (case_id)
 ),
 
 steps as (

@@ -1,8 +1,7 @@
 -- One row per case or document that is not clear, and so is worth another reader.
 -- Reads: intermediate/documents, intermediate/standings
---   run_id: The latest published run.
---   kind: Either case or document.
---   id: The case or the document.
+--   kind (key): Either case or document.
+--   id (key): The case or the document.
 --   label: Its label now.
 --   certainty: That label's certainty or probability. For a known label, that while it was hidden.
 --   reason: Why another reader would help.
@@ -55,7 +54,7 @@ documents as (
             documents.familiarity < least(median(documents.familiarity) over () / 2, 0.4)
             or documents.familiarity = 0
         ) as is_unfamiliar,
-        max(documents.lesson) over () as n_lessons
+        max(documents.lesson) over () as n_informative
     from {{ ref('intermediate/documents') }} as documents
 ),
 
@@ -69,7 +68,7 @@ doubtful as (
     where source != 'known' and (is_atypical or is_unfamiliar or probability < {{ clear }})
 ),
 
-things as (
+unclear as (
     select 'case' as kind, case_id as id, label, certainty, need, reason from cases
 
     union all
@@ -93,7 +92,7 @@ things as (
         -- A text in strange words is worth a look whatever it would teach.
         case
             when is_unfamiliar then 1 + doubt / 100
-            else coalesce(1 - lesson / n_lessons / 2, case when n_lessons > 0 then doubt / 2 else doubt end)
+            else coalesce(1 - lesson / n_informative / 2, case when n_informative > 0 then doubt / 2 else doubt end)
         end,
         case
             when is_atypical then 'It may fit no class: its embedding is far from all of theirs.'
@@ -106,12 +105,4 @@ things as (
     from doubtful
 )
 
-select
-    {{ run_id() }} as run_id,
-    kind,
-    id,
-    label,
-    certainty,
-    reason,
-    row_number() over (order by need desc, certainty, kind, id) as priority
-from things
+select *, row_number() over (order by need desc, certainty, kind, id) as priority from unclear

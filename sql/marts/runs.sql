@@ -1,7 +1,6 @@
 -- One row per run of the analysis, failed ones too.
--- Name: reserved
 -- Reads: _plausibly.runs
---   run_id: A rising number, shared among the warehouse's analyses.
+--   run_id (key): A rising number, shared among the warehouse's analyses.
 --   status: Either published or failed.
 --   started_at: When the run began to read its input.
 --   seconds: Wall time from then on. NULL if the process was killed.
@@ -18,22 +17,4 @@
 --   matches_fitted: Rows of matches sampled: all that were played, or 0 if the leaderboard was kept.
 --   learned: Whether the cases' prior was learned across them. NULL if there are none, or the run failed or is older than this column.
 
-select
-    runs.run_id,
-    runs.status,
-    runs.started_at,
-    runs.seconds,
-    runs.device,
-    runs.settings,
-    runs.version,
-    runs.cases_fitted,
-    runs.cases_reused,
-    runs.cases_removed,
-    runs.rankings_rejected,
-    runs.documents_labelled,
-    runs.estimated_accuracy,
-    runs.error,
-    runs.matches_fitted,
-    runs.learned
-from _plausibly.runs
-where runs.analysis = {{ analysis }}
+from _plausibly.runs where analysis = {{ analysis }}

@@ -1,6 +1,5 @@
 -- One row per run: how far the readers' first choices agree beyond chance.
 -- Reads: _plausibly.fits, intermediate/first_choices
---   run_id: The latest published run.
 --   alpha: Krippendorff's alpha, nominal. A tie counts in equal parts. NULL if nothing varies.
 --   low: Lower end of a 90% interval, for the doubt about other cases. NULL for one case.
 --   high: Upper end of that interval.
@@ -55,10 +54,9 @@ found as (
 )
 
 select
-    {{ run_id() }} as run_id,
     alpha,
     alpha - margin as low,
     case when margin is not null then least(alpha + margin, 1) end as high,
     n_cases
 from found
-where exists (from _plausibly.fits where {{ held('fits') }})
+where exists (from {{ published('fits') }})

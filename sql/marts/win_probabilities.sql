@@ -1,15 +1,14 @@
 -- One row per board and ordered pair. Past a board's best 300, a label is paired with those within five places.
--- Reads: intermediate/rivalries
---   run_id: The latest published run.
---   board: The board.
---   label: A label.
---   rival: Another. If no chain of matches links the two, the chances are NULL.
+-- Reads: _plausibly.rivalries, _plausibly.tournaments
+--   board (key): The board.
+--   label (key): A label.
+--   rival (key): Another. If no chain of matches links the two, the chances are NULL.
 --   p_win: Chance that the label wins their next match, with every effect at zero.
 --   p_tie: Chance of a tie.
 --   p_loss: Chance that the rival wins.
 --   p_better: Chance that the label is truly the stronger.
 
-with once as {{ ref('intermediate/rivalries') }},
+with once as {{ published('tournaments', 'rivalries') }},
 
 both_ways as (
     select board, label, rival, p_win, p_loss, p_better, linked from once
@@ -18,7 +17,6 @@ both_ways as (
 )
 
 select
-    {{ run_id() }} as run_id,
     board,
     label,
     rival,

@@ -1,5 +1,5 @@
 -- Every label that is new, changed or gone since the run $since, with the labels that tie for it.
--- Reads: intermediate/changed_labels, report/standings, {standings}
+-- Reads: marts/label_changes, report/standings, {standings}
 
 select
     kind, id,
@@ -10,6 +10,6 @@ select
     coalesce(later.leaders, list_filter([new_label], lambda label: label is not null)) as leaders,
     case when kind = 'case' then later.certainty else new_certainty end as certainty,
     later.standing
-from {{ ref('intermediate/changed_labels', from_run='$since::integer', to_run=run_id()) }}
+from {{ ref('marts/label_changes', from_run='$since::integer', to_run=run_id()) }}
 left join {{ ref('report/standings', at='$since::integer') }} as earlier on kind = 'case' and id = earlier.case_id
 left join {{ standings }} as later on kind = 'case' and id = later.case_id

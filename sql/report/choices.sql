@@ -3,5 +3,5 @@
 
 select label from _plausibly.catalogue where {{ held('catalogue') }}
 union
-select label from {{ ref('marts/label_quality') }}
+select label from {{ mart('label_quality') }}
 order by label

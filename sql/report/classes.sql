@@ -4,11 +4,11 @@
 
 with words as (
     select label, list(word order by rank) as words
-    from {% if texts %}{{ ref('marts/label_words') }}{% else %}{{ ref('exports/label_words') }}{% endif %}
+    from {% if texts %}{{ mart('label_words') }}{% else %}{{ ref('exports/label_words') }}{% endif %}
     group by label
 )
 
 select quality.* exclude (run_id), coalesce(words.words, []) as words
-from {{ ref('marts/label_quality') }} as quality
+from {{ mart('label_quality') }} as quality
 left join words using (label)
 order by n_documents desc, label

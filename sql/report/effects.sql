@@ -1,4 +1,4 @@
 -- The effects.
 -- Reads: marts/match_effects
 
-select * exclude (run_id) from {{ ref('marts/match_effects') }} order by effect
+select * exclude (run_id) from {{ mart('match_effects') }} order by effect

@@ -2,11 +2,11 @@
 -- one that was given easier cases has a higher accuracy without being better.
 -- Reads: marts/model_comparisons, marts/model_scores
 
-with comparisons as (from {{ ref('marts/model_comparisons') }} where n_cases > 0),
+with comparisons as (from {{ mart('model_comparisons') }} where n_cases > 0),
 
 scores as (
     select *, lead(model) over best_first as rival, row_number() over best_first as place
-    from {{ ref('marts/model_scores') }}
+    from {{ mart('model_scores') }}
     left join (
         select model, k, sum(sign(difference)) as wins, avg(difference) as margin from comparisons group by all
     ) using (model, k)

@@ -3,6 +3,6 @@
 -- Reads: marts/leaderboard
 
 select ratings.* exclude (run_id), case when $since != ratings.run_id then earlier.group_rank end as old_rank
-from {{ ref('marts/leaderboard') }} as ratings
-left join {{ ref('marts/leaderboard', at='$since::integer') }} as earlier using (board, label)
+from {{ mart('leaderboard') }} as ratings
+left join {{ mart('leaderboard', at='$since::integer') }} as earlier using (board, label)
 order by ratings.group_rank, board, label

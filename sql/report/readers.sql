@@ -14,6 +14,6 @@ select
     accuracy, low, high, n_gold, gold_accuracy, expected_accuracy,
     coalesce(flag, case when disagrees then 'disagrees' end) as flag
 from ranked
-left join (select reader_id, agreement from {{ ref('marts/reader_agreement') }}) using (reader_id)
-full join {{ ref('marts/reader_quality') }} as quality using (reader_id, source)
+left join (select reader_id, agreement from {{ mart('reader_agreement') }}) using (reader_id)
+full join {{ mart('reader_quality') }} as quality using (reader_id, source)
 order by coalesce(quality.flag is null and disagrees is not true, true), coalesce(high, agreement) nulls last, id, source

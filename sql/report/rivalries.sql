@@ -3,7 +3,7 @@
 -- Reads: marts/leaderboard, marts/win_probabilities
 
 select pairs.* exclude (run_id)
-from {{ ref('marts/win_probabilities') }} as pairs
-inner join {{ ref('marts/leaderboard') }} as one using (board, label)
-inner join {{ ref('marts/leaderboard') }} as other on pairs.board = other.board and pairs.rival = other.label
+from {{ mart('win_probabilities') }} as pairs
+inner join {{ mart('leaderboard') }} as one using (board, label)
+inner join {{ mart('leaderboard') }} as other on pairs.board = other.board and pairs.rival = other.label
 order by greatest(one.group_rank, other.group_rank), pairs.board, pairs.label, pairs.rival

@@ -6,7 +6,7 @@ from (
     select 'cases' as kind, standing, certainty from {{ standings }} where certainty is not null
     union all
     select 'documents', if(queue.id is null, 'clear', 'in doubt'), probability
-    from {{ ref('marts/document_labels') }}
+    from {{ mart('document_labels') }}
     left join {{ all_queue }} as queue on queue.kind = 'document' and document_id = queue.id
     where source != 'known'
 )

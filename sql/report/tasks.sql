@@ -8,6 +8,6 @@ with texts as (
 )
 
 select queue.kind, queue.id, texts.text, queue.label, queue.certainty, queue.reason, queue.priority
-from {{ ref('marts/review_queue') }} as queue
+from {{ mart('review_queue') }} as queue
 left join texts on queue.kind = texts.kind and queue.id = texts.id
 order by queue.priority

@@ -18,7 +18,7 @@ from (
         count(*) filter (source != 'known' and queue.id is null) as clear_documents,
         count(*) filter (source != 'known') as inferred,
         count(queue.id) as queued_documents
-    from {{ ref('marts/document_labels') }}
+    from {{ mart('document_labels') }}
     left join {{ all_queue }} as queue on queue.kind = 'document' and document_id = queue.id
 ), (
     select count(*) filter (kind = 'case') as queued_cases from {{ all_queue }}
@@ -29,7 +29,7 @@ from (
         count(*) filter (change = 'removed') as removed
     from {{ all_changes }}
 ), (
-    select histogram(kind) as rejected from {{ ref('marts/rejects') }}
+    select histogram(kind) as rejected from {{ mart('rejects') }}
 ), (
     select list(distinct omitted order by omitted) as omitted from _plausibly.rankings where {{ held('rankings') }}
 ), (

@@ -11,7 +11,7 @@ select
     count(*) filter (not converged) as unconverged,
     coalesce(min(case_id, 5) filter (not converged), []) as first_unconverged,
     count(gold) > 0 as has_gold,
-    exists (from _plausibly.fits where {{ held('fits') }} and n_labels > 0) as is_learned,
-    exists (from _plausibly.learnings where {{ held('learnings') }}) as is_checked,
-    (select gain from _plausibly.learnings where {{ held('learnings') }}) as gain
+    exists (from {{ published('fits') }} where n_labels > 0) as is_learned,
+    exists (from {{ published('learnings') }}) as is_checked,
+    (select gain from {{ published('learnings') }}) as gain
 from {{ ref('intermediate/standings') }}

@@ -1,4 +1,4 @@
 -- The published checks of the fit.
 -- Reads: marts/fit_checks
 
-select name, claimed, observed, passed from {{ ref('marts/fit_checks') }} order by name
+select name, claimed, observed, passed from {{ mart('fit_checks') }} order by name

@@ -5,11 +5,9 @@ select
     count(*) filter (source = 'known') as known,
     count(*) filter (source = 'readers') as from_readers,
     count(*) filter (source = 'model') as from_words,
-    any_value(corpus.estimated_accuracy) filter (corpus.n_classes > 1) as estimated_accuracy,
+    any_value(corpus.estimated_accuracy) filter (
+        (select count(*) from {{ published('corpora', 'classes') }}) > 1
+    ) as estimated_accuracy,
     any_value(corpus.embedder) as embedder,
     any_value(corpus.concentration) as concentration
-from {{ ref('intermediate/documents') }}, (
-    select *, (select count(*) from _plausibly.classes where classes.since_run = corpora.since_run) as n_classes
-    from _plausibly.corpora
-    where {{ held('corpora') }}
-) as corpus
+from {{ ref('intermediate/documents') }}, {{ published('corpora') }} as corpus

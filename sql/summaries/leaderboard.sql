@@ -8,14 +8,14 @@ select
     max(linked_group) as groups,
     list(label order by label) filter (board = 'all' and linked_group > 1) as apart,
     coalesce(list(distinct board order by board) filter (not converged), []) as unconverged,
-    (select max(widening) from _plausibly.tournaments where {{ held('tournaments') }}) as widening,
+    (select max(widening) from {{ published('tournaments') }}) as widening,
     (
-        select list(effect order by effect) from {{ ref('marts/match_effects') }} where coefficient is null
+        select list(effect order by effect) from {{ mart('match_effects') }} where coefficient is null
     ) as unmeasured,
-    (select count(*) from {{ ref('marts/match_predictions') }}) as forecasts,
+    (select count(*) from {{ mart('match_predictions') }}) as forecasts,
     any_value(judges.n) as readers,
     any_value(judges.n_disagreeing) as dissenters
-from {{ ref('marts/leaderboard') }}, (
+from {{ mart('leaderboard') }}, (
     select count(*) as n, count(*) filter (disagrees) as n_disagreeing
     from {{ ref('intermediate/readers_of_matches') }}
 ) as judges

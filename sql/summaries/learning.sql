@@ -12,10 +12,9 @@ select
     readers.*,
     (
         select count(*)
-        from _plausibly.fits
+        from {{ published('fits') }}
         semi join votes using (case_id)
         anti join votes as winners using (case_id, label)
-        where {{ held('fits') }}
     ) as overturned
 from (
     select count(*) as readers, count(flag) as flagged from {{ ref('intermediate/readers_of_rankings') }}

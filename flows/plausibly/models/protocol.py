@@ -49,21 +49,14 @@ class Options(BaseModel):
 
     # Raise this with each corrected result: it makes the next run refit every unit.
     method: ClassVar[int] = 1
-    # So many fields at the top are hashed by position, as warehouses already hold them.
-    n_positional: ClassVar[int] = 0
     # These say what to do, and change no number.
     unhashed: ClassVar[tuple[str, ...]] = ()
 
     @property
     def fingerprint(self) -> str:
         """The options as text to hash. A new one at its default leaves the text as it was."""
-        fields = [*type(self).model_fields.items()]
-        first, later = fields[: self.n_positional], fields[self.n_positional :]
-        later = [(name, its) for name, its in later if name not in self.unhashed]
-        named = [[n, getattr(self, n)] for n, its in later if getattr(self, n) != its.default]
-        return json.dumps(
-            [self.method, *(getattr(self, name) for name, _ in first), *sorted(named)]
-        )
+        given = self.model_dump(exclude={*self.unhashed}, exclude_defaults=True)
+        return json.dumps([self.method, *sorted(given.items())])
 
 
 @dataclass(frozen=True)

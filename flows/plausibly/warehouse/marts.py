@@ -1,12 +1,12 @@
 """An analysis's result views and table macros. Each is a file in sql/marts/.
 
-The file's header describes it. The first line says what a row is, and an indented line describes
-each column. `Parameters:` makes it a macro, and `Exported: no` keeps a view out of exports. Under
-`Name: reserved` a team's own object of that name stops a run; otherwise the run only warns.
+The file's header declares it. The first line says what a row is, and an indented line describes
+each column. A view has the run's id and then those columns, whatever else its query selects, and
+the ones marked `(key)` tell its rows apart. `Parameters:` makes it a macro, and `Exported: no`
+keeps a view out of exports.
 """
 
 import hashlib
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ import duckdb
 
 from plausibly.errors import InputError
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.sql import SQL, identifier, literal, render, run, source, value
+from plausibly.warehouse.sql import SQL, Sql, header, identifier, literal, render, run, value
 
 # Ends the comment of each view, macro or exported table that Plausibly made. It replaces no other.
 SIGNATURE = "Published by Plausibly."
@@ -25,13 +25,13 @@ SIGNATURE = "Published by Plausibly."
 
 @dataclass(frozen=True)
 class Mart:
-    """A file's header."""
+    """A view or macro, as its header declares it."""
 
     name: str
     grain: str
     columns: dict[str, str]
+    key: list[str]
     parameters: str | None
-    is_reserved: bool
     is_exported: bool
 
     @property
@@ -43,7 +43,7 @@ class Mart:
         """Give the object that was made from this file its comments, and sign it."""
         columns = {} if self.parameters else self.columns
         if kind == "table":  # a copy of an earlier release's view may lack a column
-            columns = {its: columns[its] for its in connection.sql(f"from {name}").columns}
+            columns = {column: columns[column] for column in connection.sql(f"from {name}").columns}
         statements = [f"comment on {kind} {name} is {literal(f'{self.grain} {SIGNATURE}')}"] + [
             f"comment on column {name}.{identifier(column)} is {literal(text)}"
             for column, text in columns.items()
@@ -53,41 +53,24 @@ class Mart:
 
 @cache
 def marts() -> dict[str, Mart]:
-    """Return every file's header, by name."""
+    """Return every mart, by name."""
     return {path.stem: _read(path.stem) for path in sorted((SQL / "marts").glob("*.sql"))}
 
 
 def taken_names(connection: Connection, analysis: str, names: Sequence[str]) -> list[str]:
-    """Return those of the marts whose names a team has taken. Fail if one is reserved."""
-    return _ours_and_taken(connection, analysis, names)[1]
-
-
-def _ours_and_taken(
-    connection: Connection, analysis: str, names: Sequence[str]
-) -> tuple[set[str], list[str]]:
+    """Return the marts whose names a team has taken, and which are therefore not made."""
     if analysis == value(connection.execute("select lower(current_database())")):
         raise InputError(
             f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
             "can't tell apart. Choose another name with --analysis."
         )
-    objects = _objects(connection, analysis)
-    taken = [
-        name
-        for kind, name, is_ours in objects
-        if not is_ours and name in names and (kind == "macro") == (marts()[name].kind == "macro")
-    ]
-    for name in taken:
-        if marts()[name].is_reserved:
-            raise InputError(
-                f"{analysis}.{name} exists, and Plausibly did not make it. Rename it, or publish "
-                "to another schema with --analysis NAME."
-            )
-    return {name for _, name, is_ours in objects if is_ours}, taken
+    return _taken(_objects(connection, analysis), names)
 
 
 def create_marts(connection: Connection, analysis: str, names: Sequence[str]) -> None:
     """Make the views and macros that are missing or out of date. None depends on another's name."""
-    ours, taken = _ours_and_taken(connection, analysis, names)
+    objects = _objects(connection, analysis)
+    signed, taken = {name for _, name, is_signed in objects if is_signed}, _taken(objects, names)
     schemas = "duckdb_schemas() where database_name = current_database() and lower(schema_name) = ?"
     if not connection.execute(f"from {schemas}", [analysis]).fetchall():
         connection.execute(f"create schema {identifier(analysis)}")
@@ -97,18 +80,19 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
         "select source_hash from _plausibly.marts where analysis = ?", [analysis]
     )
     if made.fetchall() == [(_source_hash(),)]:
-        wanted = [mart for mart in wanted if mart.name not in ours]
+        wanted = [mart for mart in wanted if mart.name not in signed]
     else:
         connection.execute("delete from _plausibly.marts where analysis = ?", [analysis])
         connection.execute("insert into _plausibly.marts values (?, ?)", [analysis, _source_hash()])
     for mart in wanted:
         name = identifier(analysis, mart.name)
-        body, _ = render(f"marts/{mart.name}", analysis=literal(analysis))
         if mart.parameters:
+            body, _ = render(f"marts/{mart.name}", analysis=literal(analysis))
             connection.execute(
                 f"create or replace macro {name}({mart.parameters}) as table\n{body}"
             )
         else:
+            body, _ = render("intermediate/view", name=Sql(mart.name), analysis=literal(analysis))
             connection.execute(f"create or replace view {name} as\n{body}")
         mart.describe(connection, "macro table" if mart.parameters else "view", name)
 
@@ -116,8 +100,8 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
 def drop_marts(connection: Connection, analysis: str) -> None:
     """Drop the views and macros that Plausibly made for the analysis."""
     connection.execute("delete from _plausibly.marts where analysis = ?", [analysis])
-    for kind, name, is_ours in _objects(connection, analysis):
-        if is_ours and kind != "table":
+    for kind, name, is_signed in _objects(connection, analysis):
+        if is_signed and kind != "table":
             what = "macro table" if kind == "macro" else kind
             connection.execute(f"drop {what} {identifier(analysis, name)}")
 
@@ -137,16 +121,19 @@ def _source_hash() -> str:
 
 
 def _read(name: str) -> Mart:
-    header = source(f"marts/{name}").partition("\n\n")[0]
-    facts = dict(re.findall(r"^-- (\w+): (.+)$", header.partition("\n")[2], re.MULTILINE))
-    return Mart(
-        name,
-        grain=header.partition("\n")[0].removeprefix("-- "),
-        columns=dict(re.findall(r"^--   (\w+): (.+)$", header, re.MULTILINE)),
-        parameters=facts.get("Parameters"),
-        is_reserved=facts.get("Name") == "reserved",
-        is_exported="Parameters" not in facts and facts.get("Exported") != "no",
-    )
+    grain, facts, columns, key = header(f"marts/{name}")
+    if parameters := facts.get("Parameters"):
+        return Mart(name, grain, columns, key, parameters, is_exported=False)
+    columns = {"run_id": "The latest published run."} | columns
+    return Mart(name, grain, columns, key, None, is_exported=facts.get("Exported") != "no")
+
+
+def _taken(objects: list[tuple[str, str, bool]], names: Sequence[str]) -> list[str]:
+    return [
+        name
+        for kind, name, is_signed in objects
+        if not is_signed and name in names and (kind == "macro") == (marts()[name].kind == "macro")
+    ]
 
 
 def _objects(connection: Connection, analysis: str) -> list[tuple[str, str, bool]]:

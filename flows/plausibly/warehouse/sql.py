@@ -2,16 +2,21 @@
 
 A file gets SQL through Jinja, and values as bound parameters. Which is which goes by type: only
 `Sql` and `Relation` reach a template, so a user's text can't. Beside the macros of expressions.sql,
-every file can call `ref(file)` for another's query, `held(table)` for the condition that picks a
-history table's rows, and `run_id()`. The last two mean the latest published run, or the run `at`.
+every file can call:
+
+- `ref(file)` for another file's query, and `mart(name)` for a result view's;
+- `published(table)` for the rows of a history table that hold, `published(table, details, *key)`
+  for the rows of `details` that belong to them, and `held(table)` for the condition alone;
+- `run_id()` for the run that all these mean: the latest published one, or else the run `at`.
 """
 
 import glob
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
@@ -39,6 +44,15 @@ class Relation:
 
     def __str__(self) -> str:
         return self.sql
+
+
+class Header(NamedTuple):
+    """The comment that a file begins with."""
+
+    summary: str  # its first line
+    facts: dict[str, str]  # from lines such as "-- Exported: no"
+    columns: dict[str, str]  # from indented lines such as "--   case_id (key): The case."
+    key: list[str]  # the columns that are marked so
 
 
 def query(file: str, /, **arguments: object) -> Relation:
@@ -81,6 +95,19 @@ def render(file: str, /, **arguments: object) -> tuple[str, dict[str, object]]:
 def source(file: str) -> str:
     """Return a file's text."""
     return (SQL / f"{file}.sql").read_text("utf-8")
+
+
+@cache
+def header(file: str) -> Header:
+    """Read a file's header."""
+    summary, _, rest = source(file).partition("\n\n")[0].partition("\n")
+    columns = re.findall(r"^--   (\w+)( \(key\))?: (.+)$", rest, re.MULTILINE)
+    return Header(
+        summary.removeprefix("-- "),
+        facts=dict(re.findall(r"^-- (\w+): (.+)$", rest, re.MULTILINE)),
+        columns={name: meaning for name, _, meaning in columns},
+        key=[name for name, is_key, _ in columns if is_key],
+    )
 
 
 def records(result: Connection) -> list[dict[str, Any]]:
@@ -128,7 +155,7 @@ def _environment() -> Environment:
     macros = vars(environment.get_template("expressions").module)
 
     @pass_context
-    def ref(context: Context, file: str, **pieces: str) -> str:
+    def ref(context: Context, file: str, **pieces: object) -> str:
         return f"(\n{environment.get_template(file).render(context.get_all() | pieces)})"
 
     @pass_context
@@ -139,5 +166,15 @@ def _environment() -> Environment:
     def held(context: Context, table: str) -> str:
         return str(macros["held_in"](table, context["analysis"], context["at"] and run_id(context)))
 
-    environment.globals |= macros | {"ref": ref, "run_id": run_id, "held": held, "clear": CLEAR}
+    @pass_context
+    def published(context: Context, table: str, details: str | None = None, *key: str) -> str:
+        file = "history/held_details" if details else "history/held"
+        return ref(context, file, table=table, details=details, key=key)
+
+    @pass_context
+    def mart(context: Context, name: str, **pieces: str) -> str:
+        return ref(context, "intermediate/view", name=name, **pieces)
+
+    functions = {call.__name__: call for call in (ref, run_id, held, published, mart, header)}
+    environment.globals |= macros | functions | {"clear": CLEAR}
     return environment

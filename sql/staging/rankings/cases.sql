@@ -45,7 +45,7 @@ cases as (
         count(*) filter (rankings.is_assumed) as n_assumed,
         count(*) filter (rankings.is_assumed and rankings.n_listed = 1) as n_single,
         count(*) filter (rankings.is_assumed and rankings.n_listed < shapes.n_listed) as n_partial,
-        {{ is_alone('rankings') }} as is_lone,
+        {{ is_alone() }} as is_lone,
         bool_or(
             rankings.omitted = 'below'
             or (rankings.n_groups > 1 and rankings.n_listed = shapes.n_listed)

@@ -24,13 +24,22 @@ def code_of(file):
 def reads(file):
     """The files, tables and relations that a file's statement takes rows from."""
     code = re.sub(r"is (not )?distinct from", "", code_of(file))
-    calls = Environment().parse(code).find_all(nodes.Call)
-    files = {call.args[0].value for call in calls if getattr(call.node, "name", "") == "ref"}
+    files = set()
+    for call in Environment().parse(code).find_all(nodes.Call):
+        match getattr(call.node, "name", ""), call.args:
+            case "ref", [nodes.Const(value=name)]:
+                files.add(name)
+            case "ref", [nodes.Concat(nodes=[folder, name])]:
+                files.add(f"{folder.value}{{{name.name}}}")
+            case "mart", [mart]:
+                files.add(f"marts/{mart.value}")
+            case "published", tables:
+                files |= {f"_plausibly.{table.value}" for table in tables[:2]}
     named = re.findall(
         r"\b(?:from|join|using|update)\s+((?:_plausibly\.)?(?:\{\{ \w+ \}\}|(?!select)\w+))",
         re.sub(r"'(?:[^']|'')*'", "''", code),
     )
-    steps = re.findall(r"\b(\w+) as (?:\(|\{\{ ref)", code)
+    steps = re.findall(r"\b(\w+) as (?:\(|\{\{ \w+\()", code)
     return sorted(files | {re.sub(r"\{\{ (\w+) \}\}", r"{\1}", name) for name in named} - {*steps})
 
 
@@ -49,10 +58,9 @@ def test_every_mart_is_published():
     assert sorted(OUTPUTS) == sorted(marts())
 
 
-def test_inverse_rank_and_the_unlisted_share_stand_once():
-    code = "\n".join(path.read_text("utf-8") for path in SQL.rglob("*.sql"))
-    assert len(re.findall(r"/ (\w+\.)?place", code)) == 1
-    assert len(re.findall(r"/ greatest\((\w+\.)?n_unlisted", code)) == 1
+def test_an_exported_view_of_several_rows_has_a_key():
+    keyless = [mart.name for mart in marts().values() if mart.is_exported and not mart.key]
+    assert keyless == ["study_agreement"]
 
 
 def test_plain_text_never_reaches_a_template():

@@ -111,32 +111,23 @@ def test_analyses_live_side_by_side(study):
         assert study.sql(f"select run_id from {schema}.case_labels") == [(run_id,)] * 4
 
 
-def test_a_teams_macro_is_not_replaced(study):
-    study.sql("create macro Label_Changes(a, b) as a + b")
-    assert "main.label_changes" in study.refused("run", "--direct")
-    assert study.sql("select label_changes(1, 2)") == [(3,)]
-
-
-@pytest.mark.parametrize("kind", ["table", "view"])
-def test_nothing_of_the_teams_is_replaced(study, kind):
-    study.sql(f"create {kind} Runs as select 42 as laps")
-    message = study.refused("run", "--direct")
-    assert "main.runs" in message
-    assert "--analysis" in message
-    study.run("--analysis", "ours")
-    assert study.sql("from runs") == [(42,)]
-
-
-def test_a_teams_names_that_the_first_release_left_free_stop_no_run(study):
-    study.sql("create table review_queue as select 42; create macro prediction_sets(a) as a")
+def test_a_name_that_the_team_has_taken_is_left_alone_with_a_warning(study):
+    study.sql("""
+        create table Runs as select 42 as laps; create view case_labels as select 42;
+        create table review_queue as select 42;
+        create macro Label_Changes(a, b) as a + b; create macro prediction_sets(a) as a
+    """)
     warning = study.run("--export", "out").err
-    assert "main.review_queue" in warning
+    for name in "runs", "case_labels", "review_queue", "label_changes", "prediction_sets":
+        assert f"main.{name} exists" in warning
+        assert not (study.folder / "out" / f"{name}.parquet").exists()
     assert "--analysis" in warning
-    assert study.sql("select *, prediction_sets(1) from review_queue") == [(42, 1)]
-    assert not (study.folder / "out" / "review_queue.parquet").exists()
+    assert len(study.numbers()) == 7
+    assert "warning" not in study.run("--analysis", "other").err
     study.ok("report")
     study.ok("prune", "--keep", 0)
-    assert study.sql("from review_queue") == [(42,)]
+    own = "select *, label_changes(1, 2), prediction_sets(1) from runs, case_labels, review_queue"
+    assert study.sql(own) == [(42, 42, 42, 3, 1)]
 
 
 def test_users_text_stays_text(project):

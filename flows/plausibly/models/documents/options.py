@@ -8,7 +8,6 @@ from plausibly.models.protocol import Options, Relearn, Seed
 class DocumentOptions(Options):
     """A change to any of these labels the documents again."""
 
-    n_positional = 6
     unhashed = "relearn", "embed"  # the model's content is hashed, and not its name
 
     seed: Seed = 0

@@ -20,7 +20,6 @@ _OF_THE_FLAT_PRIOR = {"reliability", "unlisted", "prior_shape"}
 class RankingOptions(Options):
     """A change to any that is hashed refits every case."""
 
-    n_positional = 9
     unhashed = "validate", "relearn"
 
     reliability: int = Field(default=1, ge=1, le=10_000)
