@@ -14,13 +14,14 @@ from plausibly.ingest.formats.arrow import read_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.postgres import fetch
 from plausibly.ingest.formats.suffixes import named_format, open_table
-from plausibly.ingest.parts import BESIDE, MADE_UP, Part, read_part
+from plausibly.ingest.parts import MADE_UP, Part, read_part
 from plausibly.ingest.rankings import settle
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.tables import DOCUMENTS, GOLD, LABELS, MATCHES, PREDICTIONS, RANKINGS
 from plausibly.inputs import Blanked, InputTable
 from plausibly.wording import counted, listed, quoted
 
+BESIDE = Reading(DOCUMENTS)  # of what a part has `beside` its own rows
 _NOTES = 12
 _HASHED_AT_ONCE = 2**18
 
