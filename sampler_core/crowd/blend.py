@@ -4,6 +4,7 @@ from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import Answers, Candidates
@@ -49,17 +50,9 @@ class Blend(NamedTuple):
     ) -> Float[np.ndarray, "candidate"]:
         """Return the chance that each candidate is the true label."""
         mean = (1 - self.vote) * self.of_fits(members) + self.vote * members[2]
-        mean += (
-            _FLOOR
-            * max(self.temperature - 1, 0)
-            * candidates.normalised(1.0 * candidates.may_be_true)
-        )
+        evenly = candidates.normalised(1.0 * candidates.may_be_true)
+        mean += _FLOOR * max(self.temperature - 1, 0) * evenly
         return candidates.normalised(mean ** (1 / self.temperature))
-
-
-def find_members(fits: Fits, answers: Answers) -> Float[np.ndarray, "3 candidate"]:
-    """Return the chances by the skills, by the confusions and by the vote."""
-    return np.vstack([fits.chances(answers), answers.vote()])
 
 
 def choose_blend(fits: Fits, answers: Answers, log_odds_of_hard_cases: float) -> Blend:
@@ -73,7 +66,7 @@ def choose_blend(fits: Fits, answers: Answers, log_odds_of_hard_cases: float) ->
     rates = p @ fits.base_rates
     is_mistaken = (rates < shares / 2) & (shares * vote.sum() >= _LEAST_VOTES)
     rarity = min(shares[is_mistaken].sum() / _MISTAKEN_SHARE, 1) * answers.is_dense
-    doubt = (1 + np.tanh((log_odds_of_hard_cases - _LOG_ODDS_AGAINST * rarity) / 2)) / 2
+    doubt = scipy.special.expit(log_odds_of_hard_cases - _LOG_ODDS_AGAINST * rarity)
     doubt = max(doubt, max(_LEAST_DOUBT, fits.p_confusions) * (1 - rarity))
     confusions = (1 - doubt) * fits.p_confusions + doubt * (p @ _CONFUSIONS_WEIGHTS)
     return Blend(float(confusions), float(doubt * _VOTE_WEIGHT), 1.0)
@@ -87,7 +80,7 @@ def calibrate(
 ) -> tuple[Blend, Float[np.ndarray, "candidate"]]:
     """Correct a blend on cases whose chances were found without their gold.
 
-    Also return each one's chances under the blend that the other cases give.
+    Also return each case's chances under the blend that the other cases give.
     """
     is_gold = (candidates.label == gold[candidates.case]) & (candidates.label != REST)
     tried = [Blend(weight, vote, np.exp(log)) for weight, vote, log in _GRID]
@@ -98,11 +91,6 @@ def calibrate(
     prior = -(((_GRID - [blend.confusions, blend.vote, 0]) / _PRIOR_SD) ** 2).sum(axis=1) / 2
     posterior = prior + logs.sum(axis=1)
 
-    weight, vote, log = _as_weights(posterior) @ _GRID
-    without = _as_weights(posterior[:, None] - logs)[:, candidates.case]
+    weight, vote, log = scipy.special.softmax(posterior) @ _GRID
+    without = scipy.special.softmax(posterior[:, None] - logs, axis=0)[:, candidates.case]
     return Blend(weight, vote, np.exp(log)), (without * chances).sum(axis=0)
-
-
-def _as_weights(logs: Float[np.ndarray, "point *_"]) -> Float[np.ndarray, "point *_"]:
-    weights = np.exp(logs - logs.max(axis=0))
-    return np.asarray(weights / weights.sum(axis=0))

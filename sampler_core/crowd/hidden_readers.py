@@ -5,15 +5,15 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools
-from sampler_core.crowd.prior import Expected, Spread, find_shapes, mean_shares
+from sampler_core.crowd.prior import Expected, Spread
 from sampler_core.crowd.screening import Roles
 from sampler_core.plackett_luce.checks import (
     NO_GOLD,
-    REST,
     Check,
     Forecasts,
     Hidden,
@@ -27,21 +27,18 @@ from sampler_core.plackett_luce.means import approximate_means
 _CONCENTRATIONS = 2.0 ** np.arange(10)
 # A row's weight is one of these times the concentration. It can be more than 1 where the chances of
 # the true label follow the vote, and so hold the case's own answers already.
-_WEIGHT_RATIOS, _SHARPNESSES = (
-    2.0 ** np.array([-1, 0, 0.5, 1]),
-    2.0 ** np.array([-1, -0.5, 0, 0.3, 0.6]),
-)
-# Their priors are log-normal, with these medians and deviations in doublings.
+_WEIGHT_RATIOS = 2.0 ** np.array([-1, 0, 0.5, 1])
+_SHARPNESSES = 2.0 ** np.array([-1, -0.5, 0, 0.3, 0.6])
+# The spread's prior is log-normal, with these medians and deviations in doublings.
 USUAL_SPREAD, _DOUBLINGS = Spread(16, 1, 16), Spread(3, 0.5, 3)
 # Below this concentration, some cases are hard for all readers, who then err together. A few
 # readers a case can't show that it is higher, so no posterior is narrower than this one makes it.
 _HARD_CONCENTRATION = 32
 
 
-class Trial(NamedTuple):
-    """The cases that lost a reader, what the other cases suggest for them, and who was hidden."""
+class HiddenReaders(NamedTuple):
+    """What the other cases suggest for the cases that lost a reader, and what that reader said."""
 
-    answers: Answers
     expected: Expected
     hidden: RankingColumns
 
@@ -51,35 +48,30 @@ class Trial(NamedTuple):
         Return the concentration that gives the posterior mean of the variance between cases, and
         the log odds that some cases are hard.
         """
-        means = mean_shares(self.expected, self.answers)
-        logs = self._scores(total * means for total in _CONCENTRATIONS)
-        logs -= (
-            np.log2(_CONCENTRATIONS / USUAL_SPREAD.concentration) / _DOUBLINGS.concentration
-        ) ** 2 / 2
-        variance = np.average(1 / (_CONCENTRATIONS + 1), weights=np.exp(logs - logs.max()))
-        hard, easy = (
-            logs[_CONCENTRATIONS < _HARD_CONCENTRATION],
-            logs[_CONCENTRATIONS > _HARD_CONCENTRATION],
-        )
-        concentration = min(float(1 / variance - 1), _HARD_CONCENTRATION)
-        return concentration, float(np.logaddexp.reduce(hard) - np.logaddexp.reduce(easy))
+        logs = self._scores(np.outer(_CONCENTRATIONS, self.expected.mean_shares()))
+        doublings = np.log2(_CONCENTRATIONS / USUAL_SPREAD.concentration)
+        logs -= (doublings / _DOUBLINGS.concentration) ** 2 / 2
+        variance = scipy.special.softmax(logs) @ (1 / (_CONCENTRATIONS + 1))
+        hard = np.logaddexp.reduce(logs[_CONCENTRATIONS < _HARD_CONCENTRATION])
+        easy = np.logaddexp.reduce(logs[_CONCENTRATIONS > _HARD_CONCENTRATION])
+        return min(float(1 / variance - 1), _HARD_CONCENTRATION), float(hard - easy)
 
     def tune(self, concentration: float) -> Spread:
         """Return the posterior mean of the rest of the spread."""
         grid = product(concentration * _WEIGHT_RATIOS, _SHARPNESSES)
         spreads = [Spread(weight, sharpness, concentration) for weight, sharpness in grid]
-        logs = self._scores(find_shapes(self.expected, self.answers, one) for one in spreads)
+        logs = self._scores(map(self.expected.shapes, spreads))
         logs -= ((np.log2(np.divide(spreads, USUAL_SPREAD)) / _DOUBLINGS) ** 2).sum(axis=1) / 2
-        mean = np.average(np.log(spreads), axis=0, weights=np.exp(logs - logs.max()))
-        return Spread(*np.exp(mean).tolist())
+        return Spread(*np.exp(scipy.special.softmax(logs) @ np.log(spreads)).tolist())
 
     def judge(self, spread: Spread) -> tuple[list[Check], Float[np.ndarray, "case"]]:
         """Return the checks, and how much less each reader surprises this prior than a flat one."""
-        candidates, n_labels = self.answers.candidates, self.answers.n_labels
-        means = self._means(find_shapes(self.expected, self.answers, spread), self.answers.votes)
-        learned = as_forecasts(candidates, self.expected, means, self.expected.truths)
+        expected, answers = self.expected, self.expected.answers
+        candidates, n_labels = answers.candidates, answers.n_labels
+        means = _means(answers, expected.shapes(spread), answers.votes)
+        learned = as_forecasts(expected, means, expected.truths)
         sizes = candidates.shares_of(np.ones(n_labels)) * candidates.is_pooled
-        means = self._means(candidates.is_listed + candidates.normalised(sizes), True)
+        means = _means(answers, candidates.is_listed + candidates.normalised(sizes), True)
         flat = Forecasts(candidates.case, candidates.label, means, means, candidates.is_listed)
         gains = log_losses(flat, self.hidden, n_labels) - log_losses(learned, self.hidden, n_labels)
         return check_readers(learned, self.hidden, n_labels), gains
@@ -88,29 +80,14 @@ class Trial(NamedTuple):
         self, priors: Iterable[Float[np.ndarray, "candidate"]]
     ) -> Float[np.ndarray, "prior"]:
         """Return the log likelihood of the hidden first choices, up to a constant."""
-        hidden, scores = self.hidden, []
-        ranked, is_first = _find_ranked(self.answers, hidden), hidden.place == 1
+        answers, hidden, scores = self.expected.answers, self.hidden, []
+        ranked, is_first = _find_ranked(answers, hidden), hidden.place == 1
         part = is_first / np.bincount(hidden.case, is_first)[hidden.case]
         for shapes in priors:
-            means = self._means(shapes, self.answers.votes)[ranked] + 1e-9
+            means = _means(answers, shapes, answers.votes)[ranked] + 1e-9
             among = np.where(hidden.unseen, np.bincount(hidden.case, means)[hidden.case], 1)
             scores.append(part @ np.log(means / among))
         return np.array(scores)
-
-    def _means(
-        self, shapes: Float[np.ndarray, "candidate"], is_heard: np.ndarray | bool
-    ) -> Float[np.ndarray, "candidate"]:
-        candidates, places = self.answers.candidates, self.answers.places
-        listed, pools = pool_shapes(candidates, shapes)
-        pooled = np.flatnonzero(pools)
-        means = approximate_means(
-            places._replace(rows=places.rows._replace(weight=places.rows.weight * is_heard)),
-            (np.cumsum(candidates.is_listed) - 1)[self.answers.candidate],
-            np.append(candidates.case[candidates.is_listed], pooled),
-            np.append(listed, pools[pooled]),
-        )
-        pools[pooled] = means[len(listed) :]
-        return split_pools(candidates, shapes, means[: len(listed)], pools)
 
 
 def hide_informative_readers(
@@ -128,9 +105,8 @@ def hide_informative_readers(
     may_hide = (gold == NO_GOLD) & (np.bincount(informative.case, minlength=len(gold)) > 0)
     hidden = hide_readers(informative, may_hide, random)
     if 2 * have_several(hidden.kept).sum() < have_several(informative).sum():
-        hidden = hide_readers(
-            informative, may_hide & (random.permutation(len(gold)) % 2 == 0), random
-        )
+        is_in_half = random.permutation(len(gold)) % 2 == 0
+        hidden = hide_readers(informative, may_hide & is_in_half, random)
     shown = hidden.rankings.take(hidden.rankings.unseen)
     shown = shown._replace(
         case=hidden.cases[shown.case],
@@ -141,10 +117,29 @@ def hide_informative_readers(
     return hidden._replace(kept=RankingColumns(*map(np.concatenate, zip(*parts, strict=True))))
 
 
+def _means(
+    answers: Answers, shapes: Float[np.ndarray, "candidate"], is_heard: np.ndarray | bool
+) -> Float[np.ndarray, "candidate"]:
+    """Return the posterior means under these prior shapes, given the rows that are heard."""
+    candidates, places = answers.candidates, answers.places
+    listed, pools = pool_shapes(candidates, shapes)
+    pooled = np.flatnonzero(pools)
+    means = approximate_means(
+        places._replace(rows=places.rows._replace(weight=places.rows.weight * is_heard)),
+        (np.cumsum(candidates.is_listed) - 1)[answers.candidate],
+        np.append(candidates.case[candidates.is_listed], pooled),
+        np.append(listed, pools[pooled]),
+    )
+    pools[pooled] = means[len(listed) :]
+    return split_pools(candidates, shapes, means[: len(listed)], pools)
+
+
 def _find_ranked(answers: Answers, hidden: RankingColumns) -> Int[np.ndarray, "row"]:
     """Return the candidate of each hidden row: its label's, or else its case's REST."""
     candidates, width = answers.candidates, answers.n_labels + 1
-    keys = candidates.case * width + candidates.label - REST
-    wanted = hidden.case * width + hidden.label - REST
+    keys = candidates.case * width + candidates.label
+    wanted = hidden.case * width + hidden.label
     at = np.searchsorted(keys, wanted).clip(0, len(keys) - 1)
-    return np.asarray(np.where(keys[at] == wanted, at, np.searchsorted(keys, hidden.case * width)))
+    return np.asarray(
+        np.where(keys[at] == wanted, at, np.searchsorted(candidates.case, hidden.case))
+    )

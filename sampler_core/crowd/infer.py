@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.crowd.blend import find_members
-from sampler_core.crowd.items import name_unlisted, pool_shapes, split_pools
+from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools, with_named
 from sampler_core.crowd.learn import Learned
-from sampler_core.crowd.prior import expect, find_shapes
+from sampler_core.crowd.prior import expect
 from sampler_core.plackett_luce.canonical import Prior
-from sampler_core.plackett_luce.checks import NO_GOLD, REST
+from sampler_core.plackett_luce.checks import NO_GOLD, REST, Forecasts
 from sampler_core.plackett_luce.columns import (
     ANONYMOUS,
     RankingColumns,
@@ -29,8 +28,8 @@ LONE_CERTAINTY = 0.9
 _STEPS = 16
 
 
-class Labels(NamedTuple):
-    """In order of case: labels, and a row for the REST together. NaN is what was not sampled."""
+class LabelRows(NamedTuple):
+    """Some labels of each case, and a row for its REST together. NaN is what was not sampled."""
 
     case: Int[np.ndarray, "row"]
     label: Int[np.ndarray, "row"]
@@ -43,7 +42,7 @@ class Labels(NamedTuple):
 class Inferred(NamedTuple):
     """The posteriors of some cases."""
 
-    labels: Labels
+    labels: LabelRows
     rhat: Float[np.ndarray, "case"]
     ess: Float[np.ndarray, "case"]
     converged: Bool[np.ndarray, "case"]
@@ -64,45 +63,36 @@ def infer(
         n_unlisted = n_labels - np.bincount(labels.case, labels.label != REST).astype(np.int64)
     else:
         fitted = fit_columns(rankings, n_labels, sampling, progress)
-        labels, n_unlisted = _as_labels(fitted), fitted.cases.n_unlisted[fitted.case_row]
+        forecasts, n_unlisted = _forecasts(fitted), fitted.cases.n_unlisted[fitted.case_row]
+        listed = LabelSummaries(*(column[fitted.label_row] for column in fitted.labels))
+        labels = _label_rows(forecasts, listed, fitted.study.irn, np.nan * forecasts.p_top1)
     cases, row = fitted.cases, fitted.case_row
     return Inferred(labels, cases.rhat[row], cases.ess[row], cases.converged[row], n_unlisted)
 
 
 def doubt_lone_readers(
-    labels: Labels, rankings: RankingColumns, gold: Int[np.ndarray, "case"], learned: Learned | None
-) -> Labels:
+    labels: LabelRows,
+    rankings: RankingColumns,
+    gold: Int[np.ndarray, "case"],
+    learned: Learned | None,
+) -> LabelRows:
     """Cap the certainty of a case that has one reader. The other labels share the excess."""
     rows = rankings.take(learned.roles.votes[rankings.reader]) if learned else rankings
-    _, each = group_rows(
-        rows.case, rows.reader, np.where(rows.reader == ANONYMOUS, rows.ranking, 0)
-    )
-    rows, limit = rows.take(each), np.full(len(gold), LONE_CERTAINTY)
+    anonymous_ranking = np.where(rows.reader == ANONYMOUS, rows.ranking, 0)
+    rows = rows.take(group_rows(rows.case, rows.reader, anonymous_ranking)[1])
+    limit = np.full(len(gold), LONE_CERTAINTY)
     if learned:
         limit[rows.case] = np.maximum(learned.shown_accuracy[rows.reader], LONE_CERTAINTY)
     is_lone = (np.bincount(rows.case, rows.weight, len(gold)) <= 1) & (gold == NO_GOLD)
     case, p_top1 = labels.case, labels.summaries.p_top1
     is_over = is_lone[case] & (p_top1 > limit[case])
     others = labels.summaries.plausibility * ~is_over
-    room = np.bincount(case, others)[case]
+    total = np.bincount(case, others)[case]
     excess = np.bincount(case, (p_top1 - limit[case]) * is_over)[case]
-    shared = p_top1 + excess * others / np.maximum(room, 1e-300)
-    p_top1 = np.where(is_over & (room > 0), limit[case], shared)
+    shared = p_top1 + excess * others / np.maximum(total, 1e-300)
+    p_top1 = np.where(is_over & (total > 0), limit[case], shared)
     p_top3 = np.maximum(labels.summaries.p_top3, p_top1)
     return labels._replace(summaries=labels.summaries._replace(p_top1=p_top1, p_top3=p_top3))
-
-
-def _as_labels(fitted: Posteriors) -> Labels:
-    study, n = fitted.study, len(fitted.case_row)
-    listed = LabelSummaries(*(column[fitted.label_row] for column in fitted.labels))
-    return _with_unlisted(
-        Labels(study.case, study.label, study.case >= 0, study.irn, study.irn * np.nan, listed),
-        case=np.arange(n),
-        label=np.full(n, REST),
-        plausibility=fitted.cases.unlisted_plausibility[fitted.case_row],
-        p_top1=fitted.cases.unlisted_p_top1[fitted.case_row],
-        p_fitted=np.full(n, np.nan),
-    )
 
 
 def _infer_learned(
@@ -111,59 +101,64 @@ def _infer_learned(
     learned: Learned,
     sampling: Sampling,
     progress: Callable[[int], object] | None,
-) -> tuple[Labels, Posteriors]:
-    answers = learned.lay_out(
-        rankings._replace(weight=rankings.weight * sampling.reliability), gold
-    )
-    candidates, n_labels = answers.candidates, answers.n_labels
-    members = find_members(learned.fits, answers)
-    expected = expect(learned.rows, answers, learned.blend.for_readers.apply(members, candidates))
-    shapes = find_shapes(expected, answers, learned.spread)
+) -> tuple[LabelRows, Posteriors]:
+    counted = rankings._replace(weight=rankings.weight * sampling.reliability)
+    answers, blend = learned.lay_out(counted, gold), learned.blend
+    candidates, members = answers.candidates, learned.fits.members(answers)
+    expected = expect(learned.rows, answers, blend.for_readers.apply(members, candidates))
+    shapes = expected.shapes(learned.spread)
     with np.errstate(divide="ignore"):
         steps = (np.round(np.log2(part) * _STEPS) for part in pool_shapes(candidates, shapes))
         prior = Prior(*(np.exp2(part / _STEPS) for part in steps))
     # For the chance of being in the first three, a pool's labels are taken to be alike.
     wrong = 1 - learned.rows.n_right.sum() / (learned.rows.n_answers.sum() + 1)
-    each = max(learned.spread.concentration * wrong / n_labels, MIN_PRIOR_SHAPE)
+    split_shape = max(learned.spread.concentration * wrong / answers.n_labels, MIN_PRIOR_SHAPE)
+    sampling = replace(sampling, unlisted="each", prior_shape=split_shape)
     heard = rankings._replace(weight=rankings.weight * learned.roles.votes[rankings.reader])
-    fitted = fit_columns(
-        heard, n_labels, replace(sampling, unlisted="each", prior_shape=each), progress, prior
-    )
+    fitted = fit_columns(heard, answers.n_labels, sampling, progress, prior)
 
     row = fitted.label_row[sort_rows(fitted.study.case, fitted.study.label)]
     listed = LabelSummaries(*(column[row] for column in fitted.labels))
     pools = fitted.cases.unlisted_plausibility[fitted.case_row]
-    case, label, (plausibility, p_true, p_fitted) = name_unlisted(
-        candidates,
-        expected,
-        split_pools(candidates, shapes, listed.plausibility, pools),
-        learned.blend.apply(members, candidates),
-        learned.blend.of_fits(members),
-    )
-    own = np.pad(candidates.is_listed, (0, len(expected.named_case)))
-    listed = listed._replace(p_top1=p_true[own], p_top3=np.maximum(listed.p_top3, p_true[own]))
-    labels = Labels(
-        case[own], label[own], own[own], find_listings(rankings).irn, p_fitted[own], listed
-    )
-    others = ~own & ((plausibility > 0) | (p_true > 0))
-    columns = case, label, plausibility, p_true, p_fitted
-    return _with_unlisted(labels, *(column[others] for column in columns)), fitted
+    means = split_pools(candidates, shapes, listed.plausibility, pools)
+    forecasts = as_forecasts(expected, means, blend.apply(members, candidates))
+    kept = forecasts.listed | (forecasts.plausibility > 0) | (forecasts.p_top1 > 0)
+    forecasts = Forecasts(*(column[kept] for column in forecasts))
+    p_fitted = with_named(expected, blend.of_fits(members))[kept]
+    return _label_rows(forecasts, listed, find_listings(rankings).irn, p_fitted), fitted
 
 
-def _with_unlisted(
-    listed: Labels,
-    case: Int[np.ndarray, "row"],
-    label: Int[np.ndarray, "row"],
-    plausibility: Float[np.ndarray, "row"],
-    p_top1: Float[np.ndarray, "row"],
+def _label_rows(
+    forecasts: Forecasts,
+    listed: LabelSummaries,
+    irn: Float[np.ndarray, "listing"],
     p_fitted: Float[np.ndarray, "row"],
-) -> Labels:
-    """Add rows that have only means, and sort all by case."""
-    unknown = np.full(len(case), np.nan)
-    draws = np.full((len(case), listed.summaries.draws.shape[1]), np.nan, np.float32)
-    summaries = plausibility, *[unknown] * 3, p_top1, *[unknown] * 2, draws
-    more = case, label, case < 0, unknown, p_fitted, *summaries
-    order = sort_rows(np.append(listed.case, case))
-    pairs = zip((*listed[:-1], *listed.summaries), more, strict=True)
-    columns = [np.concatenate(pair)[order] for pair in pairs]
-    return Labels._make([*columns[:5], LabelSummaries(*columns[5:])])
+) -> LabelRows:
+    """Join the forecasts to what is known only of the listed labels."""
+
+    def or_nan(values: Float[np.ndarray, "listing *draw"]) -> Float[np.ndarray, "row *draw"]:
+        column = np.full((len(p_fitted), *values.shape[1:]), np.nan, values.dtype)
+        column[forecasts.listed] = values
+        return column
+
+    summaries = LabelSummaries(*map(or_nan, listed))._replace(
+        plausibility=forecasts.plausibility,
+        p_top1=forecasts.p_top1,
+        p_top3=np.maximum(or_nan(listed.p_top3), forecasts.p_top1),
+    )
+    return LabelRows(
+        forecasts.case, forecasts.label, forecasts.listed, or_nan(irn), p_fitted, summaries
+    )
+
+
+def _forecasts(fitted: Posteriors) -> Forecasts:
+    labels, cases, n = fitted.labels, fitted.cases, len(fitted.case_row)
+    return Forecasts(
+        np.append(fitted.study.case, np.arange(n)),
+        np.append(fitted.study.label, np.full(n, REST)),
+        np.append(
+            labels.plausibility[fitted.label_row], cases.unlisted_plausibility[fitted.case_row]
+        ),
+        np.append(labels.p_top1[fitted.label_row], cases.unlisted_p_top1[fitted.case_row]),
+        np.arange(len(fitted.label_row) + n) < len(fitted.label_row),
+    )

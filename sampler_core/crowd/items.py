@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from sampler_core.axes import Float, Int
+from sampler_core.axes import Float
 from sampler_core.crowd.answers import Candidates
 from sampler_core.crowd.prior import LEAST_SHAPE, Expected
 from sampler_core.plackett_luce.checks import REST, Forecasts
-from sampler_core.plackett_luce.columns import sort_rows
 
 # With no pool to beat, a label can lose every time. Below this shape its chains then barely move.
 _LEAST_WITHOUT_POOL = 0.5
@@ -34,31 +33,27 @@ def split_pools(
     return np.asarray(means)
 
 
-def name_unlisted(
-    candidates: Candidates, expected: Expected, *columns: Float[np.ndarray, "candidate"]
-) -> tuple[Int[np.ndarray, "row"], Int[np.ndarray, "row"], list[Float[np.ndarray, "row"]]]:
-    """Give the likeliest labels of each REST their part of some columns.
-
-    Return each row's case, its label and those columns. The candidates' own rows come first.
-    """
-    is_rest, case, part = candidates.label == REST, expected.named_case, expected.named_part
-    left = 1 - np.bincount(case, part, candidates.case[-1] + 1)
-    kept = np.where(is_rest, left[candidates.case].clip(0), 1)
-    return (
-        np.append(candidates.case, case),
-        np.append(candidates.label, expected.named_label),
-        [np.append(column * kept, column[is_rest][case] * part) for column in columns],
-    )
+def with_named(
+    expected: Expected, values: Float[np.ndarray, "candidate"]
+) -> Float[np.ndarray, "candidate+named"]:
+    """Add a value for each of the likeliest labels of a REST, which the REST gives up."""
+    rests, values = np.flatnonzero(expected.answers.candidates.label == REST), values.copy()
+    parts = values[rests[expected.named_case]] * expected.named_part
+    values[rests] *= (1 - np.bincount(expected.named_case, expected.named_part, len(rests))).clip(0)
+    return np.append(values, parts)
 
 
 def as_forecasts(
-    candidates: Candidates,
     expected: Expected,
     plausibility: Float[np.ndarray, "candidate"],
     p_true: Float[np.ndarray, "candidate"],
 ) -> Forecasts:
-    """Return these as the checks take them."""
-    case, label, columns = name_unlisted(candidates, expected, plausibility, p_true)
-    is_listed = np.pad(candidates.is_listed, (0, len(expected.named_case)))
-    order = sort_rows(case)
-    return Forecasts(*(column[order] for column in (case, label, *columns, is_listed)))
+    """Return a row for each candidate, and then for each of the likeliest labels of a REST."""
+    candidates = expected.answers.candidates
+    return Forecasts(
+        case=np.append(candidates.case, expected.named_case),
+        label=np.append(candidates.label, expected.named_label),
+        plausibility=with_named(expected, plausibility),
+        p_top1=with_named(expected, p_true),
+        listed=np.pad(candidates.is_listed, (0, len(expected.named_case))),
+    )

@@ -6,9 +6,9 @@ import numpy as np
 
 from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import FEW_LABELS, Answers, find_answers
-from sampler_core.crowd.blend import Blend, calibrate, choose_blend, find_members
+from sampler_core.crowd.blend import Blend, calibrate, choose_blend
 from sampler_core.crowd.fits import Fits, fit_study
-from sampler_core.crowd.hidden_readers import USUAL_SPREAD, Trial, hide_informative_readers
+from sampler_core.crowd.hidden_readers import USUAL_SPREAD, HiddenReaders, hide_informative_readers
 from sampler_core.crowd.prior import Rows, Spread, count_rows, expect
 from sampler_core.crowd.screening import Roles, screen_readers
 from sampler_core.mcmc.devices import find_device
@@ -48,18 +48,18 @@ class Learned(NamedTuple):
     def with_readers(
         self, kept: Int[np.ndarray, "_"], other: Self, taken: Int[np.ndarray, "_"]
     ) -> Self:
-        """Return some of these readers, then some of another learning's, and the average one."""
+        """Return the `kept` readers, then another learning's `taken`, and the average one."""
 
-        def join(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-            return np.concatenate([ours[kept], theirs[taken], ours[-1:]])
+        def join(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+            return np.concatenate([old[kept], new[taken], old[-1:]])
 
-        (skills, confusions, _), (their_skills, theirs, _) = self.fits, other.fits
+        (skills, confusions, _), (new_skills, new_confusions, _) = self.fits, other.fits
         if confusions:
-            table = theirs.table if theirs else their_skills.table()
+            table = new_confusions.table if new_confusions else new_skills.table()
             confusions = confusions._replace(table=join(confusions.table, table))
         return self._replace(
             roles=Roles(*map(join, self.roles, other.roles)),
-            fits=Fits(skills._replace(knows=join(skills.knows, their_skills.knows)), confusions),
+            fits=Fits(skills._replace(knows=join(skills.knows, new_skills.knows)), confusions),
             shown_accuracy=join(self.shown_accuracy, other.shown_accuracy),
         )
 
@@ -69,7 +69,7 @@ class Learning(NamedTuple):
 
     learned: Learned
     checks: list[Check]
-    gains: Float[np.ndarray, "_"]  # each hidden reader's log loss under a flat prior, less ours
+    gains: Float[np.ndarray, "_"]  # in each hidden reader's log loss, over a flat prior
     base_rates: Float[np.ndarray, "2 label"]  # the ends of their 90% intervals
 
     @property
@@ -79,7 +79,7 @@ class Learning(NamedTuple):
         return bool(n > 1 and self.gains.mean() < -MOST_ERRORS * self.gains.std() / np.sqrt(n))
 
 
-class _Fitted(NamedTuple):
+class _FittedStudy(NamedTuple):
     """A study and its fits."""
 
     answers: Answers
@@ -90,54 +90,53 @@ class _Fitted(NamedTuple):
         truths = blend.for_readers.apply(self.members, self.answers.candidates)
         return count_rows(self.answers, truths)
 
-    def try_on(self, answers: Answers, hidden: RankingColumns, blend: Blend) -> Trial:
-        truths = blend.for_readers.apply(find_members(self.fits, answers), answers.candidates)
-        return Trial(answers, expect(self.count_rows(blend), answers, truths), hidden)
+    def predict(self, answers: Answers, hidden: RankingColumns, blend: Blend) -> HiddenReaders:
+        truths = blend.for_readers.apply(self.fits.members(answers), answers.candidates)
+        return HiddenReaders(expect(self.count_rows(blend), answers, truths), hidden)
 
 
 def learn(
     rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_labels: int, sampling: Sampling
 ) -> Learning:
     """Fit the study, and again without some readers, and without each part of its gold."""
-    n_readers, device = int(rankings.reader.max()) + 1, find_device(sampling.device)
-    roles = screen_readers(rankings, gold, n_readers, n_labels)
+    roles, device = screen_readers(rankings, gold, n_labels), find_device(sampling.device)
 
     def lay_out(rankings: RankingColumns, gold: Int[np.ndarray, "case"]) -> Answers:
         counted = rankings._replace(weight=rankings.weight * sampling.reliability)
         return find_answers(counted, gold, roles, n_labels, is_dense=1 < n_labels <= FEW_LABELS)
 
-    def fit(rankings: RankingColumns, gold: Int[np.ndarray, "case"]) -> _Fitted:
-        fits = fit_study(answers := lay_out(rankings, gold), n_readers, device)
-        return _Fitted(answers, fits, find_members(fits, answers))
+    def fit(rankings: RankingColumns, gold: Int[np.ndarray, "case"]) -> _FittedStudy:
+        fits = fit_study(answers := lay_out(rankings, gold), device)
+        return _FittedStudy(answers, fits, fits.members(answers))
+
+    def fit_without(cases: Int[np.ndarray, "_"]) -> Fits:
+        is_hidden = np.isin(np.arange(len(gold)), cases)
+        return fit_study(lay_out(rankings, np.where(is_hidden, NO_GOLD, gold)), device)
 
     random = np.random.default_rng(0)
     known = choose_cases(gold != NO_GOLD, random)
     fold = random.permutation(len(known)) % _FOLDS
-    folds = [known[fold == nth] for nth in np.unique(fold)]
-    golds = [np.where(np.isin(np.arange(len(gold)), some), NO_GOLD, gold) for some in folds]
     with every_core() as threads:
         fitting = threads.map(fit, [rankings], [gold])
+        without_gold = threads.map(fit_without, [known[fold == nth] for nth in np.unique(fold)])
         hidden = hide_informative_readers(rankings, gold, roles)
-        blind, whole = fit(hidden.kept, gold), next(fitting)
-        without_gold = list(
-            threads.map(lambda some: fit_study(lay_out(rankings, some), n_readers, device), golds)
-        )
+        blind, whole, fold_fits = fit(hidden.kept, gold), next(fitting), list(without_gold)
 
     log_odds, spread, checks, gains = 0.0, USUAL_SPREAD, [], np.zeros(0)
     if len(hidden.cases):
         tried = lay_out(hidden.kept.of_cases(hidden.cases), gold[hidden.cases])
         unhedged = Blend(blind.fits.p_confusions, vote=0, temperature=1)
-        concentration, log_odds = blind.try_on(tried, hidden.rankings, unhedged).measure_cases()
+        concentration, log_odds = blind.predict(tried, hidden.rankings, unhedged).measure_cases()
     blend = choose_blend(whole.fits, whole.answers, log_odds)
     if len(known):
         tested = lay_out(rankings.of_cases(known), np.full(len(known), NO_GOLD))
-        blend, check = _try_on_gold(blend, without_gold, fold, tested, gold[known])
+        blend, check = _try_on_gold(blend, fold_fits, fold, tested, gold[known])
         checks.append(check)
     if len(hidden.cases):
-        trial = blind.try_on(tried, hidden.rankings, blend)
-        of_readers, gains = trial.judge(spread := trial.tune(concentration))
+        readers = blind.predict(tried, hidden.rankings, blend)
+        of_readers, gains = readers.judge(spread := readers.tune(concentration))
         checks = of_readers + checks
-    shown = _show_accuracy(whole.answers, blend.of_fits(whole.members), n_readers)
+    shown = _show_accuracy(whole.answers, blend.of_fits(whole.members))
     learned = Learned(roles, whole.fits, blend, whole.count_rows(blend), spread, shown)
     return Learning(learned, checks, gains, _bound_base_rates(whole))
 
@@ -151,21 +150,20 @@ def _try_on_gold(
 ) -> tuple[Blend, Check]:
     """Correct the blend, and check it. Each case is predicted by the fits without its fold."""
     candidates, case = answers.candidates, answers.candidates.case
-    members = np.array([find_members(fits, answers) for fits in without])
+    members = np.array([fits.members(answers) for fits in without])
     blend, p_true = calibrate(blend, members[fold[case], :, range(len(case))].T, candidates, gold)
     forecasts = Forecasts(case, candidates.label, p_true, p_true, candidates.is_listed)
     return blend, check_gold(forecasts, gold)
 
 
 def _show_accuracy(
-    answers: Answers, truths: Float[np.ndarray, "candidate"], n_readers: int
+    answers: Answers, truths: Float[np.ndarray, "candidate"]
 ) -> Float[np.ndarray, "reader"]:
     """Count each reader's right answers as if one more had been wrong. The last has shown none."""
-    rows, firsts = answers.places.rows, answers.first_choices
-    right = truths[answers.candidate]
+    rows, firsts, right = answers.places.rows, answers.first_choices, truths[answers.candidate]
 
     def by_reader(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "reader"]:
-        return np.bincount(rows.reader + 1, values, n_readers + 1)[1:]
+        return np.bincount(rows.reader + 1, values, answers.n_readers + 1)[1:]
 
     taught, known = (firsts * cases[rows.case] for cases in (answers.teaches, answers.has_gold))
     fitted = by_reader(taught * right) / (by_reader(taught) + 1)
@@ -173,17 +171,16 @@ def _show_accuracy(
     return np.append(shown, 0)
 
 
-def _bound_base_rates(fitted: _Fitted) -> Float[np.ndarray, "2 label"]:
+def _bound_base_rates(fitted: _FittedStudy) -> Float[np.ndarray, "2 label"]:
     """Span each fit's own interval, as the answers often can't tell which fit is right.
 
     A case that leaves its label in doubt is worth a part of one whose label is known.
     """
-    answers = fitted.answers
-    n_cases, ends = len(answers.has_gold), []
+    answers, ends = fitted.answers, []
     for rates, chances in zip(fitted.fits.base_rates, fitted.members[:2], strict=True):
         doubt = answers.by_label(chances * (1 - chances))
         variance = np.maximum(rates * (1 - rates), 1e-12)
-        worth = np.maximum(n_cases - doubt / variance, 1)
+        worth = np.maximum(answers.n_cases - doubt / variance, 1)
         middle = rates + 1.645**2 / (2 * worth)
         half = 1.645 * np.sqrt(variance / worth + (1.645 / (2 * worth)) ** 2)
         ends += [(middle + sign * half) / (1 + 1.645**2 / worth) for sign in (-1, 1)]

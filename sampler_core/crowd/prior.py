@@ -6,11 +6,12 @@ These are equations 32 and 33 of docs/method.md.
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.plackett_luce.checks import REST
-from sampler_core.plackett_luce.columns import expand, group_rows, rows_from, sort_rows, starts_of
+from sampler_core.plackett_luce.columns import expand, group_rows, sort_rows
 
 # A label at place p, in a tie of t, counts as this to the power p - 1, over the root of t.
 PLACE_DECAY = 0.7
@@ -46,8 +47,9 @@ class Spread(NamedTuple):
 
 
 class Expected(NamedTuple):
-    """What other cases suggest for each candidate, and for some labels within a REST."""
+    """What other cases suggest for some cases' candidates, and for some labels within a REST."""
 
+    answers: Answers
     truths: Float[np.ndarray, "candidate"]
     accuracy: Float[np.ndarray, "candidate"]  # the chance that it comes first, if it is true
     mistakes: Float[np.ndarray, "candidate"]  # its share of the first choices that are not true
@@ -55,8 +57,37 @@ class Expected(NamedTuple):
     named_label: Int[np.ndarray, "named"]
     named_part: Float[np.ndarray, "named"]  # of its case's REST
 
+    def mean_shares(self) -> Float[np.ndarray, "candidate"]:
+        """Return the shares of first choices that other cases suggest (equation 32)."""
+        case = self.answers.candidates.case
+        mistaken = np.bincount(case, self.truths * (1 - self.accuracy))[case]
+        return np.asarray(self.truths * self.accuracy + mistaken * self.mistakes)
 
-class _Lessons(NamedTuple):
+    def shapes(self, spread: Spread) -> Float[np.ndarray, "candidate"]:
+        """Return each candidate's prior shape (equation 33).
+
+        A posterior must be as wide as cases of one label differ, and wider if the label is in
+        doubt. So its shapes are lowered, as far as they can be, to that width and the same mean.
+        """
+        answers, truths, case = self.answers, self.truths, self.answers.candidates.case
+        sharpened = spread.sharpness * self.accuracy
+        accuracy = sharpened / (sharpened + 1 - self.accuracy)
+        means = self._replace(accuracy=accuracy).mean_shares()
+        counts = answers.by_candidate(answers.first_choices * answers.votes)
+        shapes, n = spread.row_weight * means + counts, np.bincount(case, counts)
+        total = np.bincount(case, shapes)
+        # The variances of the shares, summed: between the true labels, and in all.
+        odds = truths / np.maximum(1 - truths, 1e-9) * (truths < 0.999)
+        between = np.bincount(case, odds * (accuracy - means) ** 2)
+        between *= (spread.concentration / (spread.concentration + n)) ** 2
+        most = np.maximum(1 - np.bincount(case, shapes**2) / total**2, 1e-9)
+        variance = np.maximum(most - between, 0) / (spread.concentration + n + 1) + between
+        own = counts / np.maximum(shapes, 1e-300)
+        least = answers.candidates.largest(own + (1 - own) * _KEPT)
+        return np.asarray(np.clip((most / variance - 1) / total, least, 1)[case] * shapes - counts)
+
+
+class _Tally(NamedTuple):
     """What each case adds to the rows, by candidate."""
 
     n_answers: Float[np.ndarray, "candidate"]  # the same within a case
@@ -67,29 +98,14 @@ class _Lessons(NamedTuple):
 
 def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Rows:
     """Count a study's answers against its likely true labels."""
-    candidates, lessons = answers.candidates, _find_lessons(answers, truths)
-    taught, listed = truths * lessons.n_answers, np.flatnonzero(lessons.listings)
-    likely = np.flatnonzero(lessons.is_likely)
-    n_listed = np.bincount(candidates.case[listed], minlength=len(answers.has_gold))
-    case = candidates.case[likely]
-    true = np.repeat(likely, n_listed[case])
-    given = listed[rows_from(starts_of(n_listed)[case], n_listed[case])]
-    true, given = true[true != given], given[true != given]
-    pair, each = group_rows(candidates.label[true], candidates.label[given])
-    counts = np.bincount(pair, taught[true] * lessons.listings[given], len(each))
-    true, given = candidates.label[true[each]], candidates.label[given[each]]
-    kept = _largest(true, counts, NAMED_LABELS)
-    shares = (
-        answers.by_label(lessons.listings * (1 - truths) * np.maximum(lessons.n_answers, 1)) + 1
-    )
-    return Rows(
-        *(
-            shares / shares.sum(),
-            answers.by_label(taught),
-            answers.by_label(taught * lessons.firsts),
-        ),
-        *(true[kept], given[kept], counts[kept]),
-    )
+    tally = _tally(answers, truths)
+    taught = truths * tally.n_answers
+    pairs = _by_case(answers, taught * tally.is_likely).T @ _by_case(answers, tally.listings)
+    true, given, counts = scipy.sparse.find(pairs)
+    kept = _largest(true, counts * (true != given), NAMED_LABELS)
+    shares = answers.by_label(tally.listings * (1 - truths) * np.maximum(tally.n_answers, 1)) + 1
+    n_answers, n_right = answers.by_label(taught), answers.by_label(taught * tally.firsts)
+    return Rows(shares / shares.sum(), n_answers, n_right, true[kept], given[kept], counts[kept])
 
 
 def expect(rows: Rows, answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Expected:
@@ -97,85 +113,51 @@ def expect(rows: Rows, answers: Answers, truths: Float[np.ndarray, "candidate"])
 
     A case's own answers are taken out of the counts, or they would be heard twice.
     """
-    candidates, lessons = answers.candidates, _find_lessons(answers, truths)
-    case, label, taught = candidates.case, candidates.label, truths * lessons.n_answers
+    candidates, tally = answers.candidates, _tally(answers, truths)
+    case, label, taught = candidates.case, candidates.label, truths * tally.n_answers
     is_rest, shares = label == REST, candidates.shares_of(rows.shares)
     usual = (rows.n_right.sum() + 1) / (rows.n_answers.sum() + 2)
     n_answers = np.maximum(rows.n_answers[label] - taught, 0)
-    n_right = np.clip(rows.n_right[label] - taught * lessons.firsts, 0, n_answers)
+    n_right = np.clip(rows.n_right[label] - taught * tally.firsts, 0, n_answers)
     accuracy = (n_right + PRIOR_ANSWERS * usual) / (n_answers + PRIOR_ANSWERS)
     accuracy = np.where(is_rest, usual, accuracy)
 
     # What each true label's mistakes weigh: for each count in its row, and for the shares.
     n_given = np.bincount(rows.true, rows.n_given, answers.n_labels)[label]
-    n_given = np.maximum(n_given - taught * (1 - lessons.listings), 0) * lessons.is_likely
+    n_given = np.maximum(n_given - taught * (1 - tally.listings), 0) * tally.is_likely
     per_count = truths * (1 - accuracy) / (n_given + PRIOR_ANSWERS)
     per_share = per_count * PRIOR_ANSWERS / np.where(is_rest, 1, np.maximum(1 - shares, 1e-9))
-    by_shares, own = np.bincount(case, per_share), per_count * taught * lessons.is_likely
+    by_shares, own = np.bincount(case, per_share), per_count * taught * tally.is_likely
 
-    likely, n_pairs = np.flatnonzero(lessons.is_likely), np.bincount(rows.true, None, len(rows[0]))
-    true = np.repeat(likely, n_pairs[label[likely]])
-    pair = rows_from(starts_of(n_pairs)[label[likely]], n_pairs[label[likely]])
+    # The cells are the candidates, the labels in their rows, and the commonest labels.
+    pairs = scipy.sparse.csr_array((rows.n_given, (rows.true, rows.given)), [answers.n_labels] * 2)
+    given = (_by_case(answers, per_count * tally.is_likely) @ pairs).tocoo()
     commonest = np.argsort(-rows.shares, kind="stable")[: 0 if answers.is_dense else NAMED_LABELS]
-    every_case, nth = expand(np.full(len(by_shares), len(commonest)))
-    cases = np.concatenate([case, case[true], every_case])
-    labels = np.concatenate([label, rows.given[pair], commonest[nth]])
-    cell, each = group_rows(cases, labels)
-    own_cell, pair_cell, _ = np.split(cell, [len(case), len(case) + len(pair)])
-    counted = np.bincount(pair_cell, per_count[true] * rows.n_given[pair], len(each))
+    cases = np.concatenate([case, given.row, np.arange(answers.n_cases).repeat(len(commonest))])
+    labels = np.concatenate([label, given.col, np.tile(commonest, answers.n_cases)])
+    cell, examples = group_rows(cases, labels)
+    own_cell, given_cell, _ = np.split(cell, [len(case), len(case) + given.nnz])
+    counted = np.bincount(given_cell, given.data, len(examples))
 
-    heard = lessons.listings * (np.bincount(case, own)[case] - own)
+    heard = tally.listings * (np.bincount(case, own)[case] - own)
     mistakes = np.maximum(counted[own_cell] - heard, 0)
     mistakes += shares * np.maximum(by_shares[case] - per_share * ~is_rest, 0)
-    is_other = np.bincount(own_cell, minlength=len(each)) == 0
-    cases, labels, counted = cases[each][is_other], labels[each][is_other], counted[is_other]
-    mistakes[is_rest] += np.bincount(cases, counted, len(by_shares))[case[is_rest]]
+    others = np.delete(examples, own_cell)
+    cases, labels, counted = cases[others], labels[others], counted[cell[others]]
+    mistakes[is_rest] += np.bincount(cases, counted, answers.n_cases)[case[is_rest]]
     parts = (counted + by_shares[cases] * rows.shares[labels]) / mistakes[is_rest][cases]
     named = _largest(cases, parts, NAMED_LABELS)
     mistakes = candidates.normalised((mistakes + 1e-12) * candidates.is_shown)
-    return Expected(truths, accuracy, mistakes, cases[named], labels[named], parts[named])
+    return Expected(answers, truths, accuracy, mistakes, cases[named], labels[named], parts[named])
 
 
-def mean_shares(
-    expected: Expected, answers: Answers, sharpness: float = 1
-) -> Float[np.ndarray, "candidate"]:
-    """Return the shares of first choices that other cases suggest."""
-    truths, case = expected.truths, answers.candidates.case
-    accuracy = _sharpened(expected.accuracy, sharpness)
-    mistaken = np.bincount(case, truths * (1 - accuracy))[case]
-    return np.asarray(truths * accuracy + mistaken * expected.mistakes)
+def _by_case(answers: Answers, values: Float[np.ndarray, "candidate"]) -> "scipy.sparse.csr_array":
+    """Return the values as a matrix of cases by labels. That of a REST must be 0."""
+    cells = answers.candidates.case[values != 0], answers.candidates.label[values != 0]
+    return scipy.sparse.csr_array((values[values != 0], cells), (answers.n_cases, answers.n_labels))
 
 
-def find_shapes(
-    expected: Expected, answers: Answers, spread: Spread
-) -> Float[np.ndarray, "candidate"]:
-    """Return each candidate's prior shape.
-
-    A posterior must be as wide as cases of one label differ, and wider if the label is in doubt. So
-    its shapes are lowered, as far as they can be, until it has that width and the same mean.
-    """
-    truths, case = expected.truths, answers.candidates.case
-    means = mean_shares(expected, answers, spread.sharpness)
-    counts = answers.by_candidate(answers.first_choices * answers.votes)
-    shapes, n = spread.row_weight * means + counts, np.bincount(case, counts)
-    total = np.bincount(case, shapes)
-    # The variances of the shares, summed: between the true labels, and in all.
-    lead = _sharpened(expected.accuracy, spread.sharpness) - means
-    between = np.bincount(case, truths / np.maximum(1 - truths, 1e-9) * lead**2 * (truths < 0.999))
-    between *= (spread.concentration / (spread.concentration + n)) ** 2
-    most = np.maximum(1 - np.bincount(case, shapes**2) / total**2, 1e-9)
-    variance = np.maximum(most - between, 0) / (spread.concentration + n + 1) + between
-    least = counts / np.maximum(shapes, 1e-300)
-    least = np.maximum.reduceat(least + (1 - least) * _KEPT, starts_of(np.bincount(case)))
-    scale = np.clip((most / variance - 1) / total, least, 1)
-    return np.asarray(scale[case] * shapes - counts)
-
-
-def _sharpened(accuracy: Float[np.ndarray, "_"], sharpness: float) -> Float[np.ndarray, "_"]:
-    return np.asarray(sharpness * accuracy / (sharpness * accuracy + 1 - accuracy))
-
-
-def _find_lessons(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> _Lessons:
+def _tally(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> _Tally:
     candidates, places, weight = answers.candidates, answers.places, answers.weight * answers.votes
     n = np.bincount(places.rows.case, weight / places.n_listed) * answers.teaches
     # A label that was shown more often gains nothing by that.
@@ -184,7 +166,7 @@ def _find_lessons(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> _
     shown = np.maximum(n_below[candidates.case] + answers.by_candidate(unseen), 1e-9)
     firsts = answers.by_candidate(answers.first_choices * answers.votes)
     listings = answers.by_candidate(weight * PLACE_DECAY**places.n_before / np.sqrt(places.n_tied))
-    return _Lessons(
+    return _Tally(
         (n / (0.9 + 0.1 * n))[candidates.case],
         candidates.normalised(firsts / shown),
         candidates.normalised(listings / shown),

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.plackett_luce.checks import NO_GOLD
 from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, group_rows, sort_rows
+from sampler_core.plackett_luce.places import Places
 
 # The log odds that a reader is informative follow the study's share of such, within these bounds.
 _PRIOR_LOG_ODDS = 0.5, 3.0
@@ -28,35 +30,36 @@ class Roles(NamedTuple):
     is_one_sided: Bool[np.ndarray, "reader"]  # they give one label, on the cases that they choose
 
 
-class _Firsts(NamedTuple):
-    """Each reader's first choices in each case. Their parts sum to 1, or to their weight."""
-
-    case: Int[np.ndarray, "row"]
-    reader: Int[np.ndarray, "row"]  # the last number stands for the anonymous
-    label: Int[np.ndarray, "row"]
-    part: Float[np.ndarray, "row"]
+def find_places(rankings: RankingColumns, n_labels: int) -> Places:
+    """Return where each label stands in its ranking. One of all the labels is not `unseen`."""
+    places = Places.of(rankings)
+    unseen = places.rows.unseen & (places.n_listed < n_labels)
+    return places._replace(rows=places.rows._replace(unseen=unseen))
 
 
-def screen_readers(
-    rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_readers: int, n_labels: int
-) -> Roles:
+def screen_readers(rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_labels: int) -> Roles:
     """Set each reader beside the others of their cases, as far as those are to be believed.
 
     Agreeing with a witness counts only beyond that witness's habit. So readers who always give one
     answer can't vouch for each other, however many they are.
     """
-    firsts, n = _find_firsts(rankings, gold, n_readers, n_labels), n_readers + 1
-    case, reader, label, part = firsts
+    n = int(rankings.reader.max()) + 2  # the last stands for the anonymous
+    case, reader, label, part = _first_choices(find_places(rankings, n_labels), gold, n)
     if not len(case):
         return Roles(np.ones(n, bool), np.ones(n, bool), np.zeros(n, bool))
     shares = (np.bincount(label, part, n_labels) + 1) / (part.sum() + n_labels)
-    favourite, n_favourite, n_answers = _find_favourites(firsts, n)
-    is_named = np.arange(n) < n_readers
+    givers, given, counts = scipy.sparse.find(scipy.sparse.coo_array((part, (reader, label))))
+    order, favourite = sort_rows(counts, -given), np.zeros(n, np.int64)
+    favourite[givers[order]] = given[order]  # a reader's last, and so their commonest, stays
+    is_favourite = label == favourite[reader]
+    n_favourite = np.bincount(reader, part * is_favourite, n)
+    n_answers = np.bincount(reader, part, n)
+    is_named = np.arange(n) < n - 1
 
     # A witness's habit is judged from their other cases, and is the study's but for its favourite.
     answer, _ = group_rows(case, reader)
     own, usual = favourite[reader], shares[favourite][reader]
-    here = [np.bincount(answer, values)[answer] for values in (part * (label == own), part)]
+    here = [np.bincount(answer, values)[answer] for values in (part * is_favourite, part)]
     habit = (n_favourite[reader] - here[0] + _HABIT_ANSWERS * usual) / (
         n_answers[reader] - here[1] + _HABIT_ANSWERS
     )
@@ -68,7 +71,6 @@ def screen_readers(
     def of_others(values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "row"]:
         return np.asarray(np.bincount(case, values)[case] - np.bincount(answer, values)[answer])
 
-    own_share, is_favourite = shares[label], label == own
     belief, quality = np.full(n, 0.5), variety**2
     for _ in range(_ROUNDS):
         weight = part * quality[reader]
@@ -76,7 +78,7 @@ def screen_readers(
         agreeing = (np.bincount(cell, weight)[cell] - weight) / witnesses
         favouring = np.bincount(own_cell, weight * extra, cell.max() + 1)[cell]
         favouring -= np.bincount(answer, weight * extra)[answer] * is_favourite
-        luck = (of_others(weight * spread) * own_share + favouring) / witnesses
+        luck = (of_others(weight * spread) * shares[label] + favouring) / witnesses
         luck = luck.clip(1e-6, 1 - 1e-6)
         # Many witnesses of one case are worth about two, as they share its truth.
         worth = np.minimum(part, 1) * witnesses / np.maximum((1 + witnesses) / 2, 1)
@@ -86,9 +88,9 @@ def screen_readers(
         gains = agreeing * np.log1p(effect * (1 / luck - 1)) + (1 - agreeing) * np.log1p(-effect)
         prior = np.log((belief[is_named].sum() + 2) / ((1 - belief[is_named]).sum() + 1))
         log_odds = np.bincount(reader, worth * gains, n) + np.clip(prior, *_PRIOR_LOG_ODDS)
-        belief = np.where(is_named, (1 + np.tanh(log_odds / 2)) / 2, 1)
-        beyond, room = (np.bincount(reader, worth * (it - luck), n) for it in (agreeing, 1))
-        skill = np.clip((beyond + kappa) / (room + 1) / max(kappa, 1e-3), 0, 1)
+        belief = np.where(is_named, scipy.special.expit(log_odds), 1)
+        beyond, most = (np.bincount(reader, worth * (share - luck), n) for share in (agreeing, 1))
+        skill = np.clip((beyond + kappa) / (most + 1) / max(kappa, 1e-3), 0, 1)
         quality = belief * variety**2 * np.where(is_named, skill, 1)
 
     has_one_label = is_named & (n_answers >= _HABIT_ANSWERS) & (n_favourite > n_answers - 1e-6)
@@ -99,35 +101,17 @@ def screen_readers(
     return Roles(votes, votes | ~has_one_label, votes & has_one_label)
 
 
-def _find_firsts(
-    rankings: RankingColumns, gold: Int[np.ndarray, "case"], n_readers: int, n_labels: int
-) -> _Firsts:
-    """Only a choice among all the labels can be set beside another. Gold is anonymous."""
-    ranking, _ = group_rows(rankings.case, rankings.ranking)
-    saw_all = ~rankings.unseen | (np.bincount(ranking)[ranking] == n_labels)
-    is_first = saw_all & (rankings.place == 1)
-    rows, ranking, known = rankings.take(is_first), ranking[is_first], gold != NO_GOLD
-    part = rows.weight / np.bincount(ranking)[ranking]
-    answer, _ = group_rows(rows.case, rows.reader)
+def _first_choices(places: Places, gold: Int[np.ndarray, "case"], n: int) -> tuple[np.ndarray, ...]:
+    """Return the columns case, reader, label and part. A named reader's parts of a case sum to 1.
+
+    Only a choice among all the labels can be set beside another. Gold is anonymous.
+    """
+    is_first, known = (places.n_before == 0) & ~places.rows.unseen, np.flatnonzero(gold != NO_GOLD)
+    rows = places.rows.take(is_first)
+    answer, part = group_rows(rows.case, rows.reader)[0], rows.weight / places.n_tied[is_first]
     part /= np.where(rows.reader == ANONYMOUS, 1, np.bincount(answer, part)[answer])
-    case, reader, label, part = (
-        np.append(rows.case, np.flatnonzero(known)),
-        np.append(rows.reader % (n_readers + 1), np.full(known.sum(), n_readers)),
-        np.append(rows.label, gold[known]),
-        np.append(part, np.full(known.sum(), _GOLD_WEIGHT)),
-    )
-    same, each = group_rows(case, reader, label)
-    return _Firsts(case[each], reader[each], label[each], np.bincount(same, part))
-
-
-def _find_favourites(
-    firsts: _Firsts, n: int
-) -> tuple[Int[np.ndarray, "reader"], Float[np.ndarray, "reader"], Float[np.ndarray, "reader"]]:
-    """Return each reader's commonest answer, how often they gave it, and their number of cases."""
-    pair, each = group_rows(firsts.reader, firsts.label)
-    counts, reader = np.bincount(pair, firsts.part), firsts.reader[each]
-    order = sort_rows(reader, -counts)
-    best = order[np.diff(reader[order], prepend=-1) > 0]
-    favourite, n_favourite = np.zeros(n, np.int64), np.zeros(n)
-    favourite[reader[best]], n_favourite[reader[best]] = firsts.label[each[best]], counts[best]
-    return favourite, n_favourite, np.bincount(reader, counts, n)
+    case, label = np.append(rows.case, known), np.append(rows.label, gold[known])
+    reader = np.append(rows.reader, np.full(len(known), ANONYMOUS)) % n
+    same, examples = group_rows(case, reader, label)
+    part = np.bincount(same, np.append(part, np.full(len(known), _GOLD_WEIGHT)))
+    return case[examples], reader[examples], label[examples], part

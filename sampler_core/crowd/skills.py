@@ -4,7 +4,7 @@ It takes any ranking, and any number of labels.
 """
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -16,17 +16,17 @@ from sampler_core.crowd.answers import Answers
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import max_parts, sum_by, take
-from sampler_core.plackett_luce.checks import REST
 
-SWEEPS = 60
+SWEEPS, _SILENCE_SWEEPS = 60, 3
 # A reader's skill starts from so many picks at the study's.
 PRIOR_PICKS = 3.0
 # The study's starts from two picks at this, so base rates overrule a reader only on evidence.
 _UNTESTED_SKILL = 0.95
+_LEAST_SKILL, _MOST_SKILL = 1e-3, 1 - 1e-4
 
 
 class Skills(NamedTuple):
-    """The parameters. The last reader is the average one."""
+    """The parameters of equation 24. The last reader is the average one."""
 
     knows: Float[np.ndarray, "reader"]
     base_rates: Float[np.ndarray, "label"]
@@ -34,38 +34,57 @@ class Skills(NamedTuple):
     silence: Float[np.ndarray, "label"]  # the log likelihood that no one-sided reader gives it
 
     def evidence(self, answers: Answers, *, with_firsts: bool = True) -> Float[np.ndarray, "_"]:
-        """Return each candidate's log likelihood, or that of all but the `plain_firsts`."""
-        picks = _find_picks(answers, self.guesses)
+        """Return each candidate's log likelihood, or that of all rows but the `plain_firsts`."""
+        picks = _Picks.of(answers, self.guesses)
         misses = np.log1p(-self.knows)[answers.places.rows.reader]
-        logs = _log_ratios(picks, misses)
+        logs = picks.log_ratios(misses)
         if not with_firsts:
             later = (picks.n_tied - answers.places.n_listed) * misses
-            logs = np.where(plain_firsts(answers), later, logs)
+            logs = np.where(answers.plain_firsts, later, logs)
         silence = np.append(self.silence, 0)[answers.candidates.label]
         return np.asarray(answers.by_candidate(answers.weight * logs) + silence)
+
+    def chances(self, answers: Answers) -> Float[np.ndarray, "candidate"]:
+        """Return each candidate's chance of being true."""
+        return answers.candidates.chances(self.evidence(answers), self.base_rates)
 
     def table(self) -> Float[np.ndarray, "reader given true"]:
         """Return the chance of each first choice."""
         knows = self.knows[:, None, None]
-        return np.asarray(
-            knows * np.eye(len(self.guesses))[None] + (1 - knows) * self.guesses[None, :, None]
-        )
+        return np.asarray(knows * np.eye(len(self.guesses)) + (1 - knows) * self.guesses[:, None])
 
 
 class _Picks(NamedTuple):
-    """For each row, what it would mean if its label were the true one."""
+    """For each row of a ranking, what it would mean if its label were the true one."""
 
     n_missed: Any  # the picks that missed it, less those that miss a label left out
     n_tied: Any
     n_beaten: Any  # the guesses' share of the labels below its tie, over its own
 
+    @classmethod
+    def of(cls, answers: Answers, guesses: Float[np.ndarray, "label"]) -> Self:
+        places, rows = answers.places, answers.places.rows
+        before, tied, after = places.sums(guesses[rows.label])
+        below = np.where(rows.unseen, after, np.maximum(guesses.sum() - before - tied, 0))
+        n_missed = places.n_before - places.n_listed * ~rows.unseen
+        return cls(n_missed, places.n_tied, below / guesses[rows.label])
 
-class _Study(NamedTuple):
+    def log_ratios(self, misses: Any) -> Any:  # noqa: ANN401
+        """Equation 25: the log odds of a ranking if a row's label is true, against one left out.
+
+        `misses` is the log of the chance that its reader guesses, in NumPy or in JAX.
+        """
+        xp = misses.__array_namespace__()
+        found = -xp.expm1(self.n_tied * misses)
+        return self.n_missed * misses + xp.log1p(self.n_beaten * found / self.n_tied)
+
+
+class _PaddedRankings(NamedTuple):
     picks: _Picks
     row_candidate: Int[Array, "row"]
-    row_reader: Int[Array, "row"]
+    row_reader: Int[Array, "row"]  # the last stands for the anonymous
     row_weight: Float[Array, "row"]
-    row_lesson: Float[Array, "row"]  # its weight, if its case teaches
+    row_taught: Float[Array, "row"]  # its weight, if its case teaches
     row_is_below: Bool[Array, "row"]
     case: Int[Array, "candidate"]
     label: Int[Array, "candidate"]  # the last stands for the REST
@@ -73,18 +92,11 @@ class _Study(NamedTuple):
     start: Float[Array, "candidate"]
     held: Float[Array, "candidate"]
     case_freedom: Float[Array, "case"]  # the part of its chances that is not held
-    reader_is_named: Bool[Array, "reader"]
     reader_votes: Bool[Array | np.ndarray, "reader"]
     label_prior: Float[Array, "label"]
 
 
-def plain_firsts(answers: Answers) -> Bool[np.ndarray, "row"]:
-    """Return the first choices among all labels, by readers who give more than one label."""
-    places = answers.places
-    return np.asarray((places.n_before == 0) & ~places.rows.unseen & ~answers.is_one_sided)
-
-
-def fit_skills(answers: Answers, n_readers: int, device: jax.Device) -> Skills:
+def fit_skills(answers: Answers, device: jax.Device) -> Skills:
     """Sweep from the vote, by expectation maximisation."""
     candidates, rows, n_labels = answers.candidates, answers.places.rows, answers.n_labels
     guesses = np.full(n_labels, 1 / n_labels)
@@ -93,95 +105,105 @@ def fit_skills(answers: Answers, n_readers: int, device: jax.Device) -> Skills:
         guesses = counts / counts.sum()
     wins = answers.by_candidate(answers.first_choices * answers.votes) + 1e-6
     n_rows, n_candidates = padded_length(len(rows.case), 4096), padded_length(len(wins), 4096)
-    n_cases, readers = padded_length(len(answers.has_gold), 1024), padded_length(n_readers, 256)
-    labels = padded_length(n_labels, 256)
-    held = answers.held_chances()
-    study = _Study(
-        _Picks(*(pad(1.0 * column, n_rows, 1) for column in _find_picks(answers, guesses))),
+    n_cases, readers = padded_length(answers.n_cases, 1024), padded_length(answers.n_readers, 256)
+    labels, (held, freedom) = padded_length(n_labels, 256), answers.held_chances()
+    data = _PaddedRankings(
+        _Picks(*(pad(1.0 * column, n_rows, 1) for column in _Picks.of(answers, guesses))),
         row_candidate=pad(answers.candidate, n_rows),
         row_reader=pad(rows.reader % readers, n_rows),
         row_weight=pad(answers.weight, n_rows),
-        row_lesson=pad(answers.weight * answers.teaches[rows.case], n_rows),
+        row_taught=pad(answers.weight * answers.teaches[rows.case], n_rows),
         row_is_below=pad(~rows.unseen, n_rows),
         case=pad(candidates.case, n_candidates, n_cases - 1),
-        label=pad(candidates.label % labels, n_candidates, labels + REST),
+        label=pad(candidates.label % labels, n_candidates, labels - 1),
         may_be_true=pad(candidates.may_be_true, n_candidates),
         start=pad(candidates.normalised(wins * candidates.may_be_true), n_candidates),
         held=pad(held, n_candidates),
-        case_freedom=pad((1 - np.bincount(candidates.case, held)).clip(0), n_cases),
-        reader_is_named=pad(np.ones(n_readers, bool), readers),
+        case_freedom=pad(freedom, n_cases),
         reader_votes=np.bincount(rows.reader % readers, answers.votes, readers) > 0,
         label_prior=pad(np.ones(n_labels), labels),
     )
     with COMPILING["skills"]:
-        found = _fit(jax.device_put(study, device), not answers.is_dense)
+        found = _fit(jax.device_put(data, device), not answers.is_dense)
     knows, base_rates = (np.asarray(values, np.float64) for values in found)
-    knows = np.append(knows[:n_readers], knows[-1])
-    return Skills(knows, base_rates[:n_labels], guesses, silence=np.zeros(n_labels))
-
-
-def _find_picks(answers: Answers, guesses: Float[np.ndarray, "label"]) -> _Picks:
-    places, rows = answers.places, answers.places.rows
-    before, tied, after = places.sums(guesses[rows.label])
-    below = np.where(rows.unseen, after, np.maximum(guesses.sum() - before - tied, 0))
-    n_missed = places.n_before - places.n_listed * ~rows.unseen
-    return _Picks(n_missed, places.n_tied, below / guesses[rows.label])
-
-
-def _log_ratios(picks: _Picks, misses: Any) -> Any:  # noqa: ANN401
-    """Equation 25: the log odds of a ranking if a row's label is true, against one left out.
-
-    `misses` is the log of the chance that its reader guesses.
-    """
-    xp: Any = np if isinstance(misses, np.ndarray) else jnp
-    found = -xp.expm1(picks.n_tied * misses)
-    return picks.n_missed * misses + xp.log1p(picks.n_beaten * found / picks.n_tied)
+    knows, base_rates = knows[: answers.n_readers + 1], base_rates[:n_labels]
+    return _with_silence(Skills(knows, base_rates, guesses, np.zeros(n_labels)), answers)
 
 
 @partial(jax.jit, static_argnums=1, compiler_options=WIDE_VECTORS)
-def _fit(study: _Study, has_rest: bool) -> tuple[Float[Array, "reader"], Float[Array, "label"]]:
-    n_cases, n_readers = len(study.case_freedom), len(study.reader_is_named)
-    n_labels, picks = len(study.label_prior), study.picks
-    is_rest, freedom = study.label == n_labels + REST, take(study.case_freedom, study.case)
+def _fit(data: _PaddedRankings, has_rest: bool) -> tuple[Array, Array]:
+    """Return the skills and the base rates. A reader with no rows gets the study's skill."""
+    n_cases, n_readers, n_labels = map(
+        len, (data.case_freedom, data.reader_votes, data.label_prior)
+    )
+    picks, is_rest = data.picks, data.label == n_labels - 1
+    freedom = take(data.case_freedom, data.case)
 
     def per_case(values: Float[Array, "candidate"]) -> Float[Array, "candidate"]:
-        return take(sum_by(study.case, values, n_cases), study.case)
+        return take(sum_by(data.case, values, n_cases), data.case)
 
     def shares_of(base_rates: Float[Array, "label"]) -> Float[Array, "candidate"]:
-        own = take(base_rates, study.label)
+        own = take(base_rates, data.label)
         return jnp.where(is_rest, jnp.maximum(1 - per_case(own), 1e-7) if has_rest else 1, own)
 
     def sweep(_: Array, state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         chances, knows, base_rates = state
         # Equation 26. The labels of a case's REST divide its chance by their base rates.
         rest = is_rest * chances / shares_of(base_rates)
-        own = chances - per_case(rest) * take(base_rates, study.label) if has_rest else chances
-        counts = sum_by(study.label, own * ~is_rest, n_labels) + base_rates * rest.sum()
-        counts = jnp.maximum(counts, 0) + study.label_prior
+        own = chances - per_case(rest) * take(base_rates, data.label) if has_rest else chances
+        counts = sum_by(data.label, own * ~is_rest, n_labels) + base_rates * rest.sum()
+        counts = jnp.maximum(counts, 0) + data.label_prior
         base_rates = counts / counts.sum()
 
-        skill, true = take(knows, study.row_reader), take(chances, study.row_candidate)
-        all_miss = jnp.exp(picks.n_tied * take(jnp.log1p(-knows), study.row_reader))
+        skill, true = take(knows, data.row_reader), take(chances, data.row_candidate)
+        all_miss = jnp.exp(picks.n_tied * take(jnp.log1p(-knows), data.row_reader))
         ratio = 1 + picks.n_beaten * (1 - all_miss) / picks.n_tied
         knew = true * picks.n_beaten * skill * all_miss / (1 - skill) / ratio
-        tried = knew + true * picks.n_missed + study.row_is_below
-        knew, tried = (
-            sum_by(study.row_reader, study.row_lesson * it, n_readers) for it in (knew, tried)
-        )
-        usual = ((knew * study.reader_votes).sum() + 2 * _UNTESTED_SKILL) / (
-            (tried * study.reader_votes).sum() + 2
-        )
+        tried = knew + true * picks.n_missed + data.row_is_below
+        knew = sum_by(data.row_reader, data.row_taught * knew, n_readers)
+        tried = sum_by(data.row_reader, data.row_taught * tried, n_readers)
+        voters = data.reader_votes
+        usual = (knew.sum(where=voters) + 2 * _UNTESTED_SKILL) / (tried.sum(where=voters) + 2)
         knows = (knew + PRIOR_PICKS * usual) / (tried + PRIOR_PICKS)
-        knows = jnp.where(study.reader_is_named, knows, usual).clip(1e-3, 1 - 1e-4)
+        knows = knows.at[-1].set(usual).clip(_LEAST_SKILL, _MOST_SKILL)
 
-        ratios = study.row_weight * _log_ratios(picks, take(jnp.log1p(-knows), study.row_reader))
-        logs = sum_by(study.row_candidate, ratios, len(chances)) + jnp.log(shares_of(base_rates))
-        logs = jnp.where(study.may_be_true, logs, -1e30)
-        highest = take(max_parts([(study.case, logs)], n_cases, -1e30), study.case)
-        odds = jnp.exp(logs - highest) * study.may_be_true
+        ratios = data.row_weight * picks.log_ratios(take(jnp.log1p(-knows), data.row_reader))
+        logs = sum_by(data.row_candidate, ratios, len(chances)) + jnp.log(shares_of(base_rates))
+        logs = jnp.where(data.may_be_true, logs, -1e30)
+        highest = take(max_parts([(data.case, logs)], n_cases, -1e30), data.case)
+        odds = jnp.exp(logs - highest) * data.may_be_true
         chances = odds / jnp.maximum(per_case(odds), 1e-30)
-        return study.held + freedom * chances, knows, base_rates
+        return data.held + freedom * chances, knows, base_rates
 
-    start = study.start, jnp.full(n_readers, 0.5), study.label_prior / study.label_prior.sum()
+    start = data.start, jnp.full(n_readers, 0.5), data.label_prior / data.label_prior.sum()
     _, knows, base_rates = jax.lax.fori_loop(0, SWEEPS, sweep, start)
     return knows, base_rates
+
+
+def _with_silence(skills: Skills, answers: Answers) -> Skills:
+    """Refit the readers who give one label or abstain, as rules do. Their silence is evidence too.
+
+    Find how often each answers where their label is true, and where it is not. The odds ratio of
+    the two becomes their skill. What is left is the same in every case.
+    """
+    rows = answers.places.rows
+    own = np.flatnonzero(answers.is_one_sided & (answers.places.n_listed == 1) & ~rows.unseen)
+    if not len(own):
+        return skills
+    readers, first, reader = np.unique(rows.reader[own], return_index=True, return_inverse=True)
+    label, part = rows.label[own[first]], answers.weight[own] / rows.weight[own].clip(1)
+    rate, guess, usual = skills.base_rates[label], skills.guesses[label], skills.knows[-1]
+    n_true, n_false = (answers.n_cases * share + PRIOR_PICKS + 1 for share in (rate, 1 - rate))
+    # Their answers start from a few that are as often right as the usual reader's.
+    due = rate * (usual + (1 - usual) * guess) / (rate * usual + (1 - usual) * guess)
+    for _ in range(_SILENCE_SWEEPS):
+        right = np.bincount(reader, part * skills.chances(answers)[answers.candidate[own]])
+        wrong = np.bincount(reader, part) - right
+        if_true = np.minimum((right + PRIOR_PICKS * due) / n_true, 0.95)
+        if_false = np.clip((wrong + PRIOR_PICKS * (1 - due)) / n_false, 1e-9, if_true)
+        silent = (1 - if_true) / (1 - if_false)
+        ratio, knows = if_true / if_false / silent, skills.knows.copy()
+        knows[readers] = np.minimum((ratio - 1) / (ratio + 1 / guess - 1), _MOST_SKILL)
+        silence = np.bincount(label, np.log(silent), answers.n_labels)
+        skills = skills._replace(knows=knows, silence=silence)
+    return skills

@@ -32,9 +32,9 @@ def columns_of(cases):
 
 
 def answers_of(cases, n_labels, *, gold=None, is_dense=True):
-    """Lay out cases whose readers are all believed. Also return how many those are."""
+    """Lay out cases whose readers are all believed."""
     columns = columns_of(cases)
     n = int(columns.reader.max()) + 1
     roles = Roles(np.ones(n + 1, bool), np.ones(n + 1, bool), np.zeros(n + 1, bool))
     gold = np.full(len(cases), NO_GOLD) if gold is None else gold
-    return find_answers(columns, gold, roles, n_labels, is_dense=is_dense), n
+    return find_answers(columns, gold, roles, n_labels, is_dense=is_dense)

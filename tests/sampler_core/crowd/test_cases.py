@@ -1,4 +1,4 @@
-"""A case's posterior under a prior of its own, against importance sampling and exact mixtures."""
+"""A case's posterior under a prior of of_case own, against importance sampling and exact mixtures."""
 
 import numpy as np
 import pytest
@@ -60,8 +60,8 @@ def test_intervals_hold_the_shares_that_readers_were_drawn_from(concentration, n
     random, rows = np.random.default_rng(0), np.eye(3) * 0.7 + 0.1
     shares = np.array([random.dirichlet(concentration * rows[z % 3]) for z in range(900)])
     cases = [
-        {reader: Ranking([[int(random.choice(3, p=its))]]) for reader in range(n_readers)}
-        for its in shares
+        {reader: Ranking([[int(random.choice(3, p=of_case))]]) for reader in range(n_readers)}
+        for of_case in shares
     ]
     columns, gold = columns_of(cases), np.full(len(cases), NO_GOLD)
     learning = learn(columns, gold, 3, SAMPLING)

@@ -41,7 +41,8 @@ def test_gold_finds_the_temperature():
     candidates = Candidates(CASE, LABEL, *[CASE >= 0] * 3)
     blend, _ = calibrate(Blend(0.5, 0.2, 1), members, candidates, truth)
     before, after = (
-        abs(it - chances.ravel()).mean() for it in (members[0], blend.apply(members, candidates))
+        abs(found - chances.ravel()).mean()
+        for found in (members[0], blend.apply(members, candidates))
     )
     assert after < before / 4
 
@@ -65,7 +66,7 @@ def test_a_hidden_reader_leaves_with_all_their_rounds_and_never_alone(seed):
     columns = columns._replace(reader=random.integers(3, size=len(columns.case)))
     hidden = hide_readers(columns, np.ones(60, bool), random)
     for case in range(60):
-        before, after = ({*its.reader[its.case == case]} for its in (columns, hidden.kept))
+        before, after = ({*rows.reader[rows.case == case]} for rows in (columns, hidden.kept))
         gone = {*hidden.rankings.reader[hidden.cases[hidden.rankings.case] == case]}
         assert (len(gone), after) == (len(before) > 1, before - gone)
 

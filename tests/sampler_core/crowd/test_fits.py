@@ -15,7 +15,7 @@ from tests.sampler_core.crowd.studies import answers_of, one_coin, vote
 
 
 def fit(cases, n_labels, **options):
-    return fit_study(*answers_of(cases, n_labels, **options), jax.devices()[0])
+    return fit_study(answers_of(cases, n_labels, **options), jax.devices()[0])
 
 
 def chance_of(ranking, true, knows, n_labels):
@@ -44,7 +44,7 @@ def test_the_evidence_of_any_ranking_is_that_of_its_picks(seed):
     case = {reader: random_ranking(random, n) for reader in range(3)}
     knows = random.uniform(0.05, 0.95, 4)
     fitted = skills.Skills(knows, np.full(n, 1 / n), np.full(n, 1 / n), np.zeros(n))
-    found = fitted.evidence(answers_of([case], n)[0])
+    found = fitted.evidence(answers_of([case], n))
     exact = [
         sum(r.weight * math.log(chance_of(r, z, knows[who], n)) for who, r in case.items())
         for z in range(n)
@@ -72,11 +72,11 @@ def test_the_skills_are_those_of_a_plain_loop():
     for _ in range(skills.SWEEPS):
         base_rates = (chances.sum(axis=0) + 1) / 43
         knew, tried = np.zeros((2, 5))
-        for case, its in zip(votes, chances, strict=True):
+        for case, p_true in zip(votes, chances, strict=True):
             for reader, label in case:
-                found = its[label] * 2 * knows[reader] / (1 + 2 * knows[reader])
+                found = p_true[label] * 2 * knows[reader] / (1 + 2 * knows[reader])
                 knew[reader] += found
-                tried[reader] += found + 1 - its[label]
+                tried[reader] += found + 1 - p_true[label]
         knows = (knew + 3 * (knew.sum() + 1.9) / (tried.sum() + 2)) / (tried + 3)
         chances = posteriors(votes, [s * np.eye(3) + (1 - s) / 3 for s in knows], base_rates)
     found = fit(cases, 3).skills
@@ -90,16 +90,16 @@ def test_the_confusions_are_those_of_a_plain_loop():
     simple = found.skills.knows[-1] * own + (1 - found.skills.knows[-1]) / 3
     for _ in range(confusions.SWEEPS + 1):
         counts, tables = np.zeros((5, 3, 3)), []
-        for case, its in zip(votes, chances, strict=True):
+        for case, p_true in zip(votes, chances, strict=True):
             for reader, label in case:
-                counts[reader, :, label] += its
+                counts[reader, :, label] += p_true
         study = counts.sum(axis=0) + 3 * simple
         study /= study.sum(axis=1, keepdims=True)
-        for theirs in counts:
-            due = theirs.sum(axis=1) @ np.diag(study)
-            right, n = np.trace(theirs), theirs.sum()
+        for of_reader in counts:
+            due = of_reader.sum(axis=1) @ np.diag(study)
+            right, n = np.trace(of_reader), of_reader.sum()
             prior = study * np.where(own, (right + 1) / (due + 1), (n - right + 1) / (n - due + 1))
-            rows = theirs + 3 * prior / prior.sum(axis=1, keepdims=True)
+            rows = of_reader + 3 * prior / prior.sum(axis=1, keepdims=True)
             tables.append(rows / rows.sum(axis=1, keepdims=True))
         chances = posteriors(votes, tables, (chances.sum(axis=0) + 1) / 43)
     assert found.confusions.table[:-1].swapaxes(1, 2) == pytest.approx(np.array(tables), abs=1e-4)

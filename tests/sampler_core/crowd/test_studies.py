@@ -24,7 +24,7 @@ def test_a_majority_who_say_nothing_changes_nothing(n_labels, favour):
     alone, together = learn_rankings(careful, n_labels), learn_rankings(cases, n_labels)
     assert accuracy(together, truth) > accuracy(alone, truth) - 0.011 > 0.93
     for column, most in ("p_top1", 0.02), ("plausibility", 0.04):
-        own = [getattr(its, column)[np.arange(400), truth] for its in (alone, together)]
+        own = [getattr(found, column)[np.arange(400), truth] for found in (alone, together)]
         assert np.abs(own[0] - own[1]).mean() < most
 
 
