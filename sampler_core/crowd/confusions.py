@@ -59,7 +59,7 @@ def fit_confusions(
     """Sweep from the vote. Also return the log odds of this fit against that of the skills."""
     candidates, n_labels, is_first = answers.candidates, answers.n_labels, answers.plain_firsts
     rows, weight = answers.places.rows.take(is_first), answers.first_choices[is_first]
-    n_rows, n_cases = padded_length(len(weight), 4096), padded_length(answers.n_cases, 1024)
+    n_rows, n_cases = padded_length(len(weight), 4096, 2), padded_length(answers.n_cases, 1024, 2)
     readers, (held, freedom) = padded_length(answers.n_readers, 256), answers.held_chances()
     other = np.where(candidates.may_be_true, skills.evidence(answers, with_firsts=False), -1e30)
     start = candidates.normalised(answers.vote() + 1e-6 * skills.chances(answers))

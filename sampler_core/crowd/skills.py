@@ -104,7 +104,7 @@ def fit_skills(answers: Answers, device: jax.Device) -> Skills:
         counts = np.bincount(rows.label, answers.weight / rows.place, n_labels) + 1
         guesses = counts / counts.sum()
     wins = answers.by_candidate(answers.first_choices * answers.votes) + 1e-6
-    n_rows, n_candidates = padded_length(len(rows.case), 4096), padded_length(len(wins), 4096)
+    n_rows, n_candidates = (padded_length(n, 4096, 2) for n in (len(rows.case), len(wins)))
     n_cases, readers = padded_length(answers.n_cases, 1024), padded_length(answers.n_readers, 256)
     labels, (held, freedom) = padded_length(n_labels, 256), answers.held_chances()
     data = _PaddedRankings(

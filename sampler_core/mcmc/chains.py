@@ -1,36 +1,44 @@
-"""The chain driver: runs a kernel's sweeps on a device and brings the draws back."""
+"""The chain driver, which runs a kernel's sweeps on the device that holds its data."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable
 from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Float, Int, PRNGKeyArray, UInt32
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
+from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.threads import report_sweeps
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, PRNGKeyArray, UInt32
 
 # The device gets this many calls at a time, so that it doesn't wait for Python between them.
 _CALLS_AHEAD = 20
 
 
 class Kernel(NamedTuple):
-    """One Markov chain, as pure functions. `turn` counts the sweeps."""
+    """Markov chains, as pure functions. `turn` counts the sweeps.
 
-    start: Callable[[PRNGKeyArray, Any], Any]  # key, data -> state
+    The first sweep of new chains gets constants for its noise, so it only helps to choose a start.
+    """
+
+    init: Callable[[PRNGKeyArray, Any], Any]  # key, data -> state
     draw_noise: Callable[[PRNGKeyArray, Any, Array], Any]  # key, data, turn -> noise
-    sweep: Callable[[Any, Any, Any, Array], Any]  # noise, state, data, turn -> state
-    observe: Callable[[Any], Any]  # state -> a vector, or for `run_on_device` any arrays
+    step: Callable[[Any, Any, Any, Array], Any]  # noise, state, data, turn -> state
+    watch: Callable[[Any], Any]  # state -> arrays of [quantity, chain]
+    chains: int = 1  # how many a state holds
     # One compiled program runs this many sweeps, and so serves chains of every length.
-    sweeps_per_call: int
+    sweeps_per_call: int = 50
+
+
+class Chains(NamedTuple):
+    """A kernel's last state, and what it watched, as arrays of [draw, quantity, chain]."""
+
+    state: Any
+    draws: Any
 
 
 def run_chains(
@@ -38,75 +46,53 @@ def run_chains(
     data: object,
     random: np.random.Generator,
     *,
-    quantities: int,
-    chains: int,
-    warmup: int,
-    draws: int,
-) -> Float[np.ndarray, "quantity chain draw"]:
-    """Return what `kernel` observes after each sweep past the warm-up.
-
-    Only the first `quantities` are kept; the rest are padding. It runs where `data` is.
-    """
-    kept = np.empty((quantities, chains, draws), np.float32)
-    calls = (
-        (done, block) for done, _, block in _calls(kernel, data, random, chains, warmup + draws)
-    )
-    while queued := list(islice(calls, _CALLS_AHEAD)):
-        jax.block_until_ready(queued[-1])
-        for done, block in queued:
-            wanted = np.asarray(block)[max(warmup - done, 0) : warmup + draws - done]
-            first = max(done - warmup, 0)
-            kept[..., first : first + len(wanted)] = wanted[..., :quantities].T
-    return kept
-
-
-def run_to_end(kernel: Kernel, data: object, random: np.random.Generator, sweeps: int) -> Any:  # noqa: ANN401
-    """Return one chain's state after `sweeps`, rounded up to whole calls."""
-    for _, state, _ in _calls(kernel, data, random, 1, sweeps):
-        last = jax.block_until_ready(state)
-    return jax.tree.map(lambda chains: np.asarray(chains)[0], last)
-
-
-def run_on_device(
-    kernel: Kernel, data: object, random: np.random.Generator, sweeps: int, state: object = None
-) -> tuple[Any, list[Any]]:
-    """Return one chain's last state, and each call's observations, and leave them on the device.
-
-    It goes on from `state`, if that is given.
-    """
-    blocks = []
-    for _, last, block in _calls(kernel, data, random, 1, sweeps, state):
-        blocks.append(block)
-        if len(blocks) % _CALLS_AHEAD == 0:
-            jax.block_until_ready(last)
-    return last, blocks
-
-
-def _calls(
-    kernel: Kernel,
-    data: object,
-    random: np.random.Generator,
-    chains: int,
     sweeps: int,
-    state: object = None,
-) -> Iterator[tuple[int, Any, Float[Array, "sweep chain quantity"]]]:
-    """Yield each call's first turn, last state and observations."""
+    keep: int = 0,
+    before: Chains | None = None,
+    on_device: bool = False,
+) -> Chains:
+    """Make so many sweeps, rounded up to whole calls, and keep the last `keep` draws.
 
-    def seeds(*shape: int) -> UInt32[np.ndarray, "... chain 1"]:
-        return random.integers(2**32, size=(*shape, chains, 1), dtype=np.uint32)
+    The chains go on from `before`, whose draws count too, and may lack the padding's quantities.
+    The draws come to the host unless they are wanted `on_device`. Data in double precision is
+    sampled in double precision.
+    """
 
-    with COMPILING["chains"]:
-        if state is None:
-            carry = _start(kernel, seeds(), data)
-        else:
-            carry = _resume(kernel, seeds(), data, state)
-    for done in range(0, sweeps, kernel.sweeps_per_call):
+    def seeds(*shape: int) -> UInt32[np.ndarray, "... 1"]:
+        return random.integers(2**32, size=(*shape, 1), dtype=np.uint32)
+
+    blocks: deque[Any] = deque(maxlen=-(-keep // kernel.sweeps_per_call))
+    with jax.enable_x64(any(array.dtype == np.float64 for array in jax.tree.leaves(data))):
         with COMPILING["chains"]:
-            carry, block = _advance(
-                kernel, seeds(kernel.sweeps_per_call), carry, data, np.int32(done)
-            )
-        report_sweeps(kernel.sweeps_per_call * chains)
-        yield done, carry[1], block
+            carry = _begin(kernel, seeds(), data, before and before.state)
+        for call, turn in enumerate(range(0, sweeps, kernel.sweeps_per_call), start=1):
+            with COMPILING["chains"]:
+                carry, block = _advance(
+                    kernel, seeds(kernel.sweeps_per_call), carry, data, np.int32(turn)
+                )
+            blocks.append(block)
+            report_sweeps(kernel.sweeps_per_call * kernel.chains)
+            if call % _CALLS_AHEAD == 0:
+                jax.block_until_ready(carry)
+        if on_device:
+            with COMPILING["join"]:
+                return Chains(carry[1], _join_on_device(list(blocks), keep))
+
+    def join(*parts: Float[Array, "draw _ ..."]) -> Float[np.ndarray, "draw quantity ..."]:
+        return np.concatenate([np.asarray(part)[:, : parts[0].shape[1]] for part in parts])[-keep:]
+
+    parts = [before.draws, *blocks] if before else blocks
+    return Chains(jax.block_until_ready(carry[1]), jax.tree.map(join, *parts) if keep else None)
+
+
+def fetch(
+    draws: Float[Array | np.ndarray, "draw _ chain"], quantities: Int[np.ndarray, "quantity"]
+) -> Float[np.ndarray, "draw quantity chain"]:
+    """Bring some quantities' draws to the host, and leave the others on an accelerator."""
+    if isinstance(draws, np.ndarray) or draws.devices().pop().platform == "cpu":
+        return np.take(np.asarray(draws), quantities, axis=1)
+    padded = pad(quantities, padded_length(len(quantities), 64))
+    return np.asarray(jnp.take(draws, padded, axis=1))[:, : len(quantities)]
 
 
 def _keys(seeds: UInt32[Array, "... 1"]) -> PRNGKeyArray:
@@ -115,36 +101,34 @@ def _keys(seeds: UInt32[Array, "... 1"]) -> PRNGKeyArray:
     return keys
 
 
-# A chain carries the noise for its next sweep. If a sweep drew its own, XLA would fuse the
-# generator into the arithmetic, and the result is too long for it to vectorise on a CPU.
+# Chains carry the noise for their next sweep beside their state. If a sweep drew its own, XLA would
+# fuse the generator into the arithmetic, and the result is too long for it to vectorise on a CPU.
 _Carry = tuple[Any, Any]
 
 
-# It may use only the shapes of `data`, but must run on their device.
+# This may use only the shapes of `data`, but must run on its device.
 @partial(jax.jit, static_argnums=0, keep_unused=True)
-def _start(kernel: Kernel, seeds: UInt32[Array, "chain 1"], data: object) -> _Carry:
-    def start(key: Array) -> _Carry:
-        # The first sweep only helps to choose a start, so constants do for its noise.
-        noise = jax.eval_shape(kernel.draw_noise, key, data, jnp.int32(0))
-        return jax.tree.map(lambda a: jnp.full_like(a, 0.5), noise), kernel.start(key, data)
-
-    return jax.vmap(start)(_keys(seeds))
-
-
-@partial(jax.jit, static_argnums=0)
-def _resume(kernel: Kernel, seeds: UInt32[Array, "chain 1"], data: object, state: object) -> _Carry:
-    return jax.vmap(kernel.draw_noise, (0, None, None))(_keys(seeds), data, jnp.int32(0)), state
+def _begin(kernel: Kernel, seed: UInt32[Array, "1"], data: object, state: object) -> _Carry:
+    key, turn = _keys(seed), jnp.int32(0)
+    if state is not None:
+        return kernel.draw_noise(key, data, turn), state
+    noise = jax.eval_shape(kernel.draw_noise, key, data, turn)
+    return jax.tree.map(lambda shape: jnp.full_like(shape, 0.5), noise), kernel.init(key, data)
 
 
 @partial(jax.jit, static_argnums=0, compiler_options=WIDE_VECTORS)
 def _advance(
-    kernel: Kernel, seeds: UInt32[Array, "sweep chain 1"], carry: _Carry, data: object, done: Array
-) -> tuple[_Carry, Float[Array, "sweep chain quantity"]]:
-    @partial(jax.vmap, in_axes=(0, (0, None)))
-    def step(carry: _Carry, inputs: tuple[Array, Array]) -> tuple[_Carry, Array]:
+    kernel: Kernel, seeds: UInt32[Array, "sweep 1"], carry: _Carry, data: object, first_turn: Array
+) -> tuple[_Carry, Any]:
+    def sweep(carry: _Carry, inputs: tuple[Array, Array]) -> tuple[_Carry, Any]:
         key, turn = inputs
-        state = kernel.sweep(*carry, data, turn)
-        return (kernel.draw_noise(key, data, turn + 1), state), kernel.observe(state)
+        state = kernel.step(*carry, data, turn)
+        return (kernel.draw_noise(key, data, turn + 1), state), kernel.watch(state)
 
-    turns = done + jnp.arange(len(seeds), dtype=jnp.int32)
-    return jax.lax.scan(step, carry, (_keys(seeds), turns))
+    turns = first_turn + jnp.arange(len(seeds), dtype=jnp.int32)
+    return jax.lax.scan(sweep, carry, (_keys(seeds), turns))
+
+
+@partial(jax.jit, static_argnums=1)
+def _join_on_device(blocks: list[Any], keep: int) -> object:
+    return jax.tree.map(lambda *parts: jnp.concatenate(parts)[-keep:], *blocks)

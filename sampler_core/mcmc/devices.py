@@ -1,7 +1,5 @@
 """Finding the device, and writing a step in one way for a CPU and in another for a GPU."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -4,25 +4,21 @@ The chain moves in coordinates in which that normal is standard. A model gives t
 which its energy exceeds the normal's.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from functools import cache, partial
+from typing import Any, NamedTuple, Protocol
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Float, PRNGKeyArray
 from sampler_core.mcmc.chains import Kernel
+from sampler_core.mcmc.convergence import Lengths, run_copies
 from sampler_core.mcmc.variates import normal, uniforms
 
-if TYPE_CHECKING:
-    from jaxtyping import Float, PRNGKeyArray
-
-_LEAST_ACCEPTANCE = 0.85
-_PILOT_WARMUP, _PILOT_DRAWS = 5, 45
+_LEAST_ACCEPTANCE, _PILOT_CHAINS = 0.85, 4
 
 
 class Centred(Protocol):
@@ -30,7 +26,7 @@ class Centred(Protocol):
 
     @property
     def gradient(self) -> Float[Array, "parameter"]:
-        """What is left of the log density's at the mode, in the chain's coordinates."""
+        """The gradient that the log density still has at the mode, in the chain's coordinates."""
 
 
 class State(NamedTuple):
@@ -54,22 +50,50 @@ class Noise(NamedTuple):
 Evaluate = Callable[[Array, Any], State]  # position, data
 
 
-def hamiltonian_kernels(evaluate: Evaluate, steps: Sequence[int]) -> list[Kernel]:
-    """Return a kernel for each number of steps. It observes its acceptance, and then the shift."""
-    return [
-        Kernel(partial(_start, evaluate), _draw_noise, partial(sweep, evaluate, n), _observe, 50)
-        for n in steps
-    ]
+class Watched(NamedTuple):
+    """What is kept of each state."""
+
+    shift: Float[Any, "*draw parameter chain"]
+    acceptance: Float[Any, "*draw 1 chain"]
 
 
 def choose_kernel(
-    kernels: Sequence[Kernel], run: Callable[[Kernel, int, int], Float[np.ndarray, "_ chain draw"]]
+    evaluate: Evaluate,
+    steps: Sequence[int],
+    data: Centred,
+    random: np.random.Generator,
+    chains: int,
 ) -> Kernel:
-    """Return the first that accepts enough of its proposals in a short run, or else the last."""
-    for kernel in kernels[:-1]:
-        if run(kernel, _PILOT_WARMUP, _PILOT_DRAWS)[0].mean(axis=1).min() >= _LEAST_ACCEPTANCE:
+    """Return the kernel with the fewest `steps` that accepts enough proposals in a pilot run.
+
+    It holds so many `chains`, and watches a `Watched`.
+    """
+    for n in steps[:-1]:
+        kernel = hamiltonian_kernel(evaluate, n, chains)
+        copies = run_copies(kernel, data, random, Lengths(max(chains, _PILOT_CHAINS), 5, 45))
+        if min(copy.draws.acceptance.mean(axis=0).min() for copy in copies) >= _LEAST_ACCEPTANCE:
             return kernel
-    return kernels[-1]
+    return hamiltonian_kernel(evaluate, steps[-1], chains)
+
+
+@cache
+def hamiltonian_kernel(evaluate: Evaluate, steps: int, chains: int) -> Kernel:
+    """Return the kernel that takes so many steps to a proposal, in each of so many chains."""
+
+    def draw_noise(key: PRNGKeyArray, data: Centred, turn: object) -> Noise:
+        shapes = [(chains, len(data.gradient)), (chains,), (chains,)]
+        momentum, length, threshold = uniforms(key, shapes)
+        return Noise(normal(momentum).astype(data.gradient.dtype), length, threshold)
+
+    def init(key: PRNGKeyArray, data: Centred) -> State:
+        positions = draw_noise(key, data, None).momentum
+        return jax.vmap(partial(_start, evaluate, data))(positions)
+
+    def watch(state: State) -> Watched:
+        return Watched(state.shift.T, state.acceptance[None])
+
+    step = jax.vmap(partial(sweep, evaluate, steps), (0, 0, None, None))
+    return Kernel(init, draw_noise, step, watch, chains)
 
 
 def sweep(
@@ -95,21 +119,11 @@ def sweep(
     return chosen._replace(acceptance=acceptance)
 
 
-def _start(evaluate: Evaluate, key: PRNGKeyArray, data: Centred) -> State:
+def _start(evaluate: Evaluate, data: Centred, position: Float[Array, "parameter"]) -> State:
     """A chain begins at a draw from the normal, unless the posterior is next to nothing there."""
-    position = _draw_noise(key, data, None).momentum
     drawn = evaluate(position, data)
     zeros = jnp.zeros_like(position)
     at_mode = State(zeros, zeros, jnp.zeros(()), -data.gradient, jnp.ones(()))
     is_sound = drawn.remainder < 10 + len(position) / 4
     start: State = jax.tree.map(partial(jnp.where, is_sound), drawn, at_mode)
     return start
-
-
-def _draw_noise(key: PRNGKeyArray, data: Centred, _: object) -> Noise:
-    momentum, length, threshold = uniforms(key, [data.gradient.shape, (), ()])
-    return Noise(normal(momentum).astype(data.gradient.dtype), length, threshold)
-
-
-def _observe(state: State) -> Float[Array, "quantity"]:
-    return jnp.concatenate([state.acceptance[None], state.shift])

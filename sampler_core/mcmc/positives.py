@@ -4,22 +4,18 @@ A kernel is written once, and compiled for either. There is no subtraction, so n
 chains are the last axis, so that one lookup of a row serves them all.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.segments import max_parts, sum_parts, take
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # Stands for log 0. A true -inf would turn into NaN when subtracted from itself.
 LOG_ZERO = -(2.0**30)
@@ -115,13 +111,14 @@ class Plain(Positives):
 
     @classmethod
     def exp(cls, logs: Float[Array, "n chain"]) -> Self:
-        return cls(jnp.exp(logs))
+        return cls(logs.__array_namespace__().exp(logs))
 
     def numbers(self) -> Float[Array, "n chain"]:
         return self.held
 
     def log(self) -> Float[Array, "n chain"]:
-        return jnp.log(self.held)
+        logs: Array = self.held.__array_namespace__().log(self.held)
+        return logs
 
     def __add__(self, other: Self) -> Self:
         return type(self)(self.held + other.held)

@@ -1,22 +1,17 @@
 """Rows that form groups, such as the items of each case."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from sampler_core.axes import Float, Int, Real
 from sampler_core.mcmc.devices import by_device
 
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int, Real
-
-    # Some rows' groups, and their terms.
-    Part = tuple[Int[Array, "row"], Real[Array, "row *rest"]]
+# Some rows' groups, and their terms.
+Part = tuple[Int[Array, "row"], Real[Array, "row *rest"]]
 
 # A GPU's sums keep this many binary places of each group's largest term.
 _PLACES = 32
@@ -43,7 +38,7 @@ def sum_by(
 
 
 def sum_parts(parts: Sequence[Part], n: int) -> Float[Array, "{n} *rest"]:
-    """Do the same for the rows of several arrays together."""
+    """Add up each group's rows over several arrays together."""
     return by_device(cpu=lambda: _scatter("add", parts, n, 0), gpu=lambda: _sum_exactly(parts, n))
 
 

@@ -1,7 +1,5 @@
 """Sampling on every core, in threads that can be watched and that stop with their caller."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

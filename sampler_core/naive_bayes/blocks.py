@@ -6,6 +6,7 @@ import numpy as np
 from jax import Array
 
 from sampler_core.axes import Int, Real
+from sampler_core.mcmc.padding import padded_length
 from sampler_core.naive_bayes.corpus import Corpus
 
 # A tile holds this many words of each document in its block.
@@ -58,12 +59,12 @@ def lay_out(corpus: Corpus, block_size: int) -> tuple[dict[str, Int[np.ndarray, 
     order = np.lexsort((shuffled, -distinct))
     blocks, lanes = np.divmod(np.argsort(order), block_size)
     n_blocks = -(-corpus.n_documents // block_size)
-    layout = Layout(blocks, lanes, (round_up(n_blocks), block_size))
+    layout = Layout(blocks, lanes, (padded_length(n_blocks, 16, 8), block_size))
 
     tiles_of_block = np.zeros(layout.shape[0], int)
     tiles_of_block[:n_blocks] = -(-distinct[order[::block_size]] // TILE_DEPTH)
     first_tile = np.cumsum([0, *tiles_of_block])
-    tile_block = np.zeros(round_up(first_tile[-1]), int)
+    tile_block = np.zeros(padded_length(first_tile[-1], 16, 8), int)
     tile_block[: first_tile[-1]] = np.repeat(np.arange(len(tiles_of_block)), tiles_of_block)
 
     place = np.arange(len(corpus.words)) - (np.cumsum(distinct) - distinct)[corpus.documents]
@@ -72,14 +73,8 @@ def lay_out(corpus: Corpus, block_size: int) -> tuple[dict[str, Int[np.ndarray, 
     words, counts = np.zeros((2, len(tile_block), TILE_DEPTH, block_size), np.int32)
     words[cells], counts[cells] = corpus.words, corpus.counts
     lengths = np.bincount(corpus.documents, corpus.counts, corpus.n_documents)
-    reach = np.arange(1 << int(tiles_of_block.max()).bit_length())
+    reach = np.arange(padded_length(tiles_of_block.max(), 1))
     arrays = (words, counts, tile_block, first_tile, layout.spread(lengths, 0), n_blocks, reach)
     return {
         name: np.asarray(a, np.int32) for name, a in zip(Tiles._fields, arrays, strict=True)
     }, layout
-
-
-def round_up(n: int) -> int:
-    """Round up by at most an eighth, so that a growing corpus is seldom compiled again."""
-    step = max(1 << max(int(n).bit_length() - 4, 0), 16)
-    return max(-(-int(n) // step), 1) * step

@@ -55,17 +55,10 @@ class GibbsSampler:
         nothing = Labels(
             np.full(len(self.corpus), NO_LABEL), np.zeros(0, int), np.zeros((0, n_classes), "f")
         )
-        lanes = run_chains(
-            model.kernel,
-            model.evidence(nothing, Priors(self.hyp_thetas.T, self.hyp_pi.ravel(), 1), warmup=0),
-            random,
-            quantities=len(self.corpus),
-            chains=1,
-            warmup=burn_in + 1,  # the driver's first sweep only finishes the start
-            draws=iterations * (lag + 1),
-        )
-        samples = lanes[model.layout.blocks, 0, lag :: lag + 1].T
-        for iteration, sample in enumerate(samples, start=1):
+        evidence = model.evidence(nothing, Priors(self.hyp_thetas.T, self.hyp_pi.ravel(), 1), 0)
+        n = 1 + iterations * (lag + 1)  # the driver's first sweep only finishes the start
+        _, draws = run_chains(model.kernel, evidence, random, sweeps=burn_in + n, keep=n)
+        for iteration, sample in enumerate(draws[lag + 1 :: lag + 1, model.layout.blocks], start=1):
             self.labels = sample.astype(np.int64)
             counts = self.hyp_thetas.astype(float)
             np.add.at(counts, (self.labels[corpus.documents], corpus.words), corpus.counts)

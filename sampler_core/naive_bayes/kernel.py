@@ -62,7 +62,7 @@ class State(NamedTuple):
     resultants: Float[Array, "class axis"] | None = None  # S
 
 
-def start(once: bool, key: PRNGKeyArray, evidence: Evidence) -> State:
+def init(once: bool, key: PRNGKeyArray, evidence: Evidence) -> State:
     """Draw every label by equation 20, given only the documents with a known label or a prior."""
     prior_key, label_key = jax.random.split(key)
     drawn = choose(exponential(prior_key, evidence.own_priors.shape), evidence.own_priors)
@@ -105,7 +105,7 @@ def draw_noise(
     return exponential(key, (*evidence.known.shape, len(evidence.class_prior)))
 
 
-def sweep(
+def step(
     once: bool,
     noise: Float[Array, "block lane class"],
     state: State,
@@ -254,12 +254,12 @@ def choose(
     return winners.min(axis=1).astype(jnp.int32)
 
 
-def observe(state: State) -> Int[Array, "block*lane"]:
+def watch(state: State) -> Int[Array, "block*lane"]:
     """Return every label, the z of equation 18."""
     return state.labels.ravel()
 
 
 GIBBS = {
-    once: Kernel(partial(start, once), draw_noise, partial(sweep, once), observe, sweeps_per_call=5)
+    once: Kernel(partial(init, once), draw_noise, partial(step, once), watch, sweeps_per_call=5)
     for once in (False, True)
 }

@@ -8,8 +8,9 @@ import jax
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int, Real
-from sampler_core.mcmc.chains import run_to_end
-from sampler_core.naive_bayes.blocks import Tiles, lay_out, round_up
+from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.padding import pad, padded_length
+from sampler_core.naive_bayes.blocks import Tiles, lay_out
 from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError
 from sampler_core.naive_bayes.kernel import GIBBS, NO_LABEL, Embedded, Evidence
 
@@ -106,8 +107,8 @@ class Model:
         self, evidence: Evidence, sweeps: int, seed: list[int]
     ) -> Float[np.ndarray, "document class"]:
         """Return one chain's average conditional probabilities after its warm-up."""
-        state = run_to_end(self.kernel, evidence, np.random.default_rng(seed), sweeps)
-        summed = state.chances[self.layout.blocks, self.layout.lanes]
+        state, _ = run_chains(self.kernel, evidence, np.random.default_rng(seed), sweeps=sweeps)
+        summed = np.asarray(state.chances)[self.layout.blocks, self.layout.lanes]
         return np.asarray(summed / summed.sum(axis=1, keepdims=True))
 
 
@@ -140,5 +141,5 @@ def match(overlaps: Real[np.ndarray, "row column"]) -> dict[int, int]:
 def _padded(
     rows: Float[np.ndarray, "row column"], before: int
 ) -> Float[np.ndarray, "padded column"]:
-    after = round_up(before + len(rows)) - before - len(rows)
-    return np.pad(rows, ((before, after), (0, 0)), constant_values=1).astype(np.float32)
+    rows = np.pad(rows, ((before, 0), (0, 0)), constant_values=1)
+    return np.asarray(pad(1.0 * rows, padded_length(len(rows), 16, 8), 1))

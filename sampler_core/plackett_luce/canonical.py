@@ -1,11 +1,10 @@
 """A case without its labels' names or its readers, so that like cases are fitted once."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float, Int, UInt64
 from sampler_core.plackett_luce.columns import (
     Listings,
     RankingColumns,
@@ -17,9 +16,6 @@ from sampler_core.plackett_luce.columns import (
     starts_of,
 )
 from sampler_core.plackett_luce.hashes import hash_rows, hash_sets
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int, UInt64
 
 
 class Prior(NamedTuple):
@@ -43,7 +39,7 @@ class CanonicalCases(NamedTuple):
         """The listed labels' items, and that of the unlisted if there is one."""
         return np.asarray(self.n_listed + (self.n_unlisted > 0))
 
-    def take(self, cases: Int[np.ndarray, "_"]) -> CanonicalCases:
+    def take(self, cases: Int[np.ndarray, "_"]) -> Self:
         """Return these cases, in this order."""
         starts, ends = (np.searchsorted(self.rankings.case, at) for at in (cases, cases + 1))
         rows = self.rankings.take(rows_from(starts, ends - starts))
@@ -52,7 +48,7 @@ class CanonicalCases(NamedTuple):
         rows = rows._replace(case=case, ranking=np.cumsum(is_first) - 1)
         items = rows_from(starts_of(self.n_items)[cases], self.n_items[cases])
         shapes = None if self.shapes is None else self.shapes[items]
-        return CanonicalCases(
+        return type(self)(
             rows, self.n_listed[cases], self.n_unlisted[cases], self.digest[cases], shapes
         )
 
@@ -135,13 +131,13 @@ def exchangeable_items(cases: CanonicalCases) -> Int[np.ndarray, "item"]:
         both = np.append(a, b)
         moved = by_item[rows_from(starts_of(n_rows)[both], n_rows[both])]
         pair = np.repeat(np.arange(len(both)) % len(a), n_rows[both])
-        its = rows.take(moved)
-        swapped = its._replace(label=its.label + (a + b)[pair] - 2 * item[moved])
-        touched, each = group_rows(pair, its.ranking)
-        before, weights = content[its.ranking[each]], its.weight[each]
-        after = before + hash_sets(touched, _hash_rows(swapped) - _hash_rows(its))
+        given = rows.take(moved)
+        swapped = given._replace(label=given.label + (a + b)[pair] - 2 * item[moved])
+        touched, heads = group_rows(pair, given.ranking)
+        before, weights = content[given.ranking[heads]], given.weight[heads]
+        after = before + hash_sets(touched, _hash_rows(swapped) - _hash_rows(given))
         changes = hash_rows(after, weights) - hash_rows(before, weights)
-        return np.asarray(hash_sets(pair[each], changes, len(a)) == 0)
+        return np.asarray(hash_sets(pair[heads], changes, len(a)) == 0)
 
     waiting = np.flatnonzero(n_rows)
     while len(waiting):

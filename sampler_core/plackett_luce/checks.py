@@ -1,18 +1,14 @@
 """Do a model's probabilities come true? Hide a reader of each case, and compare."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.plackett_luce.columns import RankingColumns, group_rows
 from sampler_core.plackett_luce.fit import fit_columns
 from sampler_core.plackett_luce.options import Sampling
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 NO_GOLD = -1
 # The label of a row that stands for all the labels that have no row in its case, in equal parts.
@@ -85,10 +81,10 @@ def hide_readers(
     starts = np.searchsorted(rankings.case[firsts], np.arange(len(may_hide)))
     chosen = order[starts.clip(0, len(order) - 1)]  # the last cases may have no ranking
     is_chosen = ranking == chosen[rankings.case]
-    is_theirs = (rankings.reader >= 0) & (
+    is_same_reader = (rankings.reader >= 0) & (
         rankings.reader == rankings.reader[firsts][chosen][rankings.case]
     )
-    left = rankings.weight - (is_chosen | is_theirs)
+    left = rankings.weight - (is_chosen | is_same_reader)
     cases = choose_cases(may_hide & (np.bincount(rankings.case, left, len(may_hide)) > 0), random)
     left = np.where(np.isin(rankings.case, cases), left, rankings.weight)
     kept = rankings._replace(weight=left).take(left > 0)
@@ -129,10 +125,8 @@ def _find_options(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -
 
     # A row for each label that has a forecast or was ranked, and then one for each case's others.
     row, firsts = group_rows(np.append(own.case, hidden.case), np.append(own.label, hidden.label))
-    case, (of_own, of_hidden) = (
-        np.append(own.case, hidden.case)[firsts],
-        np.split(row, [len(own.case)]),
-    )
+    case = np.append(own.case, hidden.case)[firsts]
+    of_own, of_hidden = np.split(row, [len(own.case)])
     counts = np.append(np.ones(len(case)), n_labels - np.bincount(case))
     case = np.append(case, np.arange(n_cases))
     chances = each[case]

@@ -1,13 +1,10 @@
 """Rankings as columns, which is how they enter every sampler, and the inverse-rank baseline."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int, Shaped
+from sampler_core.axes import Bool, Float, Int, Shaped
 
 ANONYMOUS = -1
 
@@ -26,11 +23,11 @@ class RankingColumns(NamedTuple):
     weight: Int[np.ndarray, "row"]  # a number of identical readers
     unseen: Bool[np.ndarray, "row"]  # whether the labels that it leaves out were not shown
 
-    def take(self, rows: Shaped[np.ndarray, "_"]) -> RankingColumns:
+    def take(self, rows: Shaped[np.ndarray, "_"]) -> Self:
         """Return these rows, given by position or as a mask."""
-        return RankingColumns(*(column[rows] for column in self))
+        return type(self)(*(column[rows] for column in self))
 
-    def of_cases(self, cases: Int[np.ndarray, "_"]) -> RankingColumns:
+    def of_cases(self, cases: Int[np.ndarray, "_"]) -> Self:
         """Return the rows of these cases, which are rising, with the cases numbered afresh."""
         rows = self.take(np.isin(self.case, cases))
         return rows._replace(case=np.searchsorted(cases, rows.case))

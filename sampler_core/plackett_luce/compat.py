@@ -1,9 +1,6 @@
 """The interface of the dermatology study's sampler, over Plausibly's kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import jax
 import jax.numpy as jnp
@@ -11,17 +8,16 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
-from sampler_core.mcmc.chains import run_on_device
+from sampler_core.axes import Float
+from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.packing import bucket_for, cut_pack
 from sampler_core.mcmc.positives import Log
-from sampler_core.plackett_luce.buckets import Size, bucket_for, measure
 from sampler_core.plackett_luce.canonical import CanonicalCases, canonicalise
-from sampler_core.plackett_luce.events import MAX_SIZE, CaseTooLargeError, find_choices
+from sampler_core.plackett_luce.events import find_choices
+from sampler_core.plackett_luce.fit import check_sizes
 from sampler_core.plackett_luce.kernel import gibbs
-from sampler_core.plackett_luce.packing import cut, pack_cases
+from sampler_core.plackett_luce.packing import AXES, USUAL, measure, pack_cases
 from sampler_core.plackett_luce.rankings import Ranking, as_columns
-
-if TYPE_CHECKING:
-    from jaxtyping import Float
 
 # For each reader, the groups of tied classes from best to worst.
 _Selectors = Sequence[Sequence[Sequence[int]]]
@@ -118,19 +114,15 @@ def _draw(
     """Draw strengths."""
     if not np.all((shapes > 0) & (rates > 0) & np.isfinite(shapes + rates)):
         raise ValueError("every shape and rate of the prior must be positive and finite")
-    if not len(shapes):
-        return np.empty((n, 0))
+    if not (len(shapes) and n):
+        return np.empty((n, len(shapes)))
     # Each further class is an item here, as if it were listed.
     case = case._replace(n_listed=np.array([len(shapes)]), n_unlisted=np.array([0]))
-    size = Size(*measure(case, 1)[0])
-    if size.alternatives + size.members > MAX_SIZE:
-        raise CaseTooLargeError(f"its rankings come to more than {MAX_SIZE:,} terms")
+    check_sizes(sizes := measure(case, 1))
     whole = pack_cases(find_choices(case, 1), shapes, rates)
-    pack = cut(whole, Size(*[0] * len(size)), size, bucket_for(size))
-    _, blocks = run_on_device(gibbs(Log, 1), pack, random, _WARMUP + n)
-    log_shares = np.concatenate([its for its, _ in blocks])[
-        _WARMUP : _WARMUP + n, 0, : len(shapes), 0
-    ]
+    pack = cut_pack(whole, AXES, 0 * sizes[0], sizes[0], bucket_for(sizes[0], USUAL))
+    draws = run_chains(gibbs(Log, 1), pack, random, sweeps=_WARMUP + n, keep=n).draws
+    log_shares = draws.log_shares[:, : len(shapes), 0]
     # The total is independent of the shares. Its floor leaves them room in float32.
     totals = np.maximum(random.gamma(shapes.sum(), size=(n, 1)), _TINY**0.5)
     return np.asarray(np.exp(log_shares, dtype=np.float64) * totals / rates)

@@ -1,23 +1,19 @@
 """A case of first choices alone has a Dirichlet posterior, so it is worked out and not sampled."""
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy  # it loads `special` on first use, which other models need not wait for
+from numpy.typing import ArrayLike
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.diagnostics import MIN_ESS
 from sampler_core.plackett_luce.canonical import CanonicalCases
 from sampler_core.plackett_luce.columns import expand, group_rows, rows_from, starts_of
 from sampler_core.plackett_luce.events import find_events
 from sampler_core.plackett_luce.options import Sampling
-from sampler_core.plackett_luce.posterior import Fitted, Summaries
+from sampler_core.plackett_luce.posterior import Fitted, ShareSummary
 from sampler_core.plackett_luce.unlisted import log_splits
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 # A strength is integrated over these normal scores.
 _SCORES = np.linspace(-6, 6, 41)
@@ -57,26 +53,30 @@ def fit_exactly(
     case, item = expand(cases.n_items)
     shapes = sampling.prior_shapes(cases) + find_events(cases, sampling.reliability)[1]
     totals, is_listed = np.bincount(case, shapes)[case], item < cases.n_listed[case]
-    mean, (alike, each) = shapes / totals, group_rows(shapes, totals)
-    ends = (
-        scipy.special.betaincinv(shapes[each], (totals - shapes)[each], its)[alike]
-        for its in (0.05, 0.95)
-    )
+    mean, (alike, first) = shapes / totals, group_rows(shapes, totals)
+    ends = scipy.special.betaincinv(shapes[first], (totals - shapes)[first], [[0.05], [0.95]])
+    q05, q95 = np.where(mean < 1, ends[:, alike], 1)
     p_top1, p_top3 = np.zeros((2, len(case)))
     p_top1[is_listed], p_top3[is_listed], lost = _top_chances(cases, shapes, sampling)
     p_top1[~is_listed] = np.bincount(case[is_listed], lost)[cases.n_unlisted > 0]
     zeros, n_draws = np.zeros(len(case)), sampling.chains * sampling.draws
-    summaries = (
-        *(mean, mean * (1 - mean) / (totals + 1)),
-        *(np.where(mean < 1, end, 1) for end in ends),
-        *(p_top1, np.where((cases.n_listed + cases.n_unlisted)[case] > 3, p_top3.clip(0, 1), 1)),
-        *(zeros, zeros + 1, zeros + max(n_draws, MIN_ESS), zeros),
+    summary = ShareSummary(
+        mean=mean,
+        variance=mean * (1 - mean) / (totals + 1),
+        least=zeros,
+        q05=q05,
+        q95=q95,
+        mcse=zeros,
+        rhat=zeros + 1,
+        ess=zeros + max(n_draws, MIN_ESS),
+        p_top1=p_top1,
+        p_top3=np.where((cases.n_listed + cases.n_unlisted)[case] > 3, p_top3.clip(0, 1), 1),
     )
     random, columns = np.random.default_rng([sampling.seed, *cases.digest]), shapes[:, None]
     size, starts = (len(case), sampling.keep_draws), starts_of(cases.n_items)
     logs = np.log(random.gamma(columns + 1, size=size)) - random.exponential(size=size) / columns
     draws = np.exp(logs - np.logaddexp.reduceat(logs, starts)[case]).astype(np.float32)
-    return Fitted(positions, np.array(Summaries._make(summaries)), draws, n_draws)
+    return Fitted(positions, np.array(summary), draws, np.full(len(positions), n_draws))
 
 
 def _top_chances(
@@ -91,12 +91,10 @@ def _top_chances(
     if cases.shapes is not None:  # each distinct shape takes a table, and these are all unlike
         shapes = (np.round(16 * np.sqrt(shapes)) / 16) ** 2  # within a sixteenth of a deviation
         pool_shapes = np.exp2(np.round(np.log2(pool_shapes)))
-    kind, each = group_rows(case, shapes)
-    case, copies, n_kinds = case[each], np.bincount(kind), np.bincount(case[each])
-    values, shape = np.unique(shapes[each], return_inverse=True)
-    strengths = np.maximum(
-        scipy.special.gammaincinv(values[:, None], scipy.special.ndtr(_SCORES)[None]), 1e-300
-    )
+    kind, firsts = group_rows(case, shapes)
+    case, copies, n_kinds = case[firsts], np.bincount(kind), np.bincount(case[firsts])
+    values, shape = np.unique(shapes[firsts], return_inverse=True)
+    strengths = _gamma_quantiles(values[:, None], _SCORES[None])
 
     own, _ = expand(n_kinds[case])
     rival = rows_from(starts_of(n_kinds)[case], n_kinds[case])
@@ -117,13 +115,18 @@ def _top_chances(
     pool, pools = group_rows(sort[case], shape)
     weaker = np.ones((3, len(pools), len(_SCORES)))
     for at in sorts[cases.n_unlisted[sorts] > 0].tolist():
-        n, has_it = int(cases.n_unlisted[at]), sort[case[pools]] == sort[at]
-        levels = np.log(strengths[shape[pools[has_it]]])
+        n, is_own = int(cases.n_unlisted[at]), sort[case[pools]] == sort[at]
+        levels = np.log(strengths[shape[pools[is_own]]])
         parts = _pool_parts(n, float(pool_shapes[at]), sampling.split_shape, sampling.seed)
-        weaker[:, has_it] = [np.searchsorted(part, levels) / len(part) for part in parts]
+        weaker[:, is_own] = [np.searchsorted(part, levels) / len(part) for part in parts]
     first, second, third = weaker[:, pool]
     chances = none * first, none * third + one * second + two * first, none * (1 - first)
-    return np.array([(its * _WEIGHTS).sum(axis=1)[kind] for its in chances])
+    return np.array([(chance * _WEIGHTS).sum(axis=1)[kind] for chance in chances])
+
+
+def _gamma_quantiles(shapes: ArrayLike, normal_scores: ArrayLike) -> Float[np.ndarray, "*n"]:
+    quantiles = scipy.special.gammaincinv(shapes, scipy.special.ndtr(normal_scores))
+    return np.asarray(np.maximum(quantiles, 1e-300))
 
 
 @lru_cache(maxsize=64)
@@ -131,14 +134,8 @@ def _pool_parts(
     n: int, shape: float, split_shape: float, seed: int
 ) -> Float[np.ndarray, "3 point"]:
     """Return even points of the distributions of the three strongest unlisted labels' logs."""
-    grid, scores = (
-        np.linspace(-4.5, 4.5, 181),
-        scipy.special.ndtri((np.arange(_POOL_POINTS) + 0.5) / _POOL_POINTS),
-    )
-    totals = np.interp(
-        scores,
-        grid,
-        np.log(np.maximum(scipy.special.gammaincinv(shape, scipy.special.ndtr(grid)), 1e-300)),
-    )
+    grid = np.linspace(-4.5, 4.5, 181)
+    scores = scipy.special.ndtri((np.arange(_POOL_POINTS) + 0.5) / _POOL_POINTS)
+    totals = np.interp(scores, grid, np.log(_gamma_quantiles(shape, grid)))
     splits = log_splits(n, split_shape, seed)
     return np.sort((np.tile(splits, _POOL_POINTS // splits.shape[1]) + totals).astype(np.float32))

@@ -1,26 +1,20 @@
 """Cases as the model sees them: the choices that their readers made, each from a set of items."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.plackett_luce.canonical import CanonicalCases
 from sampler_core.plackett_luce.columns import expand, group_rows, rows_from, sort_rows, starts_of
 from sampler_core.plackett_luce.hashes import hash_rows
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
-
-# The most alternatives and tied members in a case. Memory and the time of a sweep are linear in it.
-MAX_SIZE = 5_000_000
 # The events of a ranking share one sum of the items that it omits, if that saves so many terms.
 LEAST_SAVING = 256
 
 
 class CaseTooLargeError(ValueError):
-    """A case is past the sampler's limits. `case` is its position among those given."""
+    """A case is past the sampler's limgroups. `case` is its position among those given."""
 
     def __init__(self, cause: str, case: int = 0) -> None:
         super().__init__(cause, case)
@@ -68,27 +62,27 @@ def find_events(
     rows, n_items = cases.rankings, cases.n_items
     is_first = (np.diff(rows.ranking, prepend=-1) != 0) | (np.diff(rows.place, prepend=0) != 0)
     first, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-    its, lengths = rows.take(first), np.bincount(rows.ranking)
-    size, end = np.bincount(group), np.cumsum(lengths)[its.ranking]
-    n_omitted = (n_items[its.case] - lengths[its.ranking]) * ~its.unseen
+    groups, lengths = rows.take(first), np.bincount(rows.ranking)
+    size, end = np.bincount(group), np.cumsum(lengths)[groups.ranking]
+    n_omitted = (n_items[groups.case] - lengths[groups.ranking]) * ~groups.unseen
     # A group that beat nothing says nothing.
-    repeats = 1.0 * reliability * its.weight * (end - first - size + n_omitted > 0)
+    repeats = 1.0 * reliability * groups.weight * (end - first - size + n_omitted > 0)
     picks = np.bincount(starts_of(n_items)[rows.case] + rows.label, repeats[group], n_items.sum())
 
     # The hash of the items in a run of rows is a difference of running sums, and so is a set's.
     names = hash_rows(np.arange(n_items.max()))
-    before, whole = (np.cumsum(np.append(np.uint64(0), it)) for it in (names[rows.label], names))
-    omitted = whole[n_items[its.case]] - (before[end] - before[end - lengths[its.ranking]])
+    before, whole = (np.cumsum(np.append(np.uint64(0), row)) for row in (names[rows.label], names))
+    omitted = whole[n_items[groups.case]] - (before[end] - before[end - lengths[groups.ranking]])
     n_tied = size * (size > 1)
     tied, listed = before[first + n_tied] - before[first], before[end] - before[first + n_tied]
-    same, kept = group_rows(hash_rows(listed + omitted * ~its.unseen, tied, its.case))
+    same, kept = group_rows(hash_rows(listed + omitted * ~groups.unseen, tied, groups.case))
     repeats = np.bincount(same, repeats)
     kept, repeats = kept[repeats > 0], repeats[repeats > 0]
 
-    ranking, n_omitted = its.ranking[kept], n_omitted[kept]
+    ranking, n_omitted = groups.ranking[kept], n_omitted[kept]
     has_tail = (np.bincount(ranking)[ranking] - 1) * n_omitted >= LEAST_SAVING
     events = Events(
-        *(its.case[kept], ranking, repeats, first[kept], n_tied[kept]),
+        *(groups.case[kept], ranking, repeats, first[kept], n_tied[kept]),
         *((end - first - n_tied)[kept], n_omitted * ~has_tail, has_tail, has_tail & False),
     )
     users = np.flatnonzero(has_tail)[group_rows(ranking[has_tail])[1]]
@@ -109,9 +103,9 @@ def find_choices(cases: CanonicalCases, reliability: int) -> Choices:
     item, numbers = starts[rows.case] + rows.label, np.arange(len(events.case))
 
     # List the items that a ranking omits once, and hand them to each event that needs them.
-    omitting, each = np.unique(events.ranking[events.n_omitted > 0], return_index=True)
+    omitting, firsts = np.unique(events.ranking[events.n_omitted > 0], return_index=True)
     case, n_omitted = (
-        column[events.n_omitted > 0][each] for column in (events.case, events.n_omitted)
+        column[events.n_omitted > 0][firsts] for column in (events.case, events.n_omitted)
     )
     place = np.full(rows.ranking.max(initial=0) + 1, -1)
     place[omitting] = np.arange(len(omitting))
@@ -120,9 +114,9 @@ def find_choices(cases: CanonicalCases, reliability: int) -> Choices:
     omitted = rows_from(starts[case], cases.n_items[case])[is_omitted]
     first_omitted = np.append(starts_of(n_omitted), 0)[place[events.ranking]]
 
-    firsts = np.c_[events.first_row + events.n_tied, len(item) + first_omitted].ravel()
+    runs = np.c_[events.first_row + events.n_tied, len(item) + first_omitted].ravel()
     counts = np.c_[events.n_listed, events.n_omitted]
-    alternative_item = np.append(item, omitted)[rows_from(firsts, counts.ravel())]
+    alternative_item = np.append(item, omitted)[rows_from(runs, counts.ravel())]
     alternative_event = np.repeat(numbers, counts.sum(axis=1))
     link_event, tails = numbers[events.has_tail], numbers[events.is_tail]
     link_tail = tails[np.searchsorted(tails, link_event)]

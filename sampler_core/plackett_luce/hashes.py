@@ -1,13 +1,8 @@
 """64-bit hashes of rows, and of sets of rows, for whole columns at once."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-if TYPE_CHECKING:
-    from jaxtyping import Int, Shaped, UInt64
+from sampler_core.axes import Int, Shaped, UInt64
 
 
 def hash_rows(*columns: Shaped[np.ndarray, "row"]) -> UInt64[np.ndarray, "row"]:

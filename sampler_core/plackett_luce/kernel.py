@@ -4,25 +4,21 @@ Given how long each item waited to be chosen, its strength λ is a Gamma variate
 are those of docs/method.md.
 """
 
-from __future__ import annotations
-
 from functools import cache, partial
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
+from sampler_core.axes import Float, Int, PRNGKeyArray
 from sampler_core.mcmc.chains import Kernel
 from sampler_core.mcmc.positives import Positives
 from sampler_core.mcmc.segments import unfused
-from sampler_core.mcmc.variates import at_rate, hashed_uniforms, try_gamma
+from sampler_core.mcmc.variates import at_rate, try_gamma, uniforms
 from sampler_core.plackett_luce.packing import Pack
 from sampler_core.plackett_luce.rescaling import Block, Times, rescale_block
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int, PRNGKeyArray
 
 
 class State(NamedTuple):
@@ -42,14 +38,21 @@ class Noise(NamedTuple):
     exponentials: Float[Array, "(tie+member+case)*chain"]
 
 
-def start(form: type[Positives], chains: int, key: PRNGKeyArray, pack: Pack) -> State:
+class ShareDraws(NamedTuple):
+    """What is kept of each state."""
+
+    log_shares: Float[Any, "*draw item chain"]  # by equation 1
+    estimates: Float[Any, "*draw item chain"]
+
+
+def init(form: type[Positives], chains: int, key: PRNGKeyArray, pack: Pack) -> State:
     """Scatter the strengths as in equation 1, at shape 1. The first sweep sets times to match."""
-    (uniforms,) = hashed_uniforms(key, [(len(pack.item_case), chains)])
-    strengths = form.of(-jnp.log(uniforms))
+    (scatter,) = uniforms(key, [(len(pack.item_case), chains)])
+    strengths = form.of(-jnp.log(scatter))
     waits, finishes = (
         form.of(jnp.ones((len(axis), chains), "f")) for axis in (pack.event_case, pack.tie_event)
     )
-    return State(strengths, waits, finishes, strengths, uniforms)
+    return State(strengths, waits, finishes, strengths, scatter)
 
 
 def draw_noise(
@@ -60,18 +63,15 @@ def draw_noise(
     shapes = jnp.concatenate([pack.event_repeats, block_shapes, pack.item_shape, pack.case_shape])
     n_times = len(pack.tie_event) + len(pack.member_tie) + len(block_shapes)
     sizes = [(n * chains,) for n in (*[len(shapes)] * 3, n_times)]
-    *for_gammas, for_times = hashed_uniforms(key, sizes)
+    *for_gammas, for_times = uniforms(key, sizes)
     shapes = unfused(jnp.tile(shapes[:, None], (1, chains)))
     return Noise(try_gamma(form, for_gammas, shapes.ravel()), -jnp.log(for_times))
 
 
-def sweep(noise: Noise, state: State, pack: Pack, turn: Int[Array, ""]) -> State:
+def step(noise: Noise, state: State, pack: Pack, turn: Int[Array, ""]) -> State:
     """Draw the times, rescale a block, then draw the strengths. Each step keeps equation 4."""
-    n_cases, n_events, (n_items, chains) = (
-        len(pack.case_shape),
-        len(state.waits),
-        state.estimates.shape,
-    )
+    n_cases, n_events = len(pack.case_shape), len(pack.event_case)
+    n_items, chains = state.estimates.shape
     gammas, exponentials = jax.tree.map(lambda flat: flat.reshape(-1, chains), noise)
     ends = accumulate([0, n_events, n_cases, n_items, n_cases])
     for_waits, for_block, for_strengths, for_total = (gammas[a:b] for a, b in pairwise(ends))
@@ -162,14 +162,14 @@ def draw_total(
     )
 
 
-def observe(state: State) -> tuple[Float[Array, "item chain"], Float[Array, "item chain"]]:
+def watch(state: State) -> ShareDraws:
     """Return the log of each item's share (equation 1), and the estimate of its mean."""
-    return state.shares.log(), state.estimates
+    return ShareDraws(state.shares.log(), state.estimates)
 
 
 @cache
 def gibbs(form: type[Positives], chains: int) -> Kernel:
     """Return the kernel that sweeps so many chains of equation 4 together."""
     return Kernel(
-        partial(start, form, chains), partial(draw_noise, form, chains), sweep, observe, 50
+        partial(init, form, chains), partial(draw_noise, form, chains), step, watch, chains
     )

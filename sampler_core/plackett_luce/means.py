@@ -1,15 +1,9 @@
 """Mean plausibilities without sampling, for trying many priors on the same cases."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.plackett_luce.places import Places
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 _SWEEPS = 6
 

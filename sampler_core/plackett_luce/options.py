@@ -1,26 +1,19 @@
 """The options of the rankings' samplers, and their limits."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
+from sampler_core.axes import Float
+from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import DeviceChoice
 from sampler_core.mcmc.diagnostics import MIN_DRAWS
 from sampler_core.plackett_luce.canonical import CanonicalCases
 
-if TYPE_CHECKING:
-    from jaxtyping import Float
-
 Unlisted = Literal["pooled", "each", "none"]
 
 MIN_PRIOR_SHAPE = 0.01
-# An unconverged case goes on until its warm-up and draws are doubled, up to this many times theirs.
-MAX_STRETCH = 16
-# The most draws held for one pack, or one case, over all its items.
-MAX_VALUES = 2**25
 
 
 @dataclass(frozen=True)
@@ -48,18 +41,20 @@ class Sampling:
             raise ValueError(f"unlisted is {self.unlisted!r}; use 'pooled', 'each' or 'none'")
 
     @property
+    def lengths(self) -> Lengths:
+        """How much a case is sampled at first."""
+        return Lengths(self.chains, self.warmup, self.draws)
+
+    @property
     def split_shape(self) -> float:
         """The d of equation 14."""
         return self.prior_shape if self.unlisted == "each" else 1.0
 
     def prior_shapes(self, cases: CanonicalCases) -> Float[np.ndarray, "item"]:
-        """Return those of the cases' items, end to end."""
+        """Return the prior shapes of the cases' items, end to end."""
         if cases.shapes is not None:
             return cases.shapes
-        shapes, has_pool = (
-            np.full(cases.n_items.sum(), float(self.prior_shape)),
-            cases.n_unlisted > 0,
-        )
+        shapes = np.full(cases.n_items.sum(), float(self.prior_shape))
         if self.unlisted == "each":
-            shapes[np.cumsum(cases.n_items)[has_pool] - 1] *= cases.n_unlisted[has_pool]
+            shapes[np.cumsum(cases.n_items) - 1] *= np.maximum(cases.n_unlisted, 1)
         return shapes

@@ -1,18 +1,34 @@
 """Cases laid end to end in flat arrays, so that one program samples them all."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jax import Array
 
-from sampler_core.plackett_luce.buckets import Size
+from sampler_core.axes import Bool, Float, Int
+from sampler_core.plackett_luce.canonical import CanonicalCases
 from sampler_core.plackett_luce.columns import expand, rows_from, sort_rows, starts_of
-from sampler_core.plackett_luce.events import Choices
+from sampler_core.plackett_luce.events import Choices, find_events
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
+
+class Size(NamedTuple):
+    """The length of each axis of a pack, or the rows that cases take on it."""
+
+    cases: Any
+    items: Any
+    events: Any
+    alternatives: Any  # an item in the choice set of an event
+    ties: Any  # a repeat of a tie
+    members: Any  # an item of such a repeat
+    links: Any
+
+
+# The usual bucket holds about 40 ordinary cases.
+USUAL = Size(cases=64, items=256, events=256, alternatives=1024, ties=192, members=512, links=0)
+# The axes of `Size`, by the words for them in the names of fields.
+AXES = {axis.removesuffix("s"): number for number, axis in enumerate(Size._fields)}
+AXES |= dict.fromkeys(("block", "top", "pool", "exchangeable"), AXES["item"])
+AXES["tail"] = AXES["event"]
 
 
 class Pack(NamedTuple):
@@ -45,19 +61,21 @@ class Pack(NamedTuple):
     link_tail: Int[Array, "link"]
 
 
-# The axes of `Size`, by the words for them.
-_AXES = {axis.removesuffix("s"): at for at, axis in enumerate(Size._fields)}
-_AXES |= {"block": _AXES["item"], "top": _AXES["item"], "tail": _AXES["event"]}
+def measure(cases: CanonicalCases, reliability: int) -> Int[np.ndarray, "case axis"]:
+    """Return the rows that each case takes, without laying any out."""
+    events, _ = find_events(cases, reliability)
+    ties = events.repeats * (events.n_tied > 0)
+    counts = None, events.n_listed + events.n_omitted, ties, ties * events.n_tied, events.has_tail
+    sums = [np.bincount(events.case, rows, len(cases.digest)) for rows in counts]
+    return np.column_stack([cases.n_items**0, cases.n_items, *sums]).clip(0, 2**40).astype(np.int64)
 
 
 def pack_cases(
     choices: Choices, shapes: Float[np.ndarray, "item"], rates: Float[np.ndarray, "item"]
 ) -> Pack:
     """Lay out all the cases, under these priors, with no padding."""
-    item_case, n_tied = (
-        choices.item_case,
-        np.bincount(choices.tied_event, minlength=len(choices.event_case)),
-    )
+    item_case = choices.item_case
+    n_tied = np.bincount(choices.tied_event, minlength=len(choices.event_case))
     tie_event, _ = expand((choices.event_repeats * (n_tied > 0)).astype(np.int64))
     member_tie, _ = expand(n_tied[tie_event])
     member_item = choices.tied_item[rows_from(starts_of(n_tied)[tie_event], n_tied[tie_event])]
@@ -74,23 +92,8 @@ def pack_cases(
         "member_item": member_item,
         "member_top": np.minimum(member_item, choices.event_top[tie_event[member_tie]]),
     }
-    arrays |= {name: its for name, its in choices._asdict().items() if name in Pack._fields}
+    arrays |= {name: getattr(choices, name) for name in Pack._fields if name in Choices._fields}
     return Pack(**arrays, **_choose_blocks(choices, shapes))
-
-
-def cut(whole: Pack, starts: Size, ends: Size, bucket: Size) -> Pack:
-    """Return some consecutive cases, given by their rows on each axis, padded to fill a bucket."""
-    arrays: list[Any] = []
-    for name, column in whole._asdict().items():
-        own, _, other = name.partition("_")
-        axis, target = _AXES[own], _AXES.get(other)
-        rows = np.asarray(column)[starts[axis] : ends[axis]]
-        padded = np.ones(bucket[axis], {"f": np.float32, "b": bool}.get(rows.dtype.kind, np.int32))
-        if target is not None:
-            padded[len(rows) :], rows = bucket[target] - 1, rows - starts[target]
-        padded[: len(rows)] = rows
-        arrays.append(padded)
-    return Pack(*arrays)
 
 
 def _choose_blocks(choices: Choices, shapes: Float[np.ndarray, "item"]) -> dict[str, Any]:

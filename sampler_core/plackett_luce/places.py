@@ -1,15 +1,11 @@
 """Where each label stands in its ranking, and sums over the labels around it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.plackett_luce.columns import RankingColumns, sort_rows, starts_of
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 
 class Places(NamedTuple):
@@ -21,8 +17,8 @@ class Places(NamedTuple):
     n_tied: Int[np.ndarray, "row"]  # 1 if it has its place to itself
     n_listed: Int[np.ndarray, "row"]
 
-    @staticmethod
-    def of(rankings: RankingColumns) -> Places:
+    @classmethod
+    def of(cls, rankings: RankingColumns) -> Self:
         """Sort the rows, and count."""
         rows = rankings.take(sort_rows(rankings.case, rankings.ranking, rankings.place))
         opens = (np.diff(rows.case, prepend=-1) != 0) | (np.diff(rows.ranking, prepend=-1) != 0)
@@ -32,7 +28,7 @@ class Places(NamedTuple):
         first_row = starts_of(n_listed)[ranking]
         n_before = starts_of(n_tied)[tie] - first_row
         rows = rows._replace(ranking=ranking)
-        return Places(rows, first_row, n_before, n_tied[tie], n_listed[ranking])
+        return cls(rows, first_row, n_before, n_tied[tie], n_listed[ranking])
 
     def sums(self, values: Float[np.ndarray, "row"]) -> Float[np.ndarray, "3 row"]:
         """Add up the values of each row's ranking: before its tie, in it, and after it."""

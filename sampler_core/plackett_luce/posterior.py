@@ -1,134 +1,113 @@
 """What the draws of a pack of cases say. It is worked out on the device, where they are."""
 
-from __future__ import annotations
-
 from functools import partial
 from math import gcd
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from sampler_core.mcmc.devices import WIDE_VECTORS, by_device
-from sampler_core.mcmc.diagnostics import Diagnostics
+from sampler_core.axes import Bool, Float, Int
+from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.segments import count_by, max_parts, sum_by, take, unfused
-from sampler_core.mcmc.summaries import Halves, Histogram
-from sampler_core.plackett_luce.columns import starts_of
+from sampler_core.mcmc.summaries import Scale, summarise
+from sampler_core.plackett_luce.canonical import CanonicalCases, exchangeable_items
+from sampler_core.plackett_luce.columns import expand
+from sampler_core.plackett_luce.kernel import ShareDraws
+from sampler_core.plackett_luce.unlisted import SPLIT_ROWS
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
-
-# The rows of splits for each number of unlisted labels. A draw reads one, and they repeat.
-SPLIT_ROWS = 1024
 _FLOOR = -(2**31)
-# So many are taken at a time: enough to fill a CPU's vectors, and few enough to stay in its cache.
-_ITEMS_AT_ONCE, _DRAWS_AT_ONCE = 128, 16
-
-
-class Draws(NamedTuple):
-    """What the kernel observed."""
-
-    log_shares: Float[Array | np.ndarray, "draw item chain"]
-    estimates: Float[Array | np.ndarray, "draw item chain"]
+# So many are enough to fill a CPU's vectors, and few enough to stay in its cache.
+_DRAWS_AT_ONCE = 16
+# Long chains are summarised in interleaved parts, which have at least so many draws.
+_LEAST_PART = 1600
+# In -log(-log) neither tail is long, wherever a share lies between 0 and 1.
+_LOG_SHARES = Scale(
+    value=jnp.exp,
+    even=lambda logs: -jnp.log(jnp.maximum(-logs, 1e-9)),
+    from_even=lambda even: jnp.exp(-jnp.exp(-even)),
+)
 
 
 class Rivals(NamedTuple):
-    """Who competes with whom. The last case is padding."""
+    """Who competes with whom. The fields are named and padded as those of a `Pack` are."""
 
-    item_case: Int[Array, "item"]
-    item_twin: Int[Array, "item"]  # the first of the items that are exchangeable with it
-    item_is_pool: Bool[Array, "item"]  # it stands for the unlisted labels
-    case_pool: Int[Array, "case"]  # that item, or any if there is none
-    case_split: Int[Array, "case"]  # the row of the splits that it begins to read at
+    item_case: Int[Any, "item"]
+    item_exchangeable: Int[Any, "item"]  # the first of the items that it can swap places with
+    item_is_pool: Bool[Any, "item"]  # it stands for the unlisted labels
+    case_pool: Int[Any, "case"]  # that item, or any if there is none
+    case_split: Int[Any, "case"]  # the row of the table of splits that it begins to read at
+
+    @classmethod
+    def of(cls, cases: CanonicalCases, n_unlisted: Int[np.ndarray, "_"]) -> Self:
+        """Lay out some cases, for a table with splits of each of these numbers of labels."""
+        case, item = expand(cases.n_items)
+        blocks = np.searchsorted(n_unlisted, cases.n_unlisted)
+        first_rows = blocks * SPLIT_ROWS + (cases.digest % SPLIT_ROWS).astype(int)
+        is_pool, lasts = item == cases.n_listed[case], np.cumsum(cases.n_items) - 1
+        return cls(case, exchangeable_items(cases), is_pool, lasts, first_rows)
 
 
-class Summaries(NamedTuple):
-    """Of each item's share. The fields are arrays, on the device or on the host."""
+class ShareSummary(NamedTuple):
+    """The engine's `Summary` of each item's share, and then its chances to be on top."""
 
     mean: Any
     variance: Any
+    least: Any
     q05: Any
     q95: Any
-    p_top1: Any
-    p_top3: Any
     mcse: Any
     rhat: Any
     ess: Any
-    least: Any  # logarithm
+    p_top1: Any
+    p_top3: Any
 
 
 class Fitted(NamedTuple):
-    """Some cases that are done. Their items lie end to end."""
+    """The results of some cases. Their items lie end to end."""
 
     positions: Int[np.ndarray, "case"]
     summaries: Float[np.ndarray, "summary item"]
     draws: Float[np.ndarray, "item draw"]  # the shares that are kept
-    n_draws: int
+    n_draws: Int[np.ndarray, "case"]
 
 
-def worst_of(
-    summaries: Float[np.ndarray, "summary item"], n_items: Int[np.ndarray, "case"]
-) -> Diagnostics:
-    """Return each case's worst diagnostics, over its items."""
-    own, starts = Summaries(*summaries), starts_of(n_items)
-    return Diagnostics(np.maximum.reduceat(own.rhat, starts), np.minimum.reduceat(own.ess, starts))
+def summarise_shares(
+    draws: ShareDraws, rivals: Rivals, log_splits: Float[Array, "split 3 chain"], first_length: int
+) -> Float[np.ndarray, "summary item"]:
+    """Return the `ShareSummary`. `log_splits` are the largest parts of a pool, by equation 14.
+
+    Chains that have outgrown their `first_length` are taken in parts of every nth draw, so that
+    one program serves every length.
+    """
+    (n, n_items, chains), step, tables = draws.log_shares.shape, 1, []
+    while n // step > first_length and n // step * chains >= 2 * _LEAST_PART:
+        step *= 2
+    gaps = (0, 0), (0, len(rivals.item_case) - n_items), (0, 0)
+    for first in range(step):
+        part = draws
+        if isinstance(draws.log_shares, np.ndarray):
+            part = ShareDraws(*(np.pad(column[first::step], gaps) for column in draws))
+        with COMPILING["summary"]:
+            tables.append(_summarise(jax.device_put(part, log_splits.device), rivals, log_splits))
+    parts = np.array(tables, float)
+    least = ShareSummary(*parts.min(axis=0)).least
+    return np.array(ShareSummary(*parts.mean(axis=0))._replace(least=least))
 
 
 @partial(jax.jit, compiler_options=WIDE_VECTORS)
-def summarise(
-    draws: Draws, rivals: Rivals, log_splits: Float[Array, "split 3 chain"]
+def _summarise(
+    draws: ShareDraws, rivals: Rivals, log_splits: Float[Array, "split 3 chain"]
 ) -> Float[Array, "summary item"]:
-    """Return the `Summaries`. `log_splits` are the largest parts of a pool, by equation 14."""
-    n, n_items, chains = draws.log_shares.shape
-
-    def share(estimates: Float[Array, "item chain"]) -> Float[Array, "lane"]:
-        return sum_by(rivals.item_twin, estimates, n_items).ravel()
-
-    lanes = jnp.reshape(draws.log_shares, (n, -1)), jax.lax.map(share, draws.estimates)
-
-    def describe(size: int) -> Float[Array, "summary item"]:
-        def part(first: Int[Array, ""]) -> Float[Array, "summary _"]:
-            own = (jax.lax.dynamic_slice_in_dim(its, first, size * chains, axis=1) for its in lanes)
-            return _describe(chains, *own)
-
-        parts: Array = jax.lax.map(part, jnp.arange(0, n_items * chains, size * chains))
-        return parts.swapaxes(0, 1).reshape(-1, n_items)
-
-    own = Summaries(
-        *by_device(
-            cpu=lambda: describe(gcd(n_items, _ITEMS_AT_ONCE)), gpu=lambda: describe(n_items)
-        )
-    )
-    twins = count_by(rivals.item_twin, n_items)
-    p_top1, p_top3 = _top_chances(draws.log_shares, rivals, log_splits)
-    mean, mcse = (take(its / twins, rivals.item_twin) for its in (own.mean, own.mcse))
-    return jnp.stack(own._replace(mean=mean, mcse=mcse, p_top1=p_top1, p_top3=p_top3))
-
-
-def _describe(
-    chains: int, log_shares: Float[Array, "draw lane"], estimates: Float[Array, "draw lane"]
-) -> Float[Array, "summary item"]:
-    """Return the summaries that each item has by itself."""
-    shares = Halves.of(jnp.exp(log_shares), chains)
-    # On this scale neither tail is long, wherever a share lies between 0 and 1.
-    histogram = Histogram.of(-jnp.log(jnp.maximum(-log_shares, 1e-9)), chains)
-    q05, q95 = (jnp.exp(-jnp.exp(-histogram.quantile(chance))) for chance in (0.05, 0.95))
-    bulk, tails = (Halves.of(scores, chains) for scores in histogram.normal_scores())
-    summaries = Summaries(
-        mean=estimates.mean(axis=0).reshape(-1, chains).mean(axis=1),
-        variance=shares.within + shares.between,
-        q05=q05,
-        q95=q95,
-        p_top1=0 * q05,
-        p_top3=0 * q05,
-        mcse=jnp.sqrt(Halves.of(estimates, chains).squared_error()),
-        rhat=jnp.maximum(bulk.rhat(), tails.rhat()),
-        ess=bulk.ess(),
-        least=-jnp.exp(-histogram.least),
-    )
-    return jnp.stack(summaries)
+    (n, n_items, chains), first = draws.log_shares.shape, rivals.item_exchangeable
+    # Exchangeable items pool their estimates, whose errors are not independent.
+    pooled = jax.lax.map(lambda draw: sum_by(first, draw, n_items).ravel(), draws.estimates)
+    own = summarise(jnp.reshape(draws.log_shares, (n, -1)), pooled, chains, _LOG_SHARES)
+    mean, mcse = (take(sums / count_by(first, n_items), first) for sums in (own.mean, own.mcse))
+    tops = _top_chances(draws.log_shares, rivals, log_splits)
+    return jnp.stack([*own._replace(mean=mean, mcse=mcse), *tops])
 
 
 def _top_chances(
@@ -165,7 +144,7 @@ def _on_top(
     shares = jnp.where(rivals.item_is_pool[:, None], take(parts[:, 0], case), log_shares)
     # The bits of a negative float fall as it rises, and a CPU compares integers far faster.
     heights, second, third = (
-        -jnp.abs(it).view(jnp.int32) for it in (shares, parts[:, 1], parts[:, 2])
+        -jnp.abs(logs).view(jnp.int32) for logs in (shares, parts[:, 1], parts[:, 2])
     )
 
     def best_below(bar: Int[Array, "case draw"]) -> Int[Array, "case draw"]:

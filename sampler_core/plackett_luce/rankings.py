@@ -1,21 +1,17 @@
 """Rankings and posteriors as Python objects: a thin door onto the columns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from sampler_core.axes import Float, Int
 from sampler_core.mcmc.devices import DeviceChoice
 from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, find_listings
 from sampler_core.plackett_luce.fit import Posteriors, fit_columns
 from sampler_core.plackett_luce.options import Sampling, Unlisted
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
 
 Omitted = Literal["below", "unseen"]
 
@@ -122,7 +118,7 @@ def inverse_rank(rankings: Iterable[Ranking]) -> dict[int, float]:
 
 def as_columns(cases: Iterable[Iterable[Ranking]]) -> RankingColumns:
     """Return the rankings of these cases, with every reader anonymous."""
-    rankings = ((case, ranking) for case, its in enumerate(cases) for ranking in its)
+    rankings = ((case, ranking) for case, given in enumerate(cases) for ranking in given)
     rows = (
         (case, number, ANONYMOUS, label, place, ranking.weight, ranking.omitted == "unseen")
         for number, (case, ranking) in enumerate(rankings)

@@ -4,20 +4,16 @@ Without it, labels that the readers agree to put low, or that they tie, could on
 that falls as the agreement grows. The equations are those of docs/method.md.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 import jax.numpy as jnp
 from jax import Array
 
+from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.positives import Positives
 from sampler_core.mcmc.segments import sum_parts, take
 from sampler_core.mcmc.variates import at_rate
 from sampler_core.plackett_luce.packing import Pack
-
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
 
 
 class Times(NamedTuple):
@@ -34,7 +30,7 @@ class Block(NamedTuple):
     shapes: Float[Array, "case"]  # s
 
     @classmethod
-    def of(cls, pack: Pack, turn: Int[Array, ""]) -> Block:
+    def of(cls, pack: Pack, turn: Int[Array, ""]) -> Self:
         """Return the blocks whose turn it is."""
         rows = pack.case_item + turn % pack.case_turns
         return cls(take(pack.block_item, rows), take(pack.block_shape, rows))
@@ -51,7 +47,9 @@ class Block(NamedTuple):
         is_inside = self.holds(item, take(pack.item_case, item))
         parts = strengths[item].sum_by(pack.alternative_event + n * is_inside, 2 * n).halves()
         if len(pack.link_event):
-            outside, inside = (it + it[pack.link_tail].sum_by(pack.link_event, n) for it in parts)
+            outside, inside = (
+                sums + sums[pack.link_tail].sum_by(pack.link_event, n) for sums in parts
+            )
             return outside, inside
         return parts
 

@@ -1,17 +1,12 @@
 """Studies drawn from the model itself, with the truth attached."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sampler_core.axes import Float
 from sampler_core.mcmc.variates import log_dirichlet
 from sampler_core.plackett_luce.rankings import Omitted, Ranking
-
-if TYPE_CHECKING:
-    from jaxtyping import Float
 
 
 @dataclass(frozen=True)

@@ -5,31 +5,34 @@ concave in the log strengths, so the normal at its mode tells which directions a
 cases are rare and come singly, so they are sampled on the CPU, in double precision.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import scipy  # it loads `optimize` on first use, which most studies never need
 from jax import Array
 
-from sampler_core.mcmc.chains import Kernel, run_chains
+from sampler_core.axes import Float, Int
+from sampler_core.mcmc.convergence import sample_posterior
 from sampler_core.mcmc.devices import find_device
-from sampler_core.mcmc.hamiltonian import State, choose_kernel, hamiltonian_kernels
+from sampler_core.mcmc.diagnostics import MIN_ESS, Diagnostics
+from sampler_core.mcmc.hamiltonian import State, Watched, choose_kernel
+from sampler_core.mcmc.padding import padded_length
 from sampler_core.mcmc.segments import take
-from sampler_core.plackett_luce.events import Choices
-
-if TYPE_CHECKING:
-    from jaxtyping import Float, Int
+from sampler_core.plackett_luce.canonical import CanonicalCases
+from sampler_core.plackett_luce.events import Choices, find_choices
+from sampler_core.plackett_luce.options import Sampling
 
 # The logarithms of the deadlines that a tie's chance is summed over: enough for one of 16 items.
 _STEP, _MOST_TIED = 0.25, 16
 _LOG_DEADLINES = np.arange(-24, 4.5, _STEP)
 # The most terms in the energy, and in its Hessian.
 _MOST_TERMS, _MOST_SECOND_TERMS = 2**21, 2**29
-_MOST_NEWTON_STEPS = 50
+# Below this prior shape a posterior is too skewed for its normal to be of use.
+_LEAST_SHAPE = 0.25
+_STEPS, _MAX_MULTIPLE = (5, 15), 8
 
 
 class Case(NamedTuple):
@@ -47,7 +50,7 @@ class Case(NamedTuple):
     member_item: Int[Array, "member"]
 
 
-class Centred(NamedTuple):
+class CentredCase(NamedTuple):
     """A case, and the normal at its mode."""
 
     case: Case
@@ -73,7 +76,7 @@ def energy(logs: Float[Array, "item"], case: Case) -> Float[Array, ""]:
     return total + case.event_picks @ jnp.log(sets)
 
 
-def evaluate(position: Float[Array, "item"], data: Centred) -> State:
+def evaluate(position: Float[Array, "item"], data: CentredCase) -> State:
     """Return by how much equation 17 exceeds the normal's energy, and the slope of that."""
     shift = data.root @ position
     value, slope = jax.value_and_grad(energy)(data.mode + shift, data.case)
@@ -81,76 +84,65 @@ def evaluate(position: Float[Array, "item"], data: Centred) -> State:
     return State(position, shift, remainder, slope @ data.root - position, jnp.ones(()))
 
 
-KERNELS = hamiltonian_kernels(evaluate, steps=(5, 15))
-
-
-def is_within_reach(choices: Choices) -> bool:
-    """Return whether a case is small enough."""
-    terms = len(choices.alternative_item) + len(_LOG_DEADLINES) * len(choices.tied_item)
-    items, tied = len(choices.item_case), np.bincount(choices.tied_event).max(initial=0)
-    is_small = max(terms, items**2) <= _MOST_TERMS and items * terms <= _MOST_SECOND_TERMS
-    return bool(is_small and tied <= _MOST_TIED)
-
-
-def draw_rounds(
-    choices: Choices,
-    shapes: Float[np.ndarray, "item"],
-    shares: Float[np.ndarray, "item"],
+def sample_stiff(
+    cases: CanonicalCases,
+    sampling: Sampling,
+    guess: Float[np.ndarray, "item"],
     random: np.random.Generator,
-    *,
-    chains: int,
-    warmup: int,
-    draws: int,
-) -> Iterator[Float[np.ndarray, "draw item chain"]]:
-    """Yield rounds of log shares without end, for one case. `shares` is a guess to start from."""
-    n, case = len(shapes), _pad(choices, shapes)
-    start = np.log(np.maximum(shares, 1e-12) * shapes.sum())
-    with jax.enable_x64(True):
-        case = jax.device_put(case, find_device("cpu"))
-        data = _centre(case, np.pad(start, (0, len(case.item_shape) - n)))
+) -> tuple[Float[np.ndarray, "draw item chain"], Diagnostics] | None:
+    """Return one case's log shares, if it is within reach and converges. `guess` is their mean."""
+    choices, shapes = find_choices(cases, sampling.reliability), sampling.prior_shapes(cases)
+    n, lengths = len(shapes), sampling.lengths._replace(max_multiple=_MAX_MULTIPLE)
+    terms = len(choices.alternative_item) + len(_LOG_DEADLINES) * len(choices.tied_item)
+    if (
+        max(terms, n**2) > _MOST_TERMS
+        or n * terms > _MOST_SECOND_TERMS
+        or np.bincount(choices.tied_event).max(initial=0) > _MOST_TIED
+        or shapes.min() < _LEAST_SHAPE
+        or lengths.chains * lengths.draws * _MAX_MULTIPLE <= 2 * MIN_ESS
+    ):
+        return None
+    data = _centre(_pad(choices, shapes), np.log(np.maximum(guess, 1e-12) * shapes.sum()))
 
-    def run(kernel: Kernel, warmup: int, draws: int) -> Float[np.ndarray, "1+item chain draw"]:
-        with jax.enable_x64(True):
-            return run_chains(
-                kernel, data, random, quantities=1 + n, chains=chains, warmup=warmup, draws=draws
-            )
+    def log_shares(watched: Watched) -> Float[np.ndarray, "draw item chain"]:
+        logs = watched.shift[:, :n] + np.asarray(data.mode)[:n, None]
+        return np.asarray(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True), np.float32)
 
-    kernel = choose_kernel(KERNELS, run)
-    while True:
-        logs = run(kernel, warmup, draws)[1:] + np.asarray(data.mode)[:n, None, None]
-        yield (logs - np.logaddexp.reduce(logs)).transpose(2, 0, 1).astype(np.float32)
+    kernel = choose_kernel(evaluate, _STEPS, data, random, lengths.chains)
+    draws, diagnostics = sample_posterior(kernel, data, random, lengths, log_shares, n)
+    return (np.moveaxis(draws, -1, 0), diagnostics) if diagnostics.converged.all() else None
 
 
 @jax.jit
-def _expand(logs: Float[Array, "item"], case: Case) -> tuple[Array, Array]:
-    """Return the energy's gradient and Hessian."""
-    gradient, along = jax.linearize(lambda at: jax.grad(energy)(at, case), logs)
-    return gradient, jax.lax.map(along, jnp.eye(len(logs)))
+def _expand(logs: Float[Array, "item"], case: Case) -> tuple[Array, Array, Array]:
+    """Return the energy, its gradient and its Hessian."""
+    (value, gradient), along = jax.linearize(lambda at: jax.value_and_grad(energy)(at, case), logs)
+    return value, gradient, jax.lax.map(along, jnp.eye(len(logs)))[1]
 
 
-def _centre(case: Case, logs: Float[np.ndarray, "item"]) -> Centred:
-    """Find the mode by Newton's method. The sampler is exact wherever this stops."""
-    height = jax.jit(energy)
-    for _ in range(_MOST_NEWTON_STEPS):
-        mode, least = logs, float(height(logs, case))
-        gradient, curvature = map(np.asarray, _expand(mode, case))
-        sizes, axes = np.linalg.eigh(curvature)
+def _centre(case: Case, guess: Float[np.ndarray, "_"]) -> CentredCase:
+    """Find the mode. The sampler is exact wherever the search stops."""
+    with jax.enable_x64(True), jax.default_device(cpu := find_device("cpu")):
+        expand = lru_cache(1)(lambda logs: jax.device_get(_expand(np.array(logs), case)))
+        mode = scipy.optimize.minimize(
+            lambda logs: expand(tuple(logs))[:2],
+            np.pad(guess, (0, len(case.item_shape) - len(guess))),
+            method="trust-exact",
+            jac=True,
+            hess=lambda logs: expand(tuple(logs))[2],
+            options={"gtol": 0.03, "maxiter": 50, "initial_trust_radius": 10},
+        )
+        sizes, axes = np.linalg.eigh(mode.hess)
         root = axes / np.sqrt(np.maximum(sizes, 1e-3))
-        step = -root @ (gradient @ root)
-        if -step @ gradient < 1e-3:
-            break
-        while not float(height(mode + step, case)) <= least and np.abs(step).max() > 1e-9:
-            step /= 2
-        logs = mode + step
-    arrays = jax.device_put((mode, np.float64(least), root, -gradient @ root), find_device("cpu"))
-    return Centred(case, *arrays)
+        arrays = case, mode.x, np.float64(mode.fun), root, -mode.jac @ root
+        return CentredCase(*jax.device_put(arrays, cpu))
 
 
 def _pad(choices: Choices, shapes: Float[np.ndarray, "item"]) -> Case:
-    """Round each axis up to a power of two, so that little is compiled."""
+    """Round each axis up, so that little is compiled. The numbers keep their precision."""
 
     def rows(values: np.ndarray, least: int) -> int:
-        return max(1 << len(values).bit_length(), least) * bool(len(values))
+        return padded_length(len(values), least) * bool(len(values))
 
     def padded(values: np.ndarray, least: int, padding: int = 0) -> Any:  # noqa: ANN401
         return np.pad(values, (0, rows(values, least) - len(values)), constant_values=padding)

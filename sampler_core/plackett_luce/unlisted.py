@@ -1,17 +1,27 @@
 """The labels that nobody listed share one item, but each is a rival of its own for the top."""
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from jaxtyping import Bool, Float, Int
+from sampler_core.axes import Bool, Float, Int
+from sampler_core.mcmc.padding import pad, padded_length
 
 _SPLITS = 4096
 _LABELS_AT_ONCE = 128
+# A table has so many rows of splits for each number of unlisted labels. A draw reads one row.
+SPLIT_ROWS = 1024
+
+
+def split_table(
+    n_labels: Int[np.ndarray, "_"], shape: float, seed: int, chains: int
+) -> Float[np.ndarray, "split 3 chain"]:
+    """Return the rows of splits for each of some numbers of labels, padded for the device."""
+    rows = [
+        np.resize(log_splits(n, shape, seed).T, (SPLIT_ROWS, chains, 3)) for n in n_labels.tolist()
+    ]
+    table: np.ndarray = pad(np.vstack(rows).mT, SPLIT_ROWS * padded_length(len(rows), 32))
+    return table
 
 
 @lru_cache(maxsize=256)
@@ -41,10 +51,8 @@ def _largest_and_total(
     for first in range(done, n_labels, _LABELS_AT_ONCE):
         more = random.gamma(shape, size=(_SPLITS, min(n_labels - first, _LABELS_AT_ONCE)))
         more = np.maximum(more, np.finfo(float).tiny)
-        largest, total = (
-            np.sort(np.hstack([largest, more]))[:, -3:].copy(),
-            total + more.sum(axis=1),
-        )
+        largest = np.sort(np.hstack([largest, more]))[:, -3:].copy()
+        total = total + more.sum(axis=1)
     return largest, total
 
 

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+import jax
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
+from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import DeviceChoice, find_device
 from sampler_core.rao_kupper.boards import board_priors
 from sampler_core.rao_kupper.matches import Matches
 from sampler_core.rao_kupper.mode import Mode, Prior, find_mode, learn_spread, measurable_effects
 from sampler_core.rao_kupper.prompts import prompt_shifts
 from sampler_core.rao_kupper.readers import Verdicts, judge_readers
-from sampler_core.rao_kupper.sampling import Chains, sample
+from sampler_core.rao_kupper.sampling import sample
 from sampler_core.rao_kupper.standings import Board
 
 
@@ -73,7 +75,8 @@ def fit_matches(
         np.full(len(matches), -1) if prompts is None else prompts,
         merged.linked_groups(),
         peaks * sizes * kept,
-        Chains(chains, warmup, draws, find_device(device)),
+        Lengths(chains, warmup, draws),
+        find_device(device),
         np.random.default_rng(seed),
     )
     spread, mode = learn_spread(merged)
@@ -89,7 +92,8 @@ class _Fitter:
     prompts: Int[np.ndarray, "row"]
     groups: Int[np.ndarray, "label"]
     scales: Float[np.ndarray, "effect"]
-    how: Chains
+    lengths: Lengths
+    device: jax.Device
     random: np.random.Generator
 
     def board(
@@ -102,7 +106,7 @@ class _Fitter:
         spread: float,
     ) -> Board:
         """Sample a board's posterior, and widen it by what the model leaves out."""
-        values, diagnostics, root = sample(merged, mode, self.how, self.random)
+        values, diagnostics, root = sample(merged, mode, self.lengths, self.device, self.random)
         draws, n = values.reshape(len(values), -1), len(labels)
         narrow = draws[:n].std(axis=1)
         shifts = prompt_shifts(matches, prompts, mode.parameters, root, self.random)

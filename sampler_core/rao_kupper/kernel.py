@@ -10,11 +10,11 @@ import jax.numpy as jnp
 from jax import Array
 
 from sampler_core.axes import Float, Int
-from sampler_core.mcmc.hamiltonian import State, hamiltonian_kernels
+from sampler_core.mcmc.hamiltonian import State
 from sampler_core.mcmc.segments import sum_by, take
 
 
-class Posterior(NamedTuple):
+class CentredMatches(NamedTuple):
     """The terms of the likelihood at the mode. Padding has no weight."""
 
     a: Int[Array, "row"]
@@ -38,7 +38,7 @@ def excess(q: Float[Array, "*n"], h: Float[Array, "*n"]) -> tuple[Array, Array]:
     return jnp.log1p(growth) - q * h, (1 - q) * growth / (1 + growth)
 
 
-def evaluate(position: Float[Array, "parameter"], data: Posterior) -> State:
+def evaluate(position: Float[Array, "parameter"], data: CentredMatches) -> State:
     """Return equation 44, by which the posterior's energy exceeds the normal's, and its slope."""
     shift = jnp.matmul(data.root, position, precision="highest")
     first_effect, dx = len(shift) - len(data.effects) - 1, shift[-1]
@@ -73,6 +73,3 @@ def evaluate(position: Float[Array, "parameter"], data: Posterior) -> State:
     return State(
         position, shift, remainder - jnp.sum(data.gradient * position), slope, jnp.ones(())
     )
-
-
-KERNELS = hamiltonian_kernels(evaluate, steps=(2, 6, 18, 54))

@@ -1,4 +1,4 @@
-"""A case's posterior under a prior of of_case own, against importance sampling and exact mixtures."""
+"""A case's posterior under a prior of its own, against importance sampling and exact mixtures."""
 
 import numpy as np
 import pytest

@@ -20,10 +20,10 @@ def test_agrees_with_arviz(chains, n, correlation):
     chain = np.arange(chains)[:, None]
     draws = np.array([plain, np.exp(plain), plain.round(), plain + chain, plain * (1 + chain)])
     found = diagnose(draws)
-    np.testing.assert_allclose(found.rhat, [arviz.rhat(one) for one in draws], rtol=1e-5)
-    np.testing.assert_allclose(found.ess, [arviz.ess(one) for one in draws], rtol=1e-4)
+    np.testing.assert_allclose(found.rhat, [arviz.rhat(chains) for chains in draws], rtol=1e-5)
+    np.testing.assert_allclose(found.ess, [arviz.ess(chains) for chains in draws], rtol=1e-4)
     np.testing.assert_allclose(
-        mcse(draws), [np.squeeze(arviz.mcse(one)) for one in draws], rtol=1e-4
+        mcse(draws), [np.squeeze(arviz.mcse(chains)) for chains in draws], rtol=1e-4
     )
 
 

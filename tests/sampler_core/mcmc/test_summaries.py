@@ -5,16 +5,14 @@ import numpy as np
 import pytest
 
 from sampler_core import diagnose, mcse
-from sampler_core.mcmc.summaries import Halves, Histogram
+from sampler_core.mcmc.summaries import Scale, summarise
 
 
 @jax.jit
-def summarise(draws):
+def on_device(draws):
     lanes = draws.reshape(-1, draws.shape[2]).T
-    histogram = Histogram.of(lanes, 4)
-    bulk, tails = (Halves.of(scores, 4) for scores in histogram.normal_scores())
-    error = Halves.of(lanes, 4).squared_error() ** 0.5
-    return jax.numpy.maximum(bulk.rhat(), tails.rhat()), bulk.ess(), error, histogram.quantile(0.95)
+    found = summarise(lanes, lanes, 4, Scale(*[lambda values: values] * 3))
+    return found.rhat, found.ess, found.mcse, found.q95
 
 
 def autoregressive(correlation, seed=0):
@@ -27,7 +25,7 @@ def autoregressive(correlation, seed=0):
 @pytest.mark.parametrize("correlation", [0, 0.3, 0.6, 0.9])
 def test_they_agree(correlation):
     draws = autoregressive(correlation)
-    (rhat, ess, error, quantile), exact = summarise(draws), diagnose(draws)
+    (rhat, ess, error, quantile), exact = on_device(draws), diagnose(draws)
     np.testing.assert_allclose(rhat - 1, exact.rhat - 1, rtol=0.05, atol=5e-4)
     assert np.median(ess / exact.ess) == pytest.approx(1, abs=0.04 if correlation < 0.9 else 0.1)
     assert np.quantile(ess / exact.ess, 0.95) < 1.4
@@ -48,10 +46,10 @@ def test_they_agree(correlation):
     ids=["shifted", "wider", "drifting", "stuck", "a slow part"],
 )
 def test_bad_chains_are_not_converged(spoil):
-    rhat, ess, *_ = summarise(spoil(autoregressive(0)).astype(np.float32))
+    rhat, ess, *_ = on_device(spoil(autoregressive(0)).astype(np.float32))
     assert np.all((rhat > 1.01) | (ess < 400))
 
 
 def test_a_constant():
-    found = summarise(np.full((100, 4, 400), 3, np.float32))
+    found = on_device(np.full((100, 4, 400), 3, np.float32))
     assert pytest.approx(np.tile([1, 1600, 0, 3], (100, 1)), abs=1e-6) == np.array(found).T

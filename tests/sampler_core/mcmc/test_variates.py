@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sampler_core.mcmc.positives import LOG_ZERO, Log
-from sampler_core.mcmc.variates import hashed_uniforms, try_gamma, try_log_gamma
+from sampler_core.mcmc.variates import try_gamma, uniforms
 
 
 def key(seed):
@@ -12,13 +12,10 @@ def key(seed):
 
 
 @pytest.mark.parametrize("shape", [0.01, 0.5, 1, 3.5, 1000, 1e6])
-@pytest.mark.parametrize(
-    "draw", [lambda u, a: try_log_gamma(*u[:2], a), lambda u, a: try_gamma(Log, u, a).held]
-)
-def test_successful_tries_are_gamma(shape, draw):
+def test_successful_tries_are_gamma(shape):
     n = 200_000
-    uniforms = hashed_uniforms(key(0), [(n,)] * 3)
-    tries = np.asarray(jax.jit(draw)(uniforms, jnp.full(n, shape, "f")))
+    draw = jax.jit(lambda shapes: try_gamma(Log, uniforms(key(0), [(n,)] * 3), shapes).held)
+    tries = np.asarray(draw(jnp.full(n, shape, "f")))
     found = np.sort(tries[tries > LOG_ZERO])
     random = np.random.default_rng(0)
     expected = np.sort(np.log(random.gamma(shape + 1, size=n)) + np.log(random.random(n)) / shape)
@@ -31,7 +28,7 @@ def test_successful_tries_are_gamma(shape, draw):
 @pytest.mark.parametrize("other", [0, 1, 2**31, 12345])
 def test_hashed_uniforms_are_independent_within_a_key_and_between_near_ones(other):
     n = 2**18
-    a, b = (np.asarray(hashed_uniforms(key(seed), [(2 * n,)])[0]) for seed in (0, other))
+    a, b = (np.asarray(uniforms(key(seed), [(2 * n,)])[0]) for seed in (0, other))
     assert 0 < a.min() < a.max() < 1
     for lag in (1, 2, 4, 4096, 12345) if not other else (0, 1, 12345):
         for scale in 32, 2**20:  # the first digits, and the last

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sampler_core import Corpus, fit_documents
-from sampler_core.mcmc.chains import run_to_end
+from sampler_core.mcmc.chains import run_chains
 from sampler_core.naive_bayes import kernel
 from sampler_core.naive_bayes.classifier import Classifier
 from sampler_core.naive_bayes.fit import classify_documents
@@ -51,9 +51,8 @@ def test_the_resultants_stay_those_of_the_labels():
     model = Model(corpus, 32, None, directions)
     labels = Labels(known, np.zeros(0, int), np.zeros((0, 4), "f"))
     priors = Priors(np.ones((corpus.n_words, 1)), np.ones(4), 10, 5, 0.8)
-    state = run_to_end(
-        model.kernel, model.evidence(labels, priors, 0), np.random.default_rng(0), 10
-    )
+    evidence = model.evidence(labels, priors, 0)
+    state, _ = run_chains(model.kernel, evidence, np.random.default_rng(0), sweeps=10)
     drawn = state.labels[model.layout.blocks, model.layout.lanes]
     members = np.eye(4)[drawn] * np.where(known < 0, 1, 10)[:, None]
     np.testing.assert_allclose(state.resultants[:, :24], members.T @ directions, atol=1e-3)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sampler_core import Corpus, fit_documents
-from sampler_core.mcmc.chains import run_to_end
+from sampler_core.mcmc.chains import run_chains
 from sampler_core.mcmc.variates import log_rising
 from sampler_core.naive_bayes import kernel
 from sampler_core.naive_bayes.model import Labels, Model, Priors
@@ -46,13 +46,13 @@ def test_the_exact_sweep_matches_enumeration(seed, most):
 
 
 def test_enumeration_catches_a_kernel_that_counts_documents_twice(monkeypatch):
-    def sweep(noise, state, evidence, turn):
+    def step(noise, state, evidence, turn):
         doubled = state._replace(class_sizes=2 * state.class_sizes)
-        swept = right.sweep(noise, doubled, evidence, turn)
+        swept = right.step(noise, doubled, evidence, turn)
         return swept._replace(class_sizes=swept.class_sizes - state.class_sizes)
 
     right = kernel.GIBBS[True]
-    monkeypatch.setitem(kernel.GIBBS, True, right._replace(sweep=sweep))
+    monkeypatch.setitem(kernel.GIBBS, True, right._replace(step=step))
     with pytest.raises(AssertionError):
         matches_enumeration(0, most=1)
 
@@ -62,7 +62,9 @@ def test_the_counts_stay_those_of_the_labels():
     model = Model(corpus, block_size=32)
     labels = Labels(known, np.zeros(0, int), np.zeros((0, 4), "f"))
     evidence = model.evidence(labels, Priors(np.ones((corpus.n_words, 1)), np.ones(4), 10), 0)
-    state = run_to_end(model.kernel, evidence, np.random.default_rng(0), 10)
+    state = jax.device_get(
+        run_chains(model.kernel, evidence, np.random.default_rng(0), sweeps=10).state
+    )
 
     drawn = state.labels[model.layout.blocks, model.layout.lanes]
     expected = np.zeros_like(state.word_counts)

@@ -7,12 +7,12 @@ from unittest.mock import patch
 import numpy as np
 
 from sampler_core import Ranking, fit_rankings, mcse, simulate_rankings
-from sampler_core.mcmc.chains import run_on_device
+from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.packing import cut_pack
 from sampler_core.mcmc.positives import Plain
 from sampler_core.plackett_luce import fit, kernel
-from sampler_core.plackett_luce.buckets import USUAL, Size
 from sampler_core.plackett_luce.events import Choices
-from sampler_core.plackett_luce.packing import cut, pack_cases
+from sampler_core.plackett_luce.packing import AXES, USUAL, Size, pack_cases
 from tests.sampler_core.oracles import by_label, log_likelihood, quadrature, unanimous_means
 
 SMALL_CASES = [
@@ -160,17 +160,19 @@ def packed(picks, events, copies, bucket):
     starts, sets, tied, repeats = zip(*events, strict=True)
 
     def rows(groups):
-        return np.array([(n, starts[n] + it) for n, its in enumerate(groups) for it in its]).T
+        return np.array(
+            [(n, starts[n] + item) for n, group in enumerate(groups) for item in group]
+        ).T
 
     columns = (
         *(np.arange(4 * copies) // 4, np.array(picks * copies, float), np.array(starts) // 4),
-        *(np.add(starts, [min(its) for its in sets]), np.array(repeats, float)),
-        np.array([not its for its in tied]),
+        *(np.add(starts, [*map(min, sets)]), np.array(repeats, float)),
+        np.array([not members for members in tied]),
         *(*rows(sets), *np.zeros((2, 0), int), *rows(tied)),
     )
     whole = pack_cases(Choices(*columns), *np.ones((2, 4 * copies)))
     axes = "case_item item_case event_case alternative_item tie_case member_case link_event"
-    return cut(whole, Size(*[0] * 7), Size(*(len(getattr(whole, n)) for n in axes.split())), bucket)
+    return cut_pack(whole, AXES, [0] * 7, [len(getattr(whole, n)) for n in axes.split()], bucket)
 
 
 def assert_same_posterior(picks, events, items, copies=1, bucket=USUAL):
@@ -181,8 +183,9 @@ def assert_same_posterior(picks, events, items, copies=1, bucket=USUAL):
         (packed(picks, events, copies, bucket), items),
     )
     for seed, (pack, rows) in enumerate(both):
-        _, blocks = run_on_device(kernel.gibbs(Plain, 4), pack, np.random.default_rng(seed), 3100)
-        logs = np.concatenate([its for its, _ in blocks])[100:, 0, list(rows)]
+        random = np.random.default_rng(seed)
+        chains = run_chains(kernel.gibbs(Plain, 4), pack, random, sweeps=3100, keep=3000)
+        logs = chains.draws.log_shares[:, list(rows)]
         shares = np.exp(logs).transpose(1, 2, 0)
         means.append(shares.mean(axis=(1, 2)))
         errors.append(mcse(shares))

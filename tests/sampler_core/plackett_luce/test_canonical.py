@@ -24,10 +24,10 @@ def mixed_cases(seed):
 
 def orders_of(cases, case, names=None):
     rows, orders = cases.rankings.take(cases.rankings.case == case), {}
-    for its in (rows.take(rows.ranking == number) for number in set(rows.ranking)):
-        ties = (its.label[its.place == place] for place in sorted(set(its.place)))
+    for ranking in (rows.take(rows.ranking == number) for number in set(rows.ranking)):
+        ties = (ranking.label[ranking.place == place] for place in sorted(set(ranking.place)))
         groups = tuple(frozenset((names or {}).get(item, item) for item in tie) for tie in ties)
-        orders[groups, its.unseen[0]] = its.weight[0]
+        orders[groups, ranking.unseen[0]] = ranking.weight[0]
     return orders
 
 
@@ -71,18 +71,18 @@ def test_items_are_exchangeable_just_where_a_swap_changes_nothing(seed):
     omitted = ("below", "unseen")[seed % 2]
     given = simulate_rankings(150, 4, readers=(1, 4), tie_chance=0.4, omitted=omitted, seed=seed)
     cases = canonicalise(as_columns(given.cases), 150, 4, with_unlisted=True).distinct
-    twins = np.split(exchangeable_items(cases), np.cumsum(cases.n_items))
+    firsts = np.split(exchangeable_items(cases), np.cumsum(cases.n_items))
     for case, n in enumerate(cases.n_listed):
         for a, b in combinations(range(n), 2):
             is_same = orders_of(cases, case) == orders_of(cases, case, {a: b, b: a})
-            assert is_same == (twins[case][a] == twins[case][b])
+            assert is_same == (firsts[case][a] == firsts[case][b])
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_rows_sort_and_group_by_keys_of_any_width(seed):
     random = np.random.default_rng(seed)
     values = random.integers(2**64, size=4, dtype=np.uint64), random.normal(size=3), [False, True]
-    keys = [random.choice(its, 500) for its in (*values, *random.integers(-(2**29), 2**29, (3, 2)))]
+    keys = [random.choice(key, 500) for key in (*values, *random.integers(-(2**29), 2**29, (3, 2)))]
     rows = list(zip(*(key.tolist() for key in keys), strict=True))
     assert sort_rows(*keys).tolist() == sorted(range(500), key=rows.__getitem__)
     groups, firsts = group_rows(*keys)

@@ -7,7 +7,7 @@ import pytest
 
 from sampler_core.mcmc.devices import as_for_a_gpu
 from sampler_core.mcmc.positives import Plain
-from sampler_core.plackett_luce import draws, kernel
+from sampler_core.plackett_luce import kernel, sampling
 from tests.sampler_core.plackett_luce import checks
 
 GIBBS = kernel.gibbs(Plain, 4)
@@ -17,7 +17,7 @@ def misreading(change):
     """A kernel that sees its data through `change`."""
     return GIBBS._replace(
         draw_noise=lambda key, pack, turn: GIBBS.draw_noise(key, change(pack), turn),
-        sweep=lambda noise, state, pack, turn: GIBBS.sweep(noise, state, change(pack), turn),
+        step=lambda noise, state, pack, turn: GIBBS.step(noise, state, change(pack), turn),
     )
 
 
@@ -32,12 +32,12 @@ DOUBLES_THE_FIRST_EVENT = misreading(
 )
 IGNORES_WEIGHTS = misreading(lambda pack: pack._replace(event_repeats=pack.event_repeats**0))
 FORGETS_WHEN_TIES_FINISHED = GIBBS._replace(
-    sweep=lambda noise, state, pack, turn: GIBBS.sweep(
+    step=lambda noise, state, pack, turn: GIBBS.step(
         noise, state._replace(finishes=Plain(state.finishes.held * 0)), pack, turn
     )
 )
 ACCEPTS_EVERY_RESCALING = GIBBS._replace(
-    sweep=lambda noise, state, pack, turn: GIBBS.sweep(
+    step=lambda noise, state, pack, turn: GIBBS.step(
         noise._replace(
             exponentials=noise.exponentials.at[-4 * len(pack.case_shape) :].set(jnp.inf)
         ),
@@ -52,7 +52,7 @@ def draw_from_the_prior(prior, state, pack, turn):
 
 
 IGNORES_THE_READERS = GIBBS._replace(
-    draw_noise=lambda key, pack, turn: GIBBS.start(key, pack).strengths, sweep=draw_from_the_prior
+    draw_noise=lambda key, pack, turn: GIBBS.init(key, pack).strengths, step=draw_from_the_prior
 )
 
 PROOFS = [
@@ -113,7 +113,7 @@ def test_calibration_under_other_options(omitted, prior_shape):
 )
 @pytest.mark.slow
 def test_proof_holds_in_logs(check, monkeypatch):
-    monkeypatch.setattr(draws, "LEAST_PLAIN_SHAPE", float("inf"))
+    monkeypatch.setattr(sampling, "LEAST_PLAIN_SHAPE", float("inf"))
     check()
 
 

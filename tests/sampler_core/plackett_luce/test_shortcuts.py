@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from sampler_core import Ranking, diagnose, fit_rankings, simulate_rankings
-from sampler_core.plackett_luce import draws, events, stiff
+from sampler_core.mcmc.convergence import Lengths
+from sampler_core.plackett_luce import events, stiff
+from sampler_core.plackett_luce.options import Sampling
 from tests.sampler_core.oracles import by_label, log_likelihood, quadrature, top_chances
 
 
@@ -14,6 +16,11 @@ def pairs(*counts):
 
 def votes(*counts):
     return [Ranking([[label]], n) for label, n in enumerate(counts)]
+
+
+def stop_after_one_round(monkeypatch):
+    lengths = property(lambda self: Lengths(self.chains, self.warmup, self.draws, max_multiple=1))
+    monkeypatch.setattr(Sampling, "lengths", lengths)
 
 
 def assert_near(posterior, means, slack=0.0):
@@ -58,29 +65,33 @@ def test_a_unanimous_vote_against_one_unlisted_label_has_a_closed_form(n):
 
 def test_conditional_means_cut_the_error():
     found = fit_rankings(simulate_rankings(50, 8, listed=(2, 3)).cases, 8)
-    assert np.mean([np.mean(its.mcse / its.sd * np.sqrt(its.ess)) for its in found]) < 0.5
+    assert np.mean([np.mean(case.mcse / case.sd * np.sqrt(case.ess)) for case in found]) < 0.5
 
 
 def test_a_case_goes_on_from_where_it_was_and_keeps_its_draws(monkeypatch):
-    rounds, draw = [], draws.Packed.draw
-    monkeypatch.setattr(draws.Packed, "draw", lambda *its: rounds.append(draw(*its)) or rounds[-1])
-    case = [Ranking([[0, 1]], 3), Ranking([[2], [0]])]
-    (found,) = fit_rankings([case], 3, draws=50, warmup=0, keep_draws=200)
-    first, *_, last = (np.asarray(its.draws.log_shares)[:, :3] for its in rounds)
-    np.testing.assert_array_equal(last[:50], first)
-    assert (found.converged, found.n_draws) == (True, 4 * len(last))
+    case, options = [Ranking([[0, 1]], 3), Ranking([[2], [0]])], {"draws": 50, "warmup": 0}
+    (found,) = fit_rankings([case], 3, keep_draws=200, **options)
+    assert found.converged
+    assert found.n_draws > 200
+    stop_after_one_round(monkeypatch)
+    monkeypatch.setattr(stiff, "_MAX_MULTIPLE", 1)
+    (first,) = fit_rankings([case], 3, keep_draws=200, **options)
+    chain, draw = np.divmod(np.linspace(0, found.n_draws - 1, 200).astype(int), found.n_draws // 4)
+    np.testing.assert_array_equal(
+        found.draws[draw < 50], first.draws[(50 * chain + draw)[draw < 50]]
+    )
     shares, weights = quadrature(case, [1] * 3, 1)
     assert_near(found, weights @ shares)
 
 
 def test_the_reported_diagnostics_are_those_of_the_draws():
     cases = simulate_rankings(40, 4, readers=(4, 8), listed=(4, 4), tie_chance=0.3).cases
-    found = [its for its in fit_rankings(cases, 4, keep_draws=1600) if its.n_draws == 1600]
-    exact = [diagnose(np.log(its.draws.T.reshape(4, 4, -1))) for its in found]
-    ratios = [its.ess / theirs.ess.min() for its, theirs in zip(found, exact, strict=True)]
+    found = [case for case in fit_rankings(cases, 4, keep_draws=1600) if case.n_draws == 1600]
+    exact = [diagnose(np.log(case.draws.T.reshape(4, 4, -1))) for case in found]
+    ratios = [case.ess / labels.ess.min() for case, labels in zip(found, exact, strict=True)]
     assert np.median(ratios) == pytest.approx(1, abs=0.03)
     np.testing.assert_allclose(
-        [its.rhat for its in found], [it.rhat.max() for it in exact], atol=0.004
+        [case.rhat for case in found], [labels.rhat.max() for labels in exact], atol=0.004
     )
 
 
@@ -94,7 +105,7 @@ def test_barely_linked_groups_converge():
 
 @pytest.mark.parametrize("wins", [99, 9_999_999])
 def test_a_chain_of_lopsided_wins_converges(wins):
-    counts = [its for a in range(3) for its in ((a, a + 1, wins), (a + 1, a, 1))]
+    counts = [count for a in range(3) for count in ((a, a + 1, wins), (a + 1, a, 1))]
     (found,) = fit_rankings([pairs(*counts)], 4)
     assert found.converged
     # The odds of each loss are nearly independent, and the second label's are Gamma(4) / wins.
@@ -105,14 +116,14 @@ def test_a_chain_of_lopsided_wins_converges(wins):
 def test_a_stiff_case_with_ties_holds_and_can_fail(monkeypatch):
     case = [*pairs((0, 1, 200), (1, 0, 100)), Ranking([[0, 2]], 2), Ranking([[1, 2], [0]])]
     shares, weights = quadrature(case, [1] * 3, 1)
-    monkeypatch.setattr("sampler_core.plackett_luce.rounds.MAX_STRETCH", 1)
+    stop_after_one_round(monkeypatch)
     (found,) = fit_rankings([case], 3, draws=110)
     assert found.converged
     assert_near(found, weights @ shares)
 
     pad = stiff._pad
     monkeypatch.setattr(
-        stiff, "_pad", lambda *its: (it := pad(*its))._replace(tie_repeats=0 * it.tie_repeats)
+        stiff, "_pad", lambda *given: (own := pad(*given))._replace(tie_repeats=0 * own.tie_repeats)
     )
     with pytest.raises(AssertionError):
         assert_near(fit_rankings([case], 3, draws=110)[0], weights @ shares)

@@ -7,6 +7,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from sampler_core.mcmc import hamiltonian
+from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.diagnostics import mcse
 from sampler_core.rao_kupper import kernel, sampling
@@ -18,8 +20,8 @@ SPREAD = 1.5
 
 def draw(matches, seed=0, chains=4, draws=2000):
     mode = find_mode(matches, Prior.plain(matches, SPREAD))
-    how = sampling.Chains(chains, 50, draws, find_device("auto"))
-    return sampling.sample(matches, mode, how, np.random.default_rng(seed))
+    lengths, random = Lengths(chains, 50, draws), np.random.default_rng(seed)
+    return sampling.sample(matches, mode, lengths, find_device("auto"), random)[0]
 
 
 def outcomes(lead, x, xp=np):
@@ -31,10 +33,10 @@ def outcomes(lead, x, xp=np):
 
 def errors_against_quadrature(counts):
     """Return the errors of the means and the second moments, in Monte Carlo standard errors."""
-    one, other, x = draw(Matches.of([0], [1], [counts])).values.astype(float)
-    found = np.stack([one - other, x])
+    a, b, x = draw(Matches.of([0], [1], [counts])).astype(float)
+    found = np.stack([a - b, x])
     grid = np.stack(
-        np.meshgrid(*(its.mean() + its.std() * np.linspace(-9, 9, 301) for its in found))
+        np.meshgrid(*(row.mean() + row.std() * np.linspace(-9, 9, 301) for row in found))
     )
     height = np.log(outcomes(*grid)) @ counts - grid[0] ** 2 / (4 * SPREAD**2) - grid[1] ** 2 / 18
     weights = np.exp(height - height.max())
@@ -55,10 +57,13 @@ def test_two_labels_agree_with_quadrature(counts):
 def uncorrected(monkeypatch):
     """A kernel that samples the normal at the mode, and is blind to the rest."""
 
-    def sweep(noise, state, data, turn):
-        return kernel.evaluate(noise.momentum, data)
+    def step(noise, state, data, turn):
+        return jax.vmap(kernel.evaluate, (0, None))(noise.momentum, data)
 
-    monkeypatch.setattr(sampling, "KERNELS", [sampling.KERNELS[0]._replace(sweep=sweep)])
+    def choose_kernel(evaluate, steps, data, random, chains):
+        return hamiltonian.hamiltonian_kernel(evaluate, steps[0], chains)._replace(step=step)
+
+    monkeypatch.setattr(sampling, "choose_kernel", choose_kernel)
 
 
 @pytest.mark.usefixtures("uncorrected")
@@ -105,13 +110,13 @@ def test_it_agrees_with_nuts():
         infer.NUTS(potential_fn=energy), num_warmup=500, num_samples=8000, progress_bar=False
     )
     nuts.run(jax.random.key(0), init_params=jnp.zeros(9))
-    theirs = np.array(nuts.get_samples()).T[:, None]
-    theirs[:7] -= theirs[:7].mean(axis=0)
-    ours, centre = draw(matches).values, theirs.mean(axis=(1, 2), keepdims=True)
+    by_nuts = np.array(nuts.get_samples()).T[:, None]
+    by_nuts[:7] -= by_nuts[:7].mean(axis=0)
+    by_kernel, centre = draw(matches), by_nuts.mean(axis=(1, 2), keepdims=True)
     for power in 1, 2, 3:
-        one, other = (ours - centre) ** power, (theirs - centre) ** power
-        gaps = one.mean(axis=(1, 2)) - other.mean(axis=(1, 2))
-        assert np.abs(gaps / np.hypot(mcse(one), mcse(other))).max() < 4
+        found, exact = (by_kernel - centre) ** power, (by_nuts - centre) ** power
+        gaps = found.mean(axis=(1, 2)) - exact.mean(axis=(1, 2))
+        assert np.abs(gaps / np.hypot(mcse(found), mcse(exact))).max() < 4
 
 
 def calibration(n_studies):
@@ -120,7 +125,7 @@ def calibration(n_studies):
     for seed in range(n_studies):
         truth, matches = random_study(random, 8)
         truth[:4] -= truth[:4].mean()
-        drawn = draw(matches, seed, chains=2, draws=396).values[..., :396:8].reshape(6, -1)[:, :99]
+        drawn = draw(matches, seed, chains=2, draws=396)[..., :396:8].reshape(6, -1)[:, :99]
         every = np.vstack([truth, drawn.T])
         statistics = np.c_[every, [*map(partial(log_likelihood, matches), every)]]
         ranks.append((statistics[1:] < statistics[0]).sum(axis=0) // 20)
@@ -147,5 +152,5 @@ def test_sides_order_and_repeats_make_no_difference():
     _, matches = random_study(np.random.default_rng(2), 10)
     turned = Matches.of(matches.b, matches.a, matches.counts[:, ::-1] / 2, -matches.effects)
     repeated = turned[np.arange(20)[::-1] % 10]
-    found = (draw(its.merged(), draws=400).values for its in (matches, repeated))
+    found = (draw(given.merged(), draws=400) for given in (matches, repeated))
     np.testing.assert_array_equal(*found)

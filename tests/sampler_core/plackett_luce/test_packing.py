@@ -2,15 +2,9 @@ import numpy as np
 import pytest
 
 from sampler_core import Ranking
-from sampler_core.plackett_luce.buckets import (
-    USUAL,
-    Size,
-    choose_buckets,
-    fill_buckets,
-    measure,
-    shrunk,
-)
+from sampler_core.mcmc.packing import choose_buckets, fill_packs, shrunk
 from sampler_core.plackett_luce.canonical import canonicalise
+from sampler_core.plackett_luce.packing import USUAL, Size, measure
 from sampler_core.plackett_luce.rankings import as_columns
 
 
@@ -19,10 +13,12 @@ def size_of(rankings, n_labels, reliability=1):
     return Size(*measure(study.distinct, reliability)[0])
 
 
-def packs_of(sizes, items=USUAL.items):
-    buckets = choose_buckets(sizes, items)
+def packs_of(sizes, platform="cpu"):
+    buckets = choose_buckets(sizes, USUAL, platform)
     return [
-        (bucket, some[run]) for bucket, some in buckets for run in fill_buckets(sizes[some], bucket)
+        (bucket, alike[run])
+        for bucket, alike in buckets
+        for run in fill_packs(sizes[alike], bucket)
     ]
 
 
@@ -37,7 +33,7 @@ def test_a_list_sums_the_labels_that_it_omits_once():
 
 def test_a_large_case_does_not_pad_the_small_ones():
     sizes = np.array([Size(1, 5, 4, 16, 3, 6, 0)] * 1000 + [Size(1, 500, 10**5, 10**5, 0, 0, 0)])
-    (_, large), (bucket, _) = choose_buckets(sizes, USUAL.items)
+    (_, large), (bucket, _) = choose_buckets(sizes, USUAL, "cpu")
     assert (large.tolist(), bucket) == ([1000], USUAL)
 
 
@@ -55,4 +51,4 @@ def test_a_large_job_wastes_few_rows_and_its_stragglers_get_a_small_bucket():
     sizes = 1 + np.random.default_rng(0).poisson([0, 5, 3, 18, 3, 6, 0], (30_000, 7))
     sizes[:, -1] = 0
     assert sizes.sum() > 0.85 * sum(sum(bucket) for bucket, _ in packs_of(sizes))
-    assert shrunk(packs_of(sizes, 2**14)[0][0], sizes[:17]) == USUAL
+    assert shrunk(packs_of(sizes, "gpu")[0][0], sizes[:17], USUAL) == USUAL
