@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plausibly.errors import InputError
 from plausibly.ingest.parts import offering, spell_warnings
-from plausibly.ingest.reading import Layout, Reading
+from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import read_table
 from plausibly.ingest.tables import GOLD, LABELS, MATCHES, RANKINGS
 from plausibly.inputs import InputTable
@@ -97,7 +97,7 @@ def aggregate(
     labels: object = None,
     *,
     gold: object = None,
-    layout: Layout = "long",
+    layout: str = "long",
     column: Mapping[str, str] | None = None,
     use: str | Sequence[str] = (),
     split: str | None = None,
@@ -139,11 +139,11 @@ def aggregate(
         is_list = isinstance(labels, list | tuple | range) or getattr(labels, "ndim", 2) == 1
         if is_list or isinstance(labels, pl.Series):
             labels = pl.DataFrame({"label": [str(name) for name in labels if name is not None]})  # type: ignore[attr-defined]
-        inputs[LABELS] = _read(labels, Reading(LABELS))
+        inputs[LABELS] = _read(labels, Reading.of(LABELS))
     if isinstance(gold, Mapping):
         gold = pl.DataFrame({"case_id": [*map(str, gold)], "label": [*map(str, gold.values())]})
     if gold is not None:
-        inputs[GOLD] = _read(gold, Reading(GOLD))
+        inputs[GOLD] = _read(gold, Reading.of(GOLD))
 
     views = "plausibilities", "case_labels", "rejects", "_plausibly.catalogue"
     found, cases, rejects, catalogue, *others = _run(inputs, settings, *views, *_OF_READERS)

@@ -1,6 +1,6 @@
 """The record of one run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Literal
 
@@ -26,6 +26,8 @@ class Run:
     matches_fitted: int | None = None
     learned: bool | None = None
 
-
-# The columns that count what a run did.
-COUNTS = "cases_fitted", "cases_reused", "cases_removed", "rankings_rejected", "documents_labelled"
+    @property
+    def counts(self) -> dict[str, int | None]:
+        """The columns that count what the run did. A model that did not run leaves its own None."""
+        names = (column.name for column in fields(self) if column.type == int | None)
+        return {name: getattr(self, name) for name in names}

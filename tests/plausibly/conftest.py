@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from plausibly.cli import main
 from plausibly.warehouse.marts import marts
+from tests.conftest import ROOT
 from tests.plausibly.postgres import Database, running
 
 settings.register_profile(
@@ -85,6 +86,10 @@ class Project:
     def run(self, *options):
         return self.ok("run", "--direct", *options)
 
+    def upgrade(self, analysis="main"):
+        """Migrate the warehouse and renew its views, by a run that fails before it samples."""
+        self.refused("run", "--direct", "--analysis", analysis, "--rankings", "absent")
+
     def sql(self, query):
         with duckdb.connect(self.db) as connection:
             return connection.execute(query).fetchall()
@@ -145,6 +150,15 @@ def demo(project, _demo_made):
     folder, outcome = _demo_made
     shutil.copytree(folder, project.folder, dirs_exist_ok=True)
     return Outcome(0, outcome.stdout, outcome.stderr)
+
+
+@pytest.fixture
+def copied_source(tmp_path_factory):
+    """A copy of the source, and the environment in which a new process runs that copy."""
+    copy = tmp_path_factory.mktemp("source")
+    for folder in "flows", "sampler_core", "sql":
+        shutil.copytree(ROOT / folder, copy / folder)
+    return copy, os.environ | {"PYTHONPATH": f"{copy / 'flows'}{os.pathsep}{copy}"}
 
 
 @pytest.fixture(scope="session")

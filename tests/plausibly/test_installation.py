@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from plausibly.version import code_digest
 from plausibly.warehouse.exports import EXPORTED
 from tests.conftest import ROOT
 from tests.plausibly.conftest import VIEWS
@@ -49,6 +50,8 @@ def locked(tmp_path):
 def test_a_wheel_runs_the_demo_with_no_server(project, locked):
     call(UV, "build", "--wheel", "--out-dir", project.folder, cwd=ROOT)
     programs = install(project.folder / "env", *project.folder.glob("*.whl"), *locked)
+    code = "from plausibly.version import code_digest; print(code_digest())"
+    assert call(programs / "python", "-c", code).stdout.split() == [code_digest()]
     demo = call(programs / "plausibly", "demo")
     assert "200 cases fitted" in demo.stdout
     assert_all_models_are_reported(project)

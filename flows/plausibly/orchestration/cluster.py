@@ -12,7 +12,6 @@ from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib.metadata import version
 from typing import Any
 from uuid import uuid4
 
@@ -21,12 +20,12 @@ from distributed import Client, Future, KilledWorker, LocalCluster
 
 from plausibly.errors import BusyError, InputError
 from plausibly.models.protocol import Device, Tables
-from plausibly.pipeline.batches import SAMPLING_CODE
 from plausibly.pipeline.device import choose_device
 from plausibly.pipeline.jobs import Errand, Job
 from plausibly.pipeline.process import settings_for_jax
 from plausibly.pipeline.workers import Call, Workers
 from plausibly.settings import Settings
+from plausibly.version import sampling_versions
 
 _GPU = {"GPU": 1}
 _CONNECT_SECONDS, _STOP_SECONDS = 10, 1
@@ -157,14 +156,20 @@ def _able(client: Client, device: Device) -> list[str]:
 
 def _check_versions(client: Client, workers: set[str]) -> set[str]:
     """Refuse workers whose code could give other numbers than this process would."""
-    for package in SAMPLING_CODE if workers else ():
-        found = client.run(version, package, workers=list(workers), on_error="return")
-        for worker, theirs in found.items():
-            if theirs != version(package) and isinstance(theirs, str | ImportError):
+    found = (
+        client.run(sampling_versions, workers=list(workers), on_error="return") if workers else {}
+    )
+    for worker, versions in found.items():
+        if isinstance(versions, ImportError):
+            raise InputError(
+                f"The Dask worker {worker} lacks this release of Plausibly. Install the same "
+                f"there. ({versions})"
+            )
+        for package, own in sampling_versions().items():
+            if isinstance(versions, dict) and versions[package] != own:
                 raise InputError(
-                    f"The Dask worker {worker} has {package} "
-                    f"{theirs if isinstance(theirs, str) else 'missing'}, but this machine has "
-                    f"{version(package)}. Install the same there."
+                    f"The Dask worker {worker} has {package} {versions[package]}, but this machine "
+                    f"has {own}. Install the same there."
                 )
     return workers
 

@@ -12,7 +12,7 @@ from prefect.runtime import flow_run
 from plausibly.models.protocol import Summary
 from plausibly.orchestration.discretion import without_records
 from plausibly.pipeline.summary import describe_run
-from plausibly.runs import COUNTS, Run
+from plausibly.runs import Run
 from plausibly.warehouse.connection import Warehouse
 
 PUBLISHED = "plausibly.run.published"
@@ -50,7 +50,7 @@ def announce(run: Run, summaries: list[Summary], warehouse: Warehouse, analysis:
             "prefect.resource.name": analysis,
             "plausibly.warehouse": str(warehouse.path.resolve()),
         },
-        payload={name: getattr(run, name) for name in ("run_id", *COUNTS)},
+        payload={"run_id": run.run_id, **run.counts},
     )
     lines = [
         f"Run {run.run_id} of `{analysis}` {describe_run(run)}.",

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import version
 from typing import Any
 
 from plausibly.models.protocol import Device, Model, Work
 from plausibly.pipeline.attempt import Attempt
 from plausibly.pipeline.jobs import Inputs, Job, StagedLink, Task
 from plausibly.pipeline.stage import Stage
+from plausibly.version import sampling_versions
 from plausibly.warehouse.saved import Parts
 from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Link, Staging
@@ -17,8 +17,6 @@ from plausibly.wording import counted
 
 # Rows in a batch: enough to fill the device, few enough to keep memory flat.
 BATCH_ROWS = {"cpu": 2**16, "gpu": 2**18}
-# The packages that the numbers depend on.
-SAMPLING_CODE = ("plausibly", "jax", "jaxlib", "numpy")
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def _jobs(
         links=[_stage_link(staging, link, earlier) for link in work.links],
     )
     # Work left by an earlier attempt is only as good as new if the same code sampled it.
-    code = repr([work.units.history.name, task.device, *map(version, SAMPLING_CODE)])
+    code = repr([work.units.history.name, task.device, sampling_versions()])
     return [
         Job(
             replace(

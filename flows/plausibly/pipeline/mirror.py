@@ -9,7 +9,6 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
@@ -26,12 +25,13 @@ from plausibly.ingest.corrections import (
     was_loaded,
 )
 from plausibly.ingest.folders import find_files
-from plausibly.ingest.parts import BESIDE, Part, offering, spell_warnings
+from plausibly.ingest.parts import Part, offering, spell_warnings
 from plausibly.ingest.reading import Reading
-from plausibly.ingest.rows import Rows, combine, read_path, read_postgres
+from plausibly.ingest.rows import BESIDE, Rows, combine, read_path, read_postgres
 from plausibly.ingest.sources import Source
 from plausibly.inputs import InputTable
 from plausibly.pipeline.attempt import Attempt
+from plausibly.version import code_digest
 from plausibly.warehouse import mirrors
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.loading import store, stored_rows, withdraw
@@ -122,9 +122,9 @@ def _beside(snapshot: _Snapshot, known: _Stamps) -> list[_Snapshot]:
 
 
 def _stamp(*paths: Path | None) -> str:
-    """Another release may read a file differently, so that counts as a change too."""
+    """Other code may read a file differently, so that counts as a change too."""
     facts = [path.stat() for path in paths if path and path.exists()]
-    return str([version("plausibly"), *((f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in facts)])
+    return str([code_digest(), *((f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in facts)])
 
 
 def _bring_into_step(

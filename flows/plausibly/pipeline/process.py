@@ -6,8 +6,6 @@ from contextlib import suppress
 
 from platformdirs import user_cache_path
 
-from plausibly.files import remove
-
 CACHE_BYTES = 2**28
 _M_ARENA_MAX = -8
 _AUTOTUNING = "--xla_gpu_autotune_level"
@@ -20,11 +18,10 @@ def settings_for_jax() -> dict[str, str]:
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
     }
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
-        cache = user_cache_path("plausibly")
+        cache = user_cache_path("plausibly") / "compiled"
         with suppress(OSError):  # with no cache, each run compiles
-            remove(cache / "jax")  # release 0.1.0 let callers' own programs and data in here
-            (cache / "compiled").mkdir(mode=0o700, parents=True, exist_ok=True)
-            settings["JAX_COMPILATION_CACHE_DIR"] = str(cache / "compiled")
+            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            settings["JAX_COMPILATION_CACHE_DIR"] = str(cache)
             settings["JAX_COMPILATION_CACHE_MAX_SIZE"] = str(CACHE_BYTES)
     chosen = {name: os.environ.get(name, value) for name, value in settings.items()}
     return chosen | {"XLA_FLAGS": _without_autotuning(os.environ.get("XLA_FLAGS", "").strip())}

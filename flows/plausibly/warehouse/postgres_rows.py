@@ -4,10 +4,8 @@ A row is changed in place, and deleted only once it has gone and nothing of a us
 """
 
 import logging
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,7 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from plausibly.postgres import ask
-from plausibly.warehouse.sql import SQL, Sql, identifier, identifiers, render, source
+from plausibly.warehouse.marts import marts
+from plausibly.warehouse.sql import Sql, identifier, identifiers, render, source
 from plausibly.wording import counted
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class _Copy(NamedTuple):
     @property
     def key(self) -> list[str]:
         """The columns that say which row is which."""
-        return [name for name in keys().get(self.view, self.columns[1:]) if name in self.columns]
+        return [name for name in marts()[self.view].key if name in self.columns]
 
     def apply(self, cursor: "Cursor", file: str, **pieces: Sql | list[Sql]) -> int:
         """Run a statement of sql/postgres/ on the two tables, and return what it counts."""
@@ -71,12 +70,6 @@ class _Copy(NamedTuple):
             **pieces,
         )
         return int(ask(cursor, statement)[0][0])
-
-
-@cache
-def keys() -> dict[str, list[str]]:
-    """Return the key of each exported view."""
-    return tomllib.loads((SQL / "keys.toml").read_text("utf-8"))
 
 
 def columns_of(cursor: "Cursor", table: Sql) -> dict[str, bool]:

@@ -1,6 +1,7 @@
 """Sampling on real Dask clusters."""
 
 import os
+import re
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import plausibly
 from plausibly.pipeline import batches
-from tests.plausibly.orchestration.processes import eventually
+from tests.plausibly.orchestration.processes import eventually, shell
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("prefect")]
 
@@ -68,6 +69,19 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(client, dask, stu
     dask.run(claim, workers=[claimant])
     with pytest.raises(plausibly.InputError, match="JAX finds no gpu"):
         plausibly.refresh(scheduler=address, full=True)
+
+
+def test_a_worker_with_other_code_is_refused(client, study, copied_source):
+    source, environment = copied_source
+    (source / "sampler_core" / "mcmc" / "mended.py").touch()
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        address = cluster.scheduler_address
+        script = f"exec dask worker {address} --no-nanny --no-dashboard --host 127.0.0.1"
+        with shell(
+            script, study.folder / "log", study.folder, PYTHONPATH=environment["PYTHONPATH"]
+        ):
+            message = study.refused("run", "--scheduler", address, "--lock-timeout", 60)
+    assert re.search(r"has plausibly \S+ \(code \w+\), but this machine has", message)
 
 
 def test_local_workers_give_the_same_numbers(client, study):

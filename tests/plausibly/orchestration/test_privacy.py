@@ -75,8 +75,6 @@ def test_a_temporary_server_is_locked_and_no_marker_is_left_anywhere(project, tm
     folders = {name: elsewhere / name for name in ("HOME", "PREFECT_HOME", "TMPDIR")}
     for folder in folders.values():
         folder.mkdir()
-    (old := folders["HOME"] / ".cache" / "plausibly" / "jax").mkdir(parents=True)
-    (old / "a caller's program").write_text(MARKER)
     environment = {name: str(path) for name, path in folders.items()} | {"PATH": os.environ["PATH"]}
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(

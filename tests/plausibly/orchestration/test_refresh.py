@@ -57,6 +57,20 @@ def test_the_flow_gives_the_numbers_of_a_direct_run(client, study, monkeypatch):
     assert "4 cases fitted" in artifact.data
 
 
+def test_the_event_has_every_count_of_the_run(client, project):
+    project.ok("load", "matches", ROOT / "docs" / "example" / "matches.csv")
+    run = plausibly.refresh(analysis="counted")
+    wanted = {"filter": {"resource": {"id": ["plausibly.analysis.counted"]}}}
+
+    def events():
+        return client.request("POST", "/events/filter", json=wanted).json()["events"]
+
+    (event,) = eventually(events)
+    counts = project.records("select columns('^run_id|_[a-z]+ed$') from counted.runs")
+    assert [event["payload"]] == counts
+    assert event["payload"]["matches_fitted"] == run.matches_fitted > 0
+
+
 def test_the_flow_labels_documents_as_a_direct_run_does(client, study):
     study.load("documents", "document_id,text,case_id\n1,hot,a\n2,itch,b\n3,hot,\n4,itch,")
     study.run("--analysis", "direct")

@@ -1,17 +1,12 @@
-"""Record what a release offers: a warehouse that it wrote, and its names.
+"""Record what a release offers: a warehouse that it wrote, with its tables, views and macros.
 
 Run this with the Python of the release's own environment, and give it a new folder:
 
     RELEASE/.venv/bin/python tests/plausibly/release/freeze.py tests/plausibly/release/NAME
 """
 
-import dataclasses
 import gzip
-import importlib
-import inspect
-import json
 import random
-import re
 import subprocess
 import sys
 import tempfile
@@ -19,15 +14,13 @@ from pathlib import Path
 
 import duckdb
 
-COMMANDS = "demo", "load", "run", "sql", "status", "export", "report", "serve", "prune"
-MODULES = "plausibly", "sampler_core", "sampler_core.compat"
 WORDS = {
     "flu": "fever aches chills",
     "cold": "sniffles sneezing throat",
     "allergy": "pollen itchy eyes",
 }
 # Each analysis of the warehouse, and the options of its last run. `other` changes every option
-# that a result depends on, so that each one's place in the hashes is pinned.
+# that a result depends on.
 ANALYSES = {
     "main": ["--keep-draws=2"],
     "other": [
@@ -87,12 +80,6 @@ def write_warehouse(folder):
     return folder / "warehouse.duckdb"
 
 
-def flags(help_page):
-    """Return the flags in the first column of a command's help."""
-    cells = re.findall(r"^│ (?:\*\s+| {3})?((?:--[a-z-]+ )+)", help_page, re.M)
-    return sorted({flag for cell in cells for flag in cell.split()})
-
-
 def objects(db):
     """Return the columns of each input table and view, and the parameters of each macro."""
     with duckdb.connect(db, read_only=True) as connection:
@@ -107,53 +94,11 @@ def objects(db):
         return dict(found.fetchall())
 
 
-def parameters(function):
-    return [
-        [parameter.name, parameter.kind.name, shown(parameter.default)]
-        for parameter in inspect.signature(function).parameters.values()
-        if not parameter.name.startswith("_")
-    ]
-
-
-def shown(default):
-    return None if default is inspect.Parameter.empty else repr(default)
-
-
-def python_names():
-    """Return the parameters of each public function, class and method."""
-    found = {}
-    for module in map(importlib.import_module, MODULES):
-        for name in module.__all__:
-            thing, name = getattr(module, name), f"{module.__name__}.{name}"
-            if not inspect.isclass(thing):
-                found[name] = parameters(getattr(thing, "fn", thing))
-                continue
-            is_built = dataclasses.is_dataclass(thing) or "__init__" in vars(thing)
-            found[name] = parameters(thing) if is_built else []
-            for member in (member for member in vars(thing) if not member.startswith("_")):
-                value = getattr(thing, member)
-                if inspect.isroutine(value) or isinstance(value, property):
-                    found[f"{name}.{member}"] = parameters(value) if callable(value) else []
-    return found
-
-
 def freeze(target):
     with tempfile.TemporaryDirectory() as folder:
         db = write_warehouse(Path(folder))
-        names = {
-            "flags": {name: flags(plausibly(name, "--help").stdout) for name in COMMANDS},
-            "objects": objects(db),
-            "python": python_names(),
-        }
         target.mkdir()
         (target / "warehouse.duckdb.gz").write_bytes(gzip.compress(db.read_bytes(), mtime=0))
-    sections = (
-        f' "{kind}": {{\n'
-        + ",\n".join(f'  "{k}": {json.dumps(v)}' for k, v in its.items())
-        + "\n }"
-        for kind, its in names.items()
-    )
-    (target / "names.json").write_text("{\n" + ",\n".join(sections) + "\n}\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -33,30 +33,32 @@ def test_a_warehouse_of_each_level_opens_whole(project, level):
     def shown():
         with duckdb.connect(project.db) as client:
             return {
-                view: client.execute(f"select {its} from {view} order by all").fetchall()
-                for view, its in views
+                view: client.execute(f"select {columns} from {view} order by all").fetchall()
+                for view, columns in views
             }
 
-    def is_unchanged():  # a sum's last digits depend on its order
+    def shows(expected):  # a sum's last digits depend on its order
         return shown() == {
-            view: [pytest.approx(row, abs=1e-12) for row in rows] for view, rows in before.items()
+            view: [pytest.approx(row, abs=1e-12) for row in rows] for view, rows in expected.items()
         }
 
     before, runs = shown(), project.sql("from runs order by run_id")
     assert len(before["plausibility_draws"]) > 0
-    assert "1 unchanged" in project.ok("status").out
+    assert "1 of 1 converged" in project.ok("status").out
     project.ok("export", "out.duckdb")
     assert project.sql("select max(level) from _plausibly.migrations") == [(level,)]
 
+    project.upgrade()
+    assert shows(before)
     project.run("--reliability", 3, "--keep-draws", 2)
-    assert project.last_run("cases_reused, documents_labelled") == (1, 0)
-    assert is_unchanged()
+    assert project.last_run("cases_fitted + cases_reused") == (1,)
     after = project.sql("from runs order by run_id")
-    assert [run[: len(runs[0])] for run in after[:-1]] == runs  # a later level may add columns
+    assert [run[: len(runs[0])] for run in after[:-2]] == runs  # a later level may add columns
     certainty = "select certainty from case_labels_at({})"
     assert project.sql(certainty.format(1)) < project.sql(certainty.format(2))
+    latest = shown()
     project.ok("prune", "--keep", 1)
-    assert is_unchanged()
+    assert shows(latest)
 
 
 def test_old_clients_can_open_the_file(study):

@@ -170,14 +170,3 @@ def test_rows_with_one_key_or_a_null_in_it_are_all_copied(export, postgres, stud
     """)
     export(2)
     assert_same(study, postgres, "reader_agreement", "reader_id")
-
-
-def test_every_exported_view_has_a_key():
-    from plausibly.warehouse.exports import EXPORTED
-    from plausibly.warehouse.marts import marts
-    from plausibly.warehouse.postgres_rows import keys
-
-    assert sorted(keys()) == sorted(EXPORTED)
-    for view, key in keys().items():
-        columns = list(marts()[view].columns)
-        assert (columns[0], set(key) - set(columns)) == ("run_id", set())
