@@ -21,13 +21,15 @@ def main() -> None:
         apart(_write, folder, given.cases)
         floor = apart(_insert, folder)
         costs = {
-            its: plausibly(folder / f"{its}.duckdb", "load", "rankings", folder / f"all.{its}")
-            for its in FORMATS
+            suffix: plausibly(
+                folder / f"{suffix}.duckdb", "load", "rankings", folder / f"all.{suffix}"
+            )
+            for suffix in FORMATS
         }
     rows: list[Row] = [{"format": "DuckDB alone, unchecked", "seconds": floor}]
     rows += [
-        {"format": its, **cost._asdict(), "times DuckDB": cost.seconds / floor}
-        for its, cost in costs.items()
+        {"format": suffix, **cost._asdict(), "times DuckDB": cost.seconds / floor}
+        for suffix, cost in costs.items()
     ]
     targets = [
         Target("Seconds", costs["parquet"].seconds, most=15),

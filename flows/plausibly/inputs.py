@@ -19,6 +19,7 @@ class InputTable:
     unit: tuple[str, ...]
     answer: tuple[str, ...]  # a row that lacks one of these says nothing, and is skipped
     help: str  # of the option that names a team's own table in its place
+    is_made_with_the_others: bool = False  # a load of any such table makes them all
     types: Mapping[str, str] = field(default_factory=dict)  # of the columns that are not text
     merges: bool = False  # a loaded row fills in the stored one, instead of replacing it
     # What a run goes without, and warns of, if an unrelated table has this name. With none, the
@@ -38,18 +39,22 @@ class InputTable:
         """Every column that Plausibly reads."""
         return self.required + self.optional
 
+    def family_among(self, names: Iterable[str]) -> list[str]:
+        """Return the names that belong to the table's family of further columns."""
+        prefix = self.family
+        return sorted({name for name in names if prefix and name.startswith(prefix)} - {prefix})
+
     def columns_among(self, names: Iterable[str]) -> list[str]:
-        """Return its columns, and then those of these names that belong to its family."""
-        family = {its for its in names if self.family and its.startswith(self.family)}
-        return [*self.columns, *sorted(family - {self.family})]
+        """Return the table's columns, and then the names that belong to its family."""
+        return [*self.columns, *self.family_among(names)]
 
     def is_number(self, name: str) -> bool:
-        """Whether one of `columns_among` holds a number."""
+        """Whether a column of the table, or of its family, holds a number."""
         return name != self.vector and (name in self.types or name not in self.columns)
 
     @property
     def kind(self) -> str:
-        """Its name on the command line."""
+        """The table's name on the command line."""
         return self.name.replace("_", "-")
 
     @property
@@ -62,4 +67,4 @@ class Blanked(NamedTuple):
     """Values that a load takes for blank, and so clears where an earlier load stored them."""
 
     values: Sequence[str]
-    ids: "pl.DataFrame | None"  # of the rows that it has; None if the table has no ids
+    ids: "pl.DataFrame | None"  # of the load's rows; None if the table has no ids

@@ -3,7 +3,7 @@
 -- $origins `numbered`: all of them, or with a `group`, wherever that column's value comes in.
 -- Reads: {incoming}, {table}
 
-select stored.rowid as row_id, row({% for its in unit.values() %}{{ tidy(its) }}{{ ', ' if not loop.last }}{% endfor %}) as unit
+select stored.rowid as row_id, row({% for column in unit.values() %}{{ tidy(column) }}{{ ', ' if not loop.last }}{% endfor %}) as unit
 from {{ table }} as stored
 where
     $replace

@@ -12,13 +12,13 @@ from cyclopts import Parameter
 from plausibly.cli.options import Db, LockTimeout, command_for
 from plausibly.environment import expand, is_address, shown
 from plausibly.errors import InputError
-from plausibly.ingest.reading import Layout, Reading
+from plausibly.ingest.reading import Options, Reading
 from plausibly.ingest.tables import Omitted
 from plausibly.inputs import InputTable
 from plausibly.models.registry import INPUTS, MODELS
 from plausibly.pipeline.attempt import catch_up
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Connection, Warehouse
-from plausibly.warehouse.loading import Stored, clear_blanked, create_inputs, store, stored_rows
+from plausibly.warehouse.loading import UnitCounts, clear_blanked, create_inputs, store, stored_rows
 from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted, plural, quoted
 
@@ -41,7 +41,7 @@ def load(
     files: Annotated[list[str], Parameter(allow_leading_hyphen=True)],
     /,
     *,
-    layout: Layout | None = None,
+    layout: str | None = None,
     column: list[str] | None = None,
     use: list[str] | None = None,
     split: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
@@ -114,8 +114,8 @@ def load(
     if unknown := [file for file in files if file.startswith("--")]:
         raise InputError(f"Unknown option: {quoted(unknown[0])}. See `plausibly load --help`.")
     target, warehouse = _TABLES[kind], Warehouse.at(db, lock_timeout)
-    reading = Reading.of(target, **{field.name: given[field.name] for field in fields(Reading)[1:]})
-
+    options = {field.name: given[field.name] for field in fields(Options)}
+    reading = Reading.of(target, layout=layout, **options)
     intent = intent_of(append=append, update=update, table=target)
     choices = [f"--{name}" for name in ("append", "update", "replace") if given[name]]
 
@@ -129,8 +129,8 @@ def load(
             rows = _read(files, table, query, reading, warehouse.path.parent, append=append)
         warehouse.create()
         with warehouse.open() as connection:
-            reserved = (its for its in INPUTS if its.is_reserved and target.is_reserved)
-            create_inputs(connection, reserved)
+            if target.is_made_with_the_others:
+                create_inputs(connection, (t for t in INPUTS if t.is_made_with_the_others))
             rows, stored = _store(connection, rows, intent, replace=replace)
             if known := rows.beside:
                 store(connection, known.table, known.frame)
@@ -155,7 +155,7 @@ def load(
 
 def _store(
     connection: Connection, rows: "Rows", intent: "Intent | None", *, replace: bool
-) -> tuple["Rows", Stored]:
+) -> tuple["Rows", UnitCounts]:
     from plausibly.ingest.overlaps import may_overlap, reconcile
 
     table, met = rows.table, rows.frame.clear()

@@ -1,19 +1,21 @@
-"""Signs that a file means something else than it would be read as.
+"""Signs that a file's rankings or labels mean something else than they would be read as.
 
 Where reading on would lose rows or reverse their sense, the load stops and names the option that
 settles it. Where the reading may well be right, it warns.
 """
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from plausibly.ingest.cells import Cells
-from plausibly.ingest.headers import COUNTS, SCORES, LackingError, column_name
-from plausibly.ingest.layouts.lists import find_separator
-from plausibly.ingest.reading import Doubt, MisfitError, Reading
+from plausibly.ingest.formats.table import SAMPLE, Table
+from plausibly.ingest.guesses import content_of_numbers, guess_layout, layout_holding
+from plausibly.ingest.headers import COUNTS, SCORES, column_name
+from plausibly.ingest.lists import find_separator
+from plausibly.ingest.reading import MisfitError
 from plausibly.ingest.tables import RANKINGS
 from plausibly.wording import counted, listed, quoted
 
@@ -24,46 +26,34 @@ _SIGNED = r"^(-\d+|1)(\.0)?$"
 _MOST_LABELS = 5000  # that are looked over
 
 
-def question(cells: Cells, frame: pl.DataFrame, reading: Reading) -> Iterator[Doubt]:
+def question(cells: Cells, frame: pl.DataFrame) -> None:
     """Look over a file's cells in the long layout, and the checked rankings that they gave."""
     answers = frame.lazy().drop_nulls(RANKINGS.answer)
-    if "rank" in cells.frame and not reading.higher_is_better:
-        yield from _question_ranks(cells, answers, reading)
+    if "rank" in cells.frame and not cells.reading.higher_is_better:
+        _question_ranks(cells, answers)
     if "ranking" not in cells.frame:
-        _refuse_merged_rankings(cells, answers, reading)
-        _refuse_unread_ranks(cells, answers, reading)
-        _refuse_unread_counts(cells, reading)
-        yield from _doubt_blank_readers(cells, answers)
+        _refuse_merged_rankings(cells, answers)
+        _refuse_unread_columns(cells, answers)
+        _doubt_blank_readers(cells, answers)
     for name in "case_id", "reader_id":
         ids = frame[name].unique().drop_nulls().cast(pl.String)
         if len(ids) and ids.str.contains(r"^\d+\.0$").all():
-            yield Doubt(
+            cells.doubt(
                 f"{cells.name}: every {name} ends in .0, as pandas writes whole numbers with gaps. "
                 f"They are kept so, and {quoted(ids[0])} is not the same as {quoted(ids[0][:-2])}."
             )
+    if cells.reading.layout.has_lists:
+        _doubt_lists(cells, frame["label"])
+        refuse_codes(cells, frame["label"], frame)
+    if cells.table:
+        _doubt_layout(cells, cells.table)
 
 
-def question_labels(
-    cells: Cells, labels: pl.Series, reading: Reading, rankings: pl.DataFrame | None = None
-) -> Iterator[Doubt]:
-    """Warn of cells that look like lists, and refuse a code for no label."""
-    if reading.has_labels_in_header or reading.layout == "pairs":
-        return
-    texts = sorted(labels.unique().drop_nulls().head(_MOST_LABELS))
-    if "split" not in reading.options and (found := find_separator(texts)):
-        mark, is_ordered = found
-        example = next(text for text in texts if mark in text)
-        yield Doubt(
-            f"{cells.name}: {quoted(example)} is read as one label, but may be several.",
-            {"split": mark, "ordered": is_ordered and reading.table is RANKINGS},
-        )
+def refuse_codes(cells: Cells, labels: pl.Series, rankings: pl.DataFrame | None = None) -> None:
+    """Ask about the words that programs write for a blank, as "None" is many a study's label."""
     # A labelling tool or a format of ballots names only real labels.
-    if (cells.headers or reading.is_wide) and "" not in reading.missing:
-        _refuse_codes(cells, labels, rankings)
-
-
-def _refuse_codes(cells: Cells, labels: pl.Series, rankings: pl.DataFrame | None) -> None:
-    """Programs write these for a blank, and yet "None" is many a study's label."""
+    if not cells.table or "" in cells.reading.missing:
+        return
     texts = labels.unique().drop_nulls().cast(pl.String)
     codes = sorted(texts.filter(texts.is_in(_CODES)))
     numbers = {text.removesuffix(".0") for text in texts.filter(texts.str.contains(_SIGNED))}
@@ -87,29 +77,15 @@ def _refuse_codes(cells: Cells, labels: pl.Series, rankings: pl.DataFrame | None
         )
 
 
-def absent(cells: Cells, reading: Reading, names: Sequence[str]) -> list[str]:
+def absent(cells: Cells, names: Sequence[str]) -> list[str]:
     """Return the columns that the file lacks, and that no option has said it lacks."""
-    said = {*reading.column, *(["case_id"] if reading.case else [])}
+    said = {*cells.reading.column, *(["case_id"] if cells.reading.case else [])}
     return [name for name in names if name not in cells.frame and name not in said]
 
 
-def explain_defaults(cells: Cells, case: str, reading: Reading) -> list[str]:
-    """Say what was assumed for each missing column."""
-    meanings = {"case_id": f"it is one case, {quoted(case)}"}
-    if not reading.ordered:
-        meanings["rank"] = "every row is a first choice"
-    if cells.ignored and "reader_id" in reading.columns:
-        meanings["reader_id"] = "its readers are anonymous"
-    return [
-        f"{cells.name} has no {name}, so {meanings[name]}."
-        + f" If an ignored column is that, give --column {name}=HEADER." * bool(cells.ignored)
-        for name in absent(cells, reading, list(meanings))
-    ]
-
-
-def _refuse_merged_rankings(cells: Cells, answers: pl.LazyFrame, reading: Reading) -> None:
+def _refuse_merged_rankings(cells: Cells, answers: pl.LazyFrame) -> None:
     """Without a case or a reader, a label that comes again is likely another ranking's."""
-    if not (lacked := absent(cells, reading, ["case_id", "reader_id"])):
+    if not (lacked := absent(cells, ["case_id", "reader_id"])):
         return
     if not cells.ignored:
         answers = answers.unique([*_UNIT, "label", "rank"], keep="first", maintain_order=True)
@@ -117,81 +93,93 @@ def _refuse_merged_rankings(cells: Cells, answers: pl.LazyFrame, reading: Readin
     for at, label in _first(again, "at", "label"):
         remedies = " and ".join(f"--column {name}=HEADER" for name in lacked)
         others = f" Its other columns are {listed(cells.ignored)}." if cells.ignored else ""
-        raise LackingError(
+        raise MisfitError(
             f"{cells.place(at)}: {quoted(label)} comes again, and with no column "
             f"{' or '.join(lacked)} it would be in the same ranking.{others} Tell the rankings "
             f"apart with {remedies}, or leave HEADER blank if there is none."
         )
 
 
-def _refuse_unread_ranks(cells: Cells, answers: pl.LazyFrame, reading: Reading) -> None:
-    headers = [header for header in cells.ignored if column_name(header) in _RANKS]
-    if not (headers and absent(cells, reading, ["rank"])) or reading.ordered:
-        return
-    # A named reader's only label is their first choice, whatever its score.
-    rows = answers.unique(["at", "case_id", "reader_id"]).select("case_id", "reader_id").collect()
-    if rows.is_duplicated().any():
-        raise MisfitError(
-            f"{cells.name} has no column rank, but {quoted(headers[0])} may be one. Give --column "
-            "rank=HEADER, with --higher-is-better if it is a score, or --column rank= to read "
-            "every row as a first choice.",
-            column={"rank": headers[0]},
-        )
+def _refuse_unread_columns(cells: Cells, answers: pl.LazyFrame) -> None:
+    """Ask about an ignored column that is named like the missing rank or weight."""
+    ranks = [header for header in cells.ignored if column_name(header) in _RANKS]
+    if ranks and absent(cells, ["rank"]) and not cells.reading.ordered:
+        # A named reader's only label is their first choice, whatever its score.
+        rows = answers.unique(["at", "case_id", "reader_id"]).select("case_id", "reader_id")
+        if rows.collect().is_duplicated().any():
+            otherwise = "read every row as a first choice. A score needs --higher-is-better too"
+            raise cells.unread("rank", ranks[0], otherwise)
+    counts = [header for header in cells.ignored if column_name(header) in COUNTS]
+    if counts and "reader_id" not in cells.frame and absent(cells, ["weight"]):
+        raise cells.unread("weight", counts[0], "count each ranking once")
 
 
-def _refuse_unread_counts(cells: Cells, reading: Reading) -> None:
-    headers = [header for header in cells.ignored if column_name(header) in COUNTS]
-    if headers and "reader_id" not in cells.frame and absent(cells, reading, ["weight"]):
-        raise MisfitError(
-            f"{cells.name} has no column weight, but {quoted(headers[0])} may count readers. Give "
-            "--column weight=HEADER, or --column weight= to count each ranking once.",
-            column={"weight": headers[0]},
-        )
-
-
-def _doubt_blank_readers(cells: Cells, answers: pl.LazyFrame) -> Iterator[Doubt]:
+def _doubt_blank_readers(cells: Cells, answers: pl.LazyFrame) -> None:
     if "reader_id" not in cells.frame or not cells.frame["reader_id"].has_nulls():
         return
     blank = answers.filter(pl.col("reader_id").is_null() & pl.col("round").is_null()).collect()
     if len(blank) and _first(answers.drop_nulls("reader_id"), "at"):
-        yield Doubt(
+        cells.doubt(
             f"{cells.place(blank['at'][0])}: reader_id is blank, on {counted(len(blank), 'row')} "
             "in all. In each case such rows make one anonymous ranking. If they continue the "
             "reader above, fill them in."
         )
 
 
-def _question_ranks(cells: Cells, answers: pl.LazyFrame, reading: Reading) -> Iterator[Doubt]:
+def _question_ranks(cells: Cells, answers: pl.LazyFrame) -> None:
+    rank, header = pl.col("rank"), cells.headers.get("rank", "")
     texts = cells.frame["rank"].unique().drop_nulls().cast(pl.String)
     if len(shares := texts.filter(texts.str.ends_with("%"))):
-        for at, text in _first(
-            cells.frame.lazy().filter(pl.col("rank").is_in(shares.implode())), "at", "rank"
-        ):
-            raise MisfitError(
-                f"{cells.place(at)}: rank is {quoted(text)}, which is a score and not a place. "
-                "Give --higher-is-better.",
-                higher_is_better=True,
-            )
-    if column_name(header := cells.headers.get("rank", "")) in SCORES:
-        message = (
-            f"{cells.name}: the lowest {quoted(header)} is read as the best, which may be wrong."
+        at, text = _first(cells.frame.lazy().filter(rank.is_in(shares.implode())), "at", "rank")[0]
+        raise MisfitError(
+            f"{cells.place(at)}: rank is {quoted(text)}, which is a score and not a place. Give "
+            "--higher-is-better.",
+            higher_is_better=True,
         )
-        yield Doubt(message, {"higher_is_better": True})
-        return
-    if column_name(header) in COUNTS and "weight" not in cells.frame:
+    if column_name(header) in SCORES:
+        message = f"the lowest {quoted(header)} is read as the best, which may be wrong."
+        cells.doubt(f"{cells.name}: {message}", higher_is_better=True)
+    elif column_name(header) in COUNTS and "weight" not in cells.frame:
         message = f"{cells.name}: {quoted(header)} is read as a rank, but may count votes."
-        yield Doubt(message, {"column": {"rank": "", "weight": header}})
-        return
-    rank = pl.col("rank")
-    # Places may count from 0. Then each ranking has one 0, though in a grid so may a code for none.
-    is_code = (rank < 0) | (reading.layout == "grid") | (pl.len().over(*_UNIT, "rank") > 1)
-    for at, code in _first(answers.filter(rank <= 0).filter(is_code), "at", "rank"):
-        if _first(answers.filter(rank > 0), "at"):
-            yield Doubt(
-                f"{cells.place(at)}: the rank {code:g} is read as better than 1, but may mean not "
-                "ranked.",
-                {"missing": [f"{code:g}"]},
+        cells.doubt(message, column={"rank": "", "weight": header})
+    else:
+        # Places may count from 0. Then a ranking has one 0, as a grid's may have one code for none.
+        is_grid = cells.reading.layout.has_labels_in_header
+        is_code = (rank < 0) | is_grid | (pl.len().over(*_UNIT, "rank") > 1)
+        for at, code in _first(answers.filter(rank <= 0).filter(is_code), "at", "rank"):
+            if _first(answers.filter(rank > 0), "at"):
+                message = f"the rank {code:g} is read as better than 1, but may mean not ranked."
+                cells.doubt(f"{cells.place(at)}: {message}", missing=[f"{code:g}"])
+
+
+def _doubt_lists(cells: Cells, labels: pl.Series) -> None:
+    texts = sorted(labels.unique().drop_nulls().head(_MOST_LABELS))
+    if not cells.reading.split and (found := find_separator(texts)):
+        mark, is_ordered = found
+        example = next(text for text in texts if mark in text)
+        message = f"{cells.name}: {quoted(example)} is read as one label, but may be several."
+        cells.doubt(message, split=mark, ordered=is_ordered)
+
+
+def _doubt_layout(cells: Cells, table: Table) -> None:
+    """Warn of rankings that fit their layout, but look like something else."""
+    reading = cells.reading
+    if reading.lookalikes:
+        content = content_of_numbers([column.head(SAMPLE) for column in cells.wide])
+        # With blanks between them, marks are as well first places.
+        is_unlike = content != "marks" or any((column == "0").any() for column in cells.wide)
+        if is_unlike and (other := layout_holding(content, reading)) in reading.lookalikes:
+            cells.doubts.clear()  # they follow from this one
+            cells.doubt(
+                f"{cells.name}: its numbers are read as ranks, 1 being best, but look like votes.",
+                **{**guess_layout(table, reading), "layout": other},
             )
+    is_poll = reading.layout.is_poll or reading.ordered
+    if cells.ignored and absent(cells, ["case_id"]) and not is_poll:
+        named = guess_layout(table, reading)["column"]
+        if "case_id" in named or len(cells.frame) >= SAMPLE:
+            n_rows = counted(cells.frame["at"].n_unique(), "row")
+            cells.doubt(f"{cells.name} is read as one case, from {n_rows}.", column=named)
 
 
 def _first(rows: pl.LazyFrame, *names: str) -> list[tuple[Any, ...]]:

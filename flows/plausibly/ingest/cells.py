@@ -1,121 +1,157 @@
 """The columns of a table that a load wants."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.ingest.formats.table import Table, refuse_too_many
-from plausibly.ingest.headers import Columns, LackingError, match_headers
-from plausibly.ingest.layouts.lists import labels_in
-from plausibly.ingest.reading import Doubt, Reading
-from plausibly.ingest.tables import MATCHES, RANKINGS
-from plausibly.ingest.vectors import as_vectors, holds_vectors
+from plausibly.ingest.formats.file import File
+from plausibly.ingest.formats.table import Table, refuse_too_many, trimmed
+from plausibly.ingest.headers import Columns
+from plausibly.ingest.lists import labels_in
+from plausibly.ingest.reading import MisfitError, Reading
+from plausibly.ingest.vectors import as_vectors
 from plausibly.wording import counted, listed, quoted
 
-# --missing leaves these alone, since -1 or NA is as good an id as any.
-_NEVER_MISSING = ("case_id", "reader_id", "document_id", "match_id", "round", "model", "weight")
+# A column, which of its cells are at fault, and the cause and remedy.
+Fault = tuple[str, pl.Expr, str]
+
+IDS = "case_id", "reader_id", "round", "document_id", "match_id"
 SUMMARY = (
     r"(?i)^(grand |overall )?(average|avg|mean|median|totals?|sum|std|sd)( rank| score)?s?[.:]?$"
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cells:
-    """A table's wanted columns as trimmed text, NULL where blank, and otherwise unchecked.
+    """A file's wanted columns, on their way from text to checked rows. Each step changes them.
 
-    `frame` has the named columns, and `at`: each row's line or row number. Rankings in the long
-    layout can run to many millions of rows, so their text is categorical. Where the table's shape
-    says which rows make a ranking, `ranking` numbers those. `wide` has the other columns of a wide
-    layout, each with its header.
+    `frame` has the named columns, as trimmed text that is NULL where blank, and `at`: each row's
+    line or row number. Where the file's shape says which rows make a ranking, `ranking` numbers
+    those. `wide` has the other columns of a wide layout, each named by its header.
     """
 
-    name: str
+    file: File
+    reading: Reading
     counted_in: str  # what `at` counts
     frame: pl.DataFrame
-    wide: Sequence[tuple[str, pl.Series]] = ()
+    wide: list[pl.Series] = field(default_factory=list)
+    table: Table | None = None  # if they are a table's columns, and not a tool's or a format's
     headers: Mapping[str, str] = field(default_factory=dict)  # of the named columns
-    ignored: Sequence[str] = ()  # the other headers
-    notes: Sequence[str] = ()  # what the user should know of how it was read
-    doubts: Sequence[Doubt] = ()
+    ignored: list[str] = field(default_factory=list)  # the other headers
+    notes: list[str] = field(default_factory=list)  # what the user should know of how it was read
+    doubts: list[MisfitError] = field(default_factory=list)
     decimal_commas: bool = False  # so the rank 1,250 is one and a quarter
     knows_numbers: bool = False  # so 2.000 is two, and never two thousand
+    beside: "Cells | None" = None  # what the same file gives to another table
 
-    def blanking(self, missing: Sequence[str]) -> "Cells":
-        """Treat the cells that hold one of these values as blank."""
-        if not missing:
-            return self
-        values = list({value.strip() for value in missing})
-        texts = self.frame.select(pl.col(pl.String, pl.Categorical)).columns
-        kept = pl.col([name for name in texts if name not in _NEVER_MISSING])
-        frame = self.frame.with_columns(pl.when(~kept.is_in(values)).then(kept))
-        wide = [(header, column.replace(values, None)) for header, column in self.wide]
-        return replace(self, frame=frame, wide=wide)
+    @property
+    def name(self) -> str:
+        """What messages call the file."""
+        return self.file.name
 
-    def noting(self, *notes: str) -> "Cells":
-        """Add to what the user is told."""
-        return replace(self, notes=[*self.notes, *notes])
-
-    def doubting(self, message: str, **changes: object) -> "Cells":
-        """Add a warning."""
-        return replace(self, doubts=[*self.doubts, Doubt(message, changes)])
+    @property
+    def wide_headers(self) -> list[str]:
+        """The headers of the `wide` columns."""
+        return [column.name for column in self.wide]
 
     def place(self, at: int) -> str:
         """Name a row, for a message."""
         return f"{self.name}, {self.counted_in} {at}"
 
+    def doubt(self, message: str, **changes: object) -> None:
+        """Warn that the cells may be misread, and that other options would mend that."""
+        self.doubts.append(MisfitError(message, **changes))
 
-def gather(table: Table, reading: Reading) -> Cells:
-    """Read the wanted columns of the wanted rows."""
-    columns = match_headers(table, reading)
-    columns = replace(columns, wide=[at for at in columns.wide if table.titles.get(at) != ""])
-    vector = reading.table.vector
-    if vector in columns.named and not holds_vectors(table.sample[columns.named[vector][0]]):
-        columns = replace(
-            columns, named={n: its for n, its in columns.named.items() if n != vector}
+    def doubt_code(self, at: int, code: str, meaning: str) -> None:
+        """Warn of a label that may only say that there is none."""
+        message = f"{self.place(at)}: {quoted(code)} is read as a label, but may mean {meaning}."
+        self.doubt(message, missing=[code])
+
+    def unread(self, name: str, header: str, otherwise: str) -> MisfitError:
+        """Return the error for an ignored column that may be a missing one."""
+        return MisfitError(
+            f"{self.name} has no column {name}, but {quoted(header)} may be one. Give --column "
+            f"{name}=HEADER, or --column {name}= to {otherwise}.",
+            column={name: header},
         )
-    wanted = sorted({*columns.wanted, *[0] * reading.has_labels_in_header})
-    is_compact = reading.table is RANKINGS and reading.layout == "long"
-    others = [str(at) for at in wanted if reading.is_wide]
+
+    def blank_missing(self) -> None:
+        """Blank the cells that --missing names. But -1 or NA is as good an id as any."""
+        if values := list({value.strip() for value in self.reading.missing}):
+            texts = self.frame.select(pl.col(pl.String, pl.Categorical)).columns
+            kept = pl.col([name for name in texts if name not in (*IDS, "model", "weight")])
+            self.frame = self.frame.with_columns(pl.when(~kept.is_in(values)).then(kept))
+            self.wide = [column.replace(values, None) for column in self.wide]
+
+    def refuse(self, frame: pl.DataFrame, *faults: Fault) -> None:
+        """Fail on the first of the frame's rows that has one of the faults."""
+        if not faults:
+            return
+        fault = pl.coalesce(pl.when(test).then(n) for n, (_, test, _) in enumerate(faults))
+        faulty = frame.lazy().with_columns(fault=fault).drop_nulls("fault").collect()
+        if len(faulty):
+            row = faulty.row(0, named=True)
+            name, _, cause = faults[row["fault"]]
+            n_rows = faulty["at"].n_unique()
+            more = f" {counted(n_rows, 'row')} can't be read in all." if n_rows > 1 else ""
+            shown = quoted(row[name]) if row[name] else "blank"
+            raise InputError(f"{self.place(row['at'])}: {name} is {shown}, {cause}.{more}")
+
+
+def as_frame(names: Sequence[str], rows: Iterable[Sequence[object]]) -> pl.DataFrame:
+    """Return the frame of `Cells` for rows that were parsed one by one."""
+    schema = {name: pl.Int64 if name in ("at", "ranking") else pl.String for name in names}
+    return pl.DataFrame(list(rows), schema, orient="row").with_columns(trimmed(pl.col(pl.String)))
+
+
+def gather(file: File, table: Table, reading: Reading) -> Cells:
+    """Read the wanted columns of the wanted rows."""
+    columns, layout, vector = Columns(table, reading), reading.layout, reading.table.vector
+    wanted = sorted({*columns.wanted, *[0] * layout.has_labels_in_header})
+    others = [str(at) for at in wanted if layout.is_wide]
+    text = pl.String if layout.reshape else reading.kind.text
+    named = [_join(name, places).cast(text) for name, places in columns.named.items()]
     shape = {"at": pl.UInt32} | dict.fromkeys(map(str, wanted), pl.String)
     frames, n_rows, n_kept = [], 0, 0
     for block in chain([pl.DataFrame(schema=shape)], table.read(wanted)):
-        _refuse_ragged(table, block, columns, reading)
+        _refuse_ragged(block, columns)
         # A row like a header that has no named column could be a ranking.
-        if columns.named and "is_header" in block:
+        if named and "is_header" in block:
             block = block.filter(~pl.col("is_header"))
         n_rows += len(block)
         for at, values in columns.conditions.items():
             block = block.filter(pl.col(str(at)).fill_null("").is_in(values))
         refuse_too_many(table.name, n_kept := n_kept + len(block), len(columns.wide))
-        _refuse_nested(table, block, columns, reading)
-        named = [_join(name, places) for name, places in columns.named.items()]
-        named = [its.cast(pl.Categorical) for its in named] if is_compact else named
+        _refuse_nested(block, columns)
         block = block.select(pl.col("at").cast(pl.UInt32), *named, *others)
-        if vector and vector in block:
-            place = f"{table.name}, {table.counted_in}"
-            block = block.with_columns(as_vectors(place, vector, block[vector], block["at"]))
-        frames.append(block)
-    frame, notes = pl.concat(frames), [*table.notes]
-    if reading.where:
-        notes.append(f"Kept {n_kept:,} of {counted(n_rows, 'row')} of {table.name} by --where.")
-    if reading.is_wide:
-        frame = _without_summary(table, frame, reading, notes)
-    return Cells(
-        table.name,
+        frames.append(as_vectors(block, vector, table))
+    cells = Cells(
+        file,
+        reading,
         table.counted_in,
-        frame.drop(others),
-        wide=[(table.titles.get(at, columns.headers[at]), frame[str(at)]) for at in columns.wide],
+        pl.concat(frames),
+        table=table,
         headers={name: columns.headers[places[0]] for name, places in columns.named.items()},
         ignored=columns.ignored,
-        notes=notes,
-        doubts=[Doubt(warning) for warning in sorted(table.warnings)[:1]],
+        notes=[*table.notes],
+        doubts=[MisfitError(warning) for warning in sorted(table.warnings)[:1]],
         decimal_commas=table.decimal_commas,
         knows_numbers=table.knows_numbers,
     )
+    if reading.where:
+        cells.notes.append(
+            f"Kept {n_kept:,} of {counted(n_rows, 'row')} of {file.name} by --where."
+        )
+    if layout.is_wide:
+        _leave_out_summary(cells)
+    titles = {at: table.titles.get(at, columns.headers[at]) for at in columns.wide}
+    cells.wide = [cells.frame[str(at)].alias(title) for at, title in titles.items()]
+    cells.frame = cells.frame.drop(others)
+    return cells
 
 
 def part_of_id(text: pl.Expr) -> pl.Expr:
@@ -128,67 +164,66 @@ def _join(name: str, places: list[int]) -> pl.Expr:
     if len(parts) == 1:
         return parts[0].alias(name)
     if name.endswith("_id") or name == "round":
-        joined = pl.concat_str((part_of_id(its.fill_null("")) for its in parts), separator="/")
+        joined = pl.concat_str((part_of_id(part.fill_null("")) for part in parts), separator="/")
     else:
         joined = pl.concat_str(parts, separator=" ", ignore_nulls=True)
-    return pl.when(pl.any_horizontal(its.is_not_null() for its in parts)).then(joined).alias(name)
+    return pl.when(pl.any_horizontal(part.is_not_null() for part in parts)).then(joined).alias(name)
 
 
-def _refuse_ragged(table: Table, block: pl.DataFrame, columns: Columns, reading: Reading) -> None:
+def _refuse_ragged(block: pl.DataFrame, columns: Columns) -> None:
     if "width" not in block:
         return
-    # A row that stops before its text is the rest of a text whose line break was not quoted.
-    whole = {*reading.table.required, *reading.required, "text"} if not reading.is_wide else set()
-    whole -= {"winner"} if reading.table is MATCHES else set()  # it is not yet played
+    target, layout = columns.reading.table, columns.reading.layout
+    # A row that stops before its text is the rest of a text whose line break was not quoted. But
+    # an outcome may be unknown as yet.
+    whole = {*target.required, *layout.required, "text"} - {target.outcome}
+    whole = set() if layout.is_wide else whole
     needed = {name: max(places) for name, places in columns.named.items() if name in whole}
-    least, most = max(needed.values(), default=0) + 1, len(table.headers)
-    for at, width, last in (
-        block.filter(~pl.col("width").is_between(least, most)).select("at", "width", "last").rows()
-    ):
-        place = f"{table.name}, {table.counted_in} {at}"
+    least, most = max(needed.values(), default=0) + 1, len(columns.headers)
+    ragged = block.filter(~pl.col("width").is_between(least, most))
+    for at, width, last in ragged.select("at", "width", "last").rows():
         if width > most:
             raise InputError(
-                f"{place}: {quoted(last)} is in column {width}, but the header has {most}. Put "
-                "quotes around a cell that holds the delimiter, or give every column a header."
+                f"{columns.table.place(at)}: {quoted(last)} is in column {width}, but the header "
+                f"has {most}. Put quotes around a cell that holds the delimiter, or give every "
+                "column a header."
             )
         lacking = next(name for name, position in needed.items() if position >= width)
         raise InputError(
-            f"{place}: the row ends at {quoted(last)}, before the column {lacking}. Complete it "
-            "or remove it."
+            f"{columns.table.place(at)}: the row ends at {quoted(last)}, before the column "
+            f"{lacking}. Complete it or remove it."
         )
 
 
-def _refuse_nested(table: Table, block: pl.DataFrame, columns: Columns, reading: Reading) -> None:
+def _refuse_nested(block: pl.DataFrame, columns: Columns) -> None:
     """Only a cell of labels may be a list. A grid passes over one as it does any other text."""
-    of_labels = {at for n in ("label", "known_label") for at in columns.named.get(n, ())}
-    of_labels |= {*columns.wide}
-    passed = {*columns.conditions, *columns.wide * reading.has_labels_in_header}
-    passed |= {*columns.named.get(reading.table.vector or "", ())}
+    table, reading, named = columns.table, columns.reading, columns.named
+    of_labels = {*named.get("label", ()), *named.get("known_label", ()), *columns.wide}
+    passed = {*columns.conditions, *columns.wide * reading.layout.has_labels_in_header}
+    passed |= {*named.get(reading.table.vector or "", ())}
     for at in (at for at in columns.wanted if f"{at} nested" in block and at not in passed):
         nested = block.filter(f"{at} nested").unique(str(at), keep="first", maintain_order=True)
         for row, text in nested.select("at", str(at)).rows():
             if at not in of_labels or labels_in(text) is None:
                 header = table.headers[at]
                 path = f"{header}[]" if text.startswith("[") else f"{header}.KEY"
-                raise LackingError(
-                    f"{table.name}, {table.counted_in} {row}: {quoted(header)} is a list or an "
-                    f"object. Name what is meant in it by a path, such as {quoted(path)}."
+                raise MisfitError(
+                    f"{table.place(row)}: {quoted(header)} is a list or an object. Name what is "
+                    f"meant in it by a path, such as {quoted(path)}."
                 )
 
 
-def _without_summary(
-    table: Table, frame: pl.DataFrame, reading: Reading, notes: list[str]
-) -> pl.DataFrame:
+def _leave_out_summary(cells: Cells) -> None:
     """Leave out last rows such as Average, which a spreadsheet worked out from the others."""
+    frame = cells.frame
     names = [name for name in ("case_id", "reader_id") if name in frame]
-    names += ["0"] * reading.has_labels_in_header
-    found, end = list[str](), len(frame)
+    names += ["0"] * cells.reading.layout.has_labels_in_header
+    found = list[str]()
     for at in range(len(frame) - 1, max(len(frame) - 8, 0), -1) if names else ():
         row = frame.row(at, named=True)
         if words := [text for name in names if (text := row[name]) and re.match(SUMMARY, text)]:
-            found, end = [words[0], *found], at
+            found, cells.frame = [words[0], *found], frame.head(at)
         elif found or any(row[name] for name in row if name not in ("at", *names)):  # no footnote
             break
     if found:
-        notes.append(f"Left out {listed(found)} at the end of {table.name}, as a summary.")
-    return frame.head(end)
+        cells.notes.append(f"Left out {listed(found)} at the end of {cells.name}, as a summary.")

@@ -12,7 +12,7 @@ import polars as pl
 from plausibly.ingest.comparing import Intent, OverlapError, among, comparable, origin_of
 from plausibly.ingest.overlaps import reconcile
 from plausibly.ingest.rows import Rows
-from plausibly.ingest.versions import place_files
+from plausibly.ingest.versions import place_files, replaced_origins
 from plausibly.inputs import InputTable
 from plausibly.wording import counted, listed
 
@@ -32,7 +32,7 @@ class Following(NamedTuple):
 
 def overlaid(table: InputTable, frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Return what a table would hold if these were loaded in turn."""
-    parts = [its.with_columns(turn=n) for n, its in enumerate(comparable(table, *frames))]
+    parts = [rows.with_columns(turn=n) for n, rows in enumerate(comparable(table, *frames))]
     rows = pl.concat(parts)
     if table.merges:
         rows = rows.group_by(table.unit, maintain_order=True).agg(pl.all().drop_nulls().last())
@@ -62,19 +62,19 @@ def follow(
     unit = table.unit
     old, new, stored = comparable(table, remembered, new, stored)
     units = pl.concat([old.select(unit), new.select(unit)]).unique(maintain_order=True)
-    is_adopted, was_given, is_given = (among(units, its, unit) for its in (adopted, old, new))
+    is_adopted, was_given, is_given = (among(units, rows, unit) for rows in (adopted, old, new))
     is_stored = among(units, stored, unit)
 
     def marked(name: str) -> pl.Series:
-        some = remembered.filter(name) if name in remembered else remembered.clear()
-        return among(units, some, unit) & is_stored
+        rows = remembered.filter(name) if name in remembered else remembered.clear()
+        return among(units, rows, unit) & is_stored
 
     def of(rows: pl.DataFrame, which: pl.Series) -> pl.Series:
         return among(rows, units.filter(which), unit)
 
     def compare(columns: Sequence[str], mark: str) -> tuple[pl.Series, pl.Series, pl.Series]:
         """Return where the sources must not write, where they may withdraw, and the new mark."""
-        before, now, held = (_digests(table, units, its, columns) for its in (old, new, stored))
+        before, now, held = (_digests(table, units, rows, columns) for rows in (old, new, stored))
         # A blank is a correction too, except where the row has lost what it is about.
         may_be_blank = table.merges and not {*columns} & {*table.identity}
         differs = held.ne_missing(before) & (is_stored if may_be_blank else held.is_not_null())
@@ -171,7 +171,7 @@ def refuse_overlaps(
     placings = place_files(
         table, new, rows.origins, by_hand, intent if intent == "update" else None, settled
     )
-    return [its.replaces for its in placings.values() if its.replaces]
+    return replaced_origins(placings)
 
 
 def _refuse_inheriting(
@@ -184,9 +184,8 @@ def _refuse_inheriting(
     rows = stored.drop_nulls([table.outcome, *table.identity])
     is_by_hand = ~among(rows, old, said) & ~among(rows, new, said)
     is_changed = among(rows, new.drop_nulls(table.identity), table.unit) & ~among(rows, new, named)
-    if ids := rows.filter(is_by_hand & among(rows, old, named) & is_changed)[
-        table.unit[0]
-    ].to_list():
+    heirs = rows.filter(is_by_hand & among(rows, old, named) & is_changed)
+    if ids := heirs[table.unit[0]].to_list():
         raise OverlapError(
             f"It has another {' or '.join(table.identity)} for {counted(len(ids), table.noun)} "
             f"whose {table.outcome} was loaded by hand: {listed(ids)}."
@@ -200,6 +199,5 @@ def _digests(
     given = rows.lazy().filter(pl.any_horizontal(pl.col(columns).is_not_null()))
     hashed = given.select(*table.unit, digest=pl.struct(columns).hash())
     digests = hashed.group_by(table.unit).sum().collect()
-    return units.join(digests, table.unit, "left", nulls_equal=True, maintain_order="left")[
-        "digest"
-    ]
+    joined = units.join(digests, table.unit, "left", nulls_equal=True, maintain_order="left")
+    return joined["digest"]

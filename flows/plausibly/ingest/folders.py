@@ -4,20 +4,19 @@ import glob
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from plausibly.errors import InputError
 from plausibly.files import refuse_address
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.suffixes import READERS, named_format
 from plausibly.ingest.reading import Reading
-from plausibly.ingest.tools.sagemaker import of_a_job
+from plausibly.ingest.tools import TOOLS
+from plausibly.ingest.tools.export import AnyPath
 from plausibly.wording import counted, listed, printable
 
-Named = TypeVar("Named", bound=PurePath)
 
-
-class Found(NamedTuple):
+class FoundFiles(NamedTuple):
     """The files of a load, and those that were passed over."""
 
     paths: list[Path]
@@ -26,12 +25,12 @@ class Found(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """What to say of the others."""
+        """What to say of the files that were passed over."""
         n, names = len(self.passed), [path.name for path in self.passed]
         return [f"Passed over {counted(n, 'other file')}: {listed(names)}."] * bool(n)
 
 
-def find_files(paths: Sequence[Path], reading: Reading) -> Found:
+def find_files(paths: Sequence[Path], reading: Reading) -> FoundFiles:
     """Return the files, with each folder and glob replaced by the tables in it, in order."""
     found, passed, are_many = [], [], len(paths) > 1
     for path in paths:
@@ -41,26 +40,21 @@ def find_files(paths: Sequence[Path], reading: Reading) -> Found:
             continue
         named_so = glob.glob(str(path), recursive=True)  # noqa: PTH207 (the pattern may be absolute)
         matches = [path] if path.is_dir() else sorted(map(Path, named_so))
-        within = [its for match in matches if match.is_dir() for its in _below(match)]
-        # A glob that names a suffix has said which files it means.
-        named = [its for its in matches if its.is_file() and not its.name.startswith("~$")]
-        is_said = not path.name.endswith("*")
-        kept = {*named * is_said, *_tables([*within, *named], reading)}
+        within = [file for match in matches if match.is_dir() for file in _below(match)]
+        named = [file for file in matches if file.is_file() and not file.name.startswith("~$")]
         every = list(dict.fromkeys([*named, *within]))
+        # A glob that names a suffix has said which files it means.
+        kept = {*_tables(every, reading), *([] if path.name.endswith("*") else named)}
         if not kept:
-            others = (
-                f" It has only {listed([its.name for its in every])}; name their --format."
-                * bool(every)
-            )
-            raise InputError(
-                f"There is no file to load in {printable(str(path))}.{others or ' Check its name.'}"
-            )
+            others = f"It has only {listed([file.name for file in every])}; name their --format."
+            remedy = others if every else "Check its name."
+            raise InputError(f"There is no file to load in {printable(str(path))}. {remedy}")
         # Spark and BigQuery write an empty file for a shard with no rows.
-        kept = {its for its in kept if its.stat().st_size} or kept
-        found += [its for its in every if its in kept]
-        passed += [its for its in every if its not in kept]
+        kept = {file for file in kept if file.stat().st_size} or kept
+        found += [file for file in every if file in kept]
+        passed += [file for file in every if file not in kept]
         are_many = True
-    return Found(list(dict.fromkeys(found)), are_many, passed)
+    return FoundFiles(list(dict.fromkeys(found)), are_many, passed)
 
 
 def open_files(path: Path, home: Path, reading: Reading, *, are_many: bool) -> list[File]:
@@ -94,10 +88,13 @@ def _is_hidden(path: PurePath) -> bool:
     return any(p.startswith((".", "_", "~$")) or p.endswith(".duckdb.work") for p in path.parts)
 
 
-def _tables(paths: Iterable[Named], reading: Reading) -> list[Named]:
+def _tables(paths: Iterable[AnyPath], reading: Reading) -> list[AnyPath]:
     def is_table(path: PurePath) -> bool:
         suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix[1:]
         is_known = suffix in READERS or suffix == "zip" or bool(reading.format and not suffix)
         return is_known and not path.name.lower().startswith(("readme", "license"))
 
-    return of_a_job([path for path in paths if is_table(path)], reading)
+    tables = [path for path in paths if is_table(path)]
+    for tool in TOOLS:
+        tables = tool.pick_files(tables, reading.table)
+    return tables

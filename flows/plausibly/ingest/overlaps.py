@@ -20,7 +20,7 @@ from plausibly.ingest.comparing import (
     origin_of,
 )
 from plausibly.ingest.rows import Rows
-from plausibly.ingest.versions import place_files
+from plausibly.ingest.versions import place_files, replaced_origins
 from plausibly.inputs import InputTable
 from plausibly.wording import counted, listed, plural
 
@@ -50,8 +50,8 @@ def reconcile(rows: Rows, stored: pl.DataFrame, intent: Intent | None) -> Rows:
     notes = ["Where an id was taken, the new one has a number in brackets."] * bool(renamed)
     if table.numbered:
         placings = place_files(table, incoming, rows.origins, stored, intent)
-        origins = [its.replaces for its in placings.values() if its.replaces]
-        if moved := {old: its.origin for old, its in placings.items() if its.origin != old}:
+        origins = replaced_origins(placings)
+        if moved := {old: new for old, (new, _) in placings.items() if new != old}:
             origin, serial = origin_of(table), pl.col(table.numbered).cast(pl.String)
             placed = origin.replace(moved) + serial.str.slice(origin.str.len_chars())
             frame = frame.with_columns(pl.coalesce(placed, serial).alias(table.numbered))
@@ -137,13 +137,10 @@ def _numbering(
     rows: pl.DataFrame, which: pl.Series, column: str, ids: Sequence[str], stored: pl.DataFrame
 ) -> pl.DataFrame:
     """Add the first number that sets all of some rows' ids apart from all others."""
-    taken = pl.concat([stored.select(ids), rows.select(ids)]).filter(
-        pl.col(column).str.ends_with(")")
+    every = pl.concat([stored.select(ids), rows.select(ids)])
+    taken, chosen = every.filter(pl.col(column).str.ends_with(")")), rows.filter(which).select(ids)
+    tries = (
+        pl.concat_str(column, pl.lit(f"({n})"), separator=" ", ignore_nulls=True) for n in count(2)
     )
-    numbered = (
-        pl.concat_str(column, pl.lit(f"({turn})"), separator=" ", ignore_nulls=True)
-        for turn in count(2)
-    )
-    some = rows.filter(which).select(ids)
-    free = next(its for its in numbered if not among(some.with_columns(its), taken, ids).any())
+    free = next(id_ for id_ in tries if not among(chosen.with_columns(id_), taken, ids).any())
     return rows.with_columns(pl.when(which).then(free).otherwise(column).alias(column))

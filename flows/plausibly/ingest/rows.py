@@ -8,21 +8,20 @@ from pathlib import Path, PurePosixPath
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.ingest.comparing import OverlapError
+from plausibly.ingest.contradictions import refuse_restarted_ids
 from plausibly.ingest.folders import find_files, open_files
 from plausibly.ingest.formats.arrow import read_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.postgres import fetch
 from plausibly.ingest.formats.suffixes import named_format, open_table
 from plausibly.ingest.parts import MADE_UP, Part, read_part
-from plausibly.ingest.rankings import settle
-from plausibly.ingest.reading import Reading
-from plausibly.ingest.tables import DOCUMENTS, GOLD, LABELS, MATCHES, PREDICTIONS, RANKINGS
+from plausibly.ingest.reading import MisfitError, Reading
+from plausibly.ingest.tables import DOCUMENTS
 from plausibly.inputs import Blanked, InputTable
-from plausibly.wording import counted, listed, quoted
+from plausibly.wording import counted, listed
 
-BESIDE = Reading(DOCUMENTS)  # of what a part has `beside` its own rows
-_NOTES = 12
+BESIDE = Reading.of(DOCUMENTS)  # of what a part has `beside` its own rows
+_MOST_NOTES = 12
 _HASHED_AT_ONCE = 2**18
 
 
@@ -36,25 +35,23 @@ class Rows:
     duplicates: int
     ignored: list[str]  # headers
     notes: list[str]
-    warnings: list[tuple[str, Reading | None]]
+    warnings: list[MisfitError]
     origins: list[str]  # of the files, which number the units that nothing else identifies
     blanked: Blanked | None
     made_up: pl.DataFrame  # the cases or models that no column named, and what `made_up` each
     beside: "Rows | None"  # the known labels that came with a review's rankings
 
     def describe(self) -> list[str]:
-        """Say how they were read, and what was skipped or ignored."""
+        """Say how the rows were read, and what was skipped or ignored."""
         lacking = " or ".join(f"no {name}" for name in self.table.answer)
-        lines = [
-            self.blank and f"Skipped {counted(self.blank, 'row')} with {lacking}.",
-            self.duplicates and f"Skipped {counted(self.duplicates, 'duplicate row')}.",
-            self.ignored
-            and f"Ignored {counted(len(self.ignored), 'column')}: {listed(self.ignored)}.",
-        ]
-        notes = self.notes[:_NOTES] + ["And so on for the other files."] * (
-            len(self.notes) > _NOTES
-        )
-        return notes + [line for line in lines if isinstance(line, str)]
+        n_ignored = len(self.ignored)
+        lines = {
+            "And so on for the other files.": len(self.notes) > _MOST_NOTES,
+            f"Skipped {counted(self.blank, 'row')} with {lacking}.": self.blank,
+            f"Skipped {counted(self.duplicates, 'duplicate row')}.": self.duplicates,
+            f"Ignored {counted(n_ignored, 'column')}: {listed(self.ignored)}.": n_ignored,
+        }
+        return self.notes[:_MOST_NOTES] + [line for line, applies in lines.items() if applies]
 
 
 def read_files(
@@ -88,7 +85,7 @@ def read_postgres(address: str, table: str | None, query: str | None, reading: R
 
 def _read_frame(file: File, frame: object, reading: Reading) -> Part:
     named_format(reading)
-    return read_part(file, lambda _, its: read_frame(file.name, frame, its), reading)
+    return read_part(file, lambda _, tried: read_frame(file.name, frame, tried), reading)
 
 
 def combine(
@@ -103,37 +100,22 @@ def combine(
 
     With `append`, an id that comes again in another file names something else there.
     """
-    table, parts = reading.table, _cases_apart([*{part.origin: part for part in parts}.values()])
+    kind, table = reading.kind, reading.table
+    parts = _cases_apart([*{part.origin: part for part in parts}.values()])
     reviews = [part.beside for part in parts if part.beside]
-    every = pl.concat(
-        (its.frame.with_columns(file=n) for n, its in enumerate(parts)), how="diagonal"
-    )
+    frames = [part.frame.with_columns(file=n) for n, part in enumerate(parts)]
+    every = pl.concat(frames, how="diagonal")
     has_blanks = any(every[name].has_nulls() for name in table.answer)
     answered = every.drop_nulls(table.answer) if has_blanks else every
     if answered.is_empty() and not (may_be_empty or reviews):
         raise InputError(_nothing_in(parts, reading))
-    if table is RANKINGS:
-        answered = settle(answered, reading)
+    answered = kind.settle(answered, reading) if kind.settle else answered
     if table.identity and len(parts) > 1:
         answered = _ids_apart(answered, table) if append else answered
-        _refuse_restarted_ids(parts, answered, table)
+        refuse_restarted_ids(parts, answered, table)
     columns = table.columns_among(every.columns)
     distinct = _without_duplicates(answered, columns, table.vector)
-    if table is PREDICTIONS:
-        _refuse_contradictions(parts, distinct, ("label", "case_id", "model"), "score")
-    if table is MATCHES and distinct["match_id"].n_unique() < len(distinct):
-        single = distinct.filter(pl.col("weight").is_null() & pl.col("winner").is_not_null())
-        key = "match_id", *MATCHES.answer, *["reader_id"] * bool(single["reader_id"].count())
-        _refuse_contradictions(
-            parts,
-            single.unique([*key, "winner"], maintain_order=True),
-            key,
-            "winner",
-            ids_may_restart=True,
-        )
-    if table is GOLD:
-        _refuse_contradictions(parts, distinct, GOLD.unit, "label")
-    merged = _one_row_each(parts, distinct, table) if table in (LABELS, DOCUMENTS) else distinct
+    merged = kind.merge(parts, distinct) if kind.merge else distinct
     return Rows(
         table=table,
         frame=merged.select(columns),
@@ -180,25 +162,6 @@ def _ids_apart(rows: pl.DataFrame, table: InputTable) -> pl.DataFrame:
     return rows.with_columns(turn=first).with_columns(numbered.alias(key))
 
 
-def _refuse_restarted_ids(parts: Sequence[Part], rows: pl.DataFrame, table: InputTable) -> None:
-    """Several files may give one id, as two judges' do, so long as it names the same thing."""
-    key, names = table.unit[0], table.identity if table.merges else table.answer
-    if rows[key].n_unique() == len(rows):
-        return
-    given = rows.filter(pl.all_horizontal(pl.col(names) != ""))
-    things = given.group_by(key, "file", maintain_order=True).agg(
-        pl.col("at").first(), thing=pl.struct(names).hash().unique().sum()
-    )
-    things = things.unique([key, "thing"], keep="first", maintain_order=True)
-    for id_ in things.filter(pl.col(key).is_duplicated())[key].head(1):
-        first, second, *_ = things.filter(pl.col(key) == id_).select("file", "at").rows()
-        raise OverlapError(
-            f"{parts[second[0]].place(second[1])}: {table.noun} {quoted(id_)} has another "
-            f"{' or '.join(names)} than in {parts[first[0]].place(first[1])}.",
-            is_with_stored=False,
-        )
-
-
 def _made_up(rows: pl.DataFrame, table: InputTable) -> pl.DataFrame:
     key = table.unit[0]
     if "made_up" not in rows:
@@ -236,47 +199,3 @@ def _without_duplicates(
     suspects = hashes.is_in(twice.implode()).arg_true()
     is_first = rows[suspects].select(pl.struct(used).is_first_distinct()).to_series()
     return rows.filter(pl.repeat(True, len(rows), eager=True).scatter(suspects, is_first))
-
-
-def _one_row_each(parts: Sequence[Part], rows: pl.DataFrame, table: InputTable) -> pl.DataFrame:
-    """Merge the rows of each label or document."""
-    if rows.n_unique(table.unit) == len(rows):
-        return rows
-    for name in table.optional:
-        values = rows.drop_nulls(name) if name == table.vector else rows.filter(pl.col(name) != "")
-        values = values.unique([*table.unit, name], keep="first", maintain_order=True)
-        _refuse_contradictions(parts, values, table.unit, name)
-    return rows.group_by(table.unit, maintain_order=True).agg(
-        pl.col(name).drop_nulls().first() if name == table.vector else pl.col(name).max()
-        for name in table.optional
-    )
-
-
-def _refuse_contradictions(
-    parts: Sequence[Part],
-    rows: pl.DataFrame,
-    key: Sequence[str],
-    name: str,
-    *,
-    ids_may_restart: bool = False,
-) -> None:
-    """Fail if a key comes twice, in rows that all differ in it or in the column `name`."""
-    if rows.n_unique(key) < len(rows):
-        repeated = rows.filter(pl.struct(key).is_duplicated())
-        which = repeated.row(0, named=True)
-        first, second, *_ = (
-            repeated.filter(pl.col(k).eq_missing(which[k]) for k in key).select("file", "at").rows()
-        )
-        what = ", ".join(f"{k.removesuffix('_id')} {quoted(which[k])}" for k in key if which[k])
-        if first == second:
-            raise InputError(
-                f"{parts[first[0]].place(first[1])}: {what} has more than one {name}. Keep one, or "
-                "if they are several readers', pick one reader's with --where."
-            )
-        message = (
-            f"{parts[second[0]].place(second[1])}: {what} has another {name} than in "
-            f"{parts[first[0]].place(first[1])}. Keep one of the rows."
-        )
-        if ids_may_restart and first[0] != second[0]:
-            raise OverlapError(message, is_with_stored=False)
-        raise InputError(message)

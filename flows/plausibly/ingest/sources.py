@@ -12,18 +12,17 @@ from pydantic import ConfigDict, StrictBool, TypeAdapter, ValidationError
 from plausibly.environment import expand, is_address, shown
 from plausibly.errors import InputError
 from plausibly.ingest.comparing import Intent, intent_of
-from plausibly.ingest.reading import Reading
+from plausibly.ingest.reading import Options, Reading
 from plausibly.inputs import InputTable
 from plausibly.wording import quoted
 
 _PLACE = "path", "url", "table", "query"
 _TYPES = (
-    get_type_hints(Reading)
-    | dict.fromkeys(_PLACE, str)
+    get_type_hints(Options)
+    | dict.fromkeys([*_PLACE, "layout", "label_names"], str)
     | dict.fromkeys(["use", "missing"], str | list[str])
     | dict.fromkeys(["column", "where"], str | list[str] | dict[str, StrictBool | str | list[str]])
     | dict.fromkeys(["append", "update", "replace"], bool)
-    | {"label_names": str}
 )
 
 
@@ -43,12 +42,12 @@ class Source:
 
     @property
     def name(self) -> str:
-        """What messages call it."""
+        """What messages call the source."""
         return f"Source {self.number} of plausibly.toml"
 
     @property
     def key(self) -> str:
-        """Stays the same while it reads the same place in the same way."""
+        """A hash that stays the same while the source reads the same place in the same way."""
         place = self.path, self.url and shown(self.url), self.table, self.query
         text = json.dumps([self.reading.table.name, *place, self.reading.options], default=str)
         return hashlib.sha256((text + self.lender).encode()).hexdigest()[:16]
@@ -56,12 +55,12 @@ class Source:
 
 def parse_sources(entries: object, tables: Sequence[InputTable], home: Path) -> list[Source]:
     """Check the entries. Relative paths start from `home`, as a scheduled run starts anywhere."""
-    if not isinstance(entries, list) or not all(isinstance(its, dict) for its in entries):
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise InputError("plausibly.toml: write [[source]], in double brackets, above each source.")
-    sources = []
+    kinds, sources = {table.kind: table for table in tables}, []
     for number, entry in enumerate(entries, start=1):
         try:
-            sources.append(_parse(number, entry, {its.kind: its for its in tables}, home))
+            sources.append(_parse(number, entry, kinds, home))
         except InputError as error:
             raise InputError(f"Source {number} of plausibly.toml: {error}") from None
     return sources
@@ -72,9 +71,7 @@ def _parse(
 ) -> Source:
     if not (table := kinds.get(str(entry.get("kind")).replace("_", "-"))):
         raise InputError(f"its kind should be one of {', '.join(kinds)}. Name one.")
-    options = {
-        key.replace("-", "_"): _checked(key, its) for key, its in entry.items() if key != "kind"
-    }
+    options = {k.replace("-", "_"): _checked(k, value) for k, value in entry.items() if k != "kind"}
     path, url, name, query = (options.pop(key, None) for key in _PLACE)
     if bool(path) == bool(url):
         raise InputError("it needs either a path or a url. Give one.")
@@ -110,7 +107,7 @@ def _expanded(value: object) -> object:
         case str():
             return expand(value)
         case list():
-            return [_expanded(its) for its in value]
+            return [_expanded(item) for item in value]
         case dict():
-            return {key: _expanded(its) for key, its in value.items()}
+            return {key: _expanded(item) for key, item in value.items()}
     return value

@@ -1,4 +1,4 @@
-"""The input tables whose files have layouts and checks of their own."""
+"""The input tables: their columns and their units. `kinds/` has how each is loaded."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ Omitted = Literal["below", "unseen"]
 
 MAX_WEIGHT = 1_000_000_000
 MAX_COUNT = 1_000_000_000
+# What --column calls the two labels of a comparison that is loaded as a ranking.
+RIVALS = "model_a", "model_b"
 
 RANKINGS = InputTable(
     name="rankings",
@@ -17,6 +19,7 @@ RANKINGS = InputTable(
     unit=("case_id", "reader_id", "round"),
     answer=("label", "rank"),
     help="The table or view of rankings, as name or schema.name, or none.",
+    is_made_with_the_others=True,
     types={"rank": "double", "weight": "bigint"},
     numbered="round",
     may_append=True,
@@ -29,6 +32,7 @@ LABELS = InputTable(
     unit=("label",),
     answer=("label",),
     help="The table or view that is the catalogue, or none for every label in the rankings.",
+    is_made_with_the_others=True,
 )
 GOLD = InputTable(
     name="gold",
@@ -48,6 +52,7 @@ DOCUMENTS = InputTable(
     unit=("document_id",),
     answer=("document_id",),
     help="The table or view of documents, or none.",
+    is_made_with_the_others=True,
     types={"embedding": "float[]"},
     merges=True,
     vector="embedding",
@@ -63,6 +68,7 @@ WORD_COUNTS = InputTable(
     unit=("document_id",),
     answer=("word", "count"),
     help="The table or view of word counts, or none.",
+    is_made_with_the_others=True,
     types={"count": "bigint"},
 )
 PREDICTIONS = InputTable(

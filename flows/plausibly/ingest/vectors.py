@@ -3,6 +3,7 @@
 import polars as pl
 
 from plausibly.errors import InputError
+from plausibly.ingest.formats.table import Table
 from plausibly.wording import quoted
 
 VECTOR = pl.List(pl.Float32)
@@ -11,17 +12,19 @@ _BLANK = r"(?i)^(\[\s*\]|\{\}|nan?|n/a|none|null)$"
 _WRAPPING = r'["()]|np\.float\d+'
 
 
-def as_vectors(place: str, name: str, texts: pl.Series, at: pl.Series) -> pl.Series:
-    """Read lists as JSON, NumPy or Postgres writes them. `place` names what `at` counts."""
-    vectors = _parsed(texts)
+def as_vectors(rows: pl.DataFrame, name: str | None, table: Table) -> pl.DataFrame:
+    """Read the lists of a column, if the rows have it, as JSON, NumPy or Postgres writes them."""
+    if name is None or name not in rows:
+        return rows
+    texts, vectors = rows[name], _parsed(rows[name])
     is_sound = vectors.list.eval(pl.element().is_finite().fill_null(False)).list.all()
     is_blank = texts.is_null() | texts.str.contains(_BLANK)
-    for row in (~is_sound.fill_null(False) & ~is_blank).arg_true().head(1):
+    for at, text in rows.filter(~is_sound.fill_null(False) & ~is_blank)["at", name].head(1).rows():
         raise InputError(
-            f"{place} {at[row]}: {name} is {quoted(texts[row])}, which is not a whole list of "
-            f"finite numbers. Save it as JSON or Parquet, or leave it out with --column {name}="
+            f"{table.place(at)}: {name} is {quoted(text)}, which is not a whole list of finite "
+            f"numbers. Save it as JSON or Parquet, or leave it out with --column {name}="
         )
-    return pl.select(pl.when(~is_blank).then(vectors)).to_series().alias(name)
+    return rows.with_columns(pl.when(~is_blank).then(vectors).alias(name))
 
 
 def holds_vectors(texts: pl.Series) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from math import exp, lgamma, log
+from math import exp, lgamma, log, prod
 from typing import NamedTuple
 
 import polars as pl
@@ -42,8 +42,8 @@ class _Version:
     @cached_property
     def signs(self) -> set[tuple[str, int]]:
         """A copy shares one of these, whether it is sorted anew or has grown at either end."""
-        ends = {"start": self.contents[:2], "end": self.contents[-2:]}
-        return {("all", sum(self.contents)), *((end, hash((*its,))) for end, its in ends.items())}
+        start, end = tuple(self.contents[:2]), tuple(self.contents[-2:])
+        return {("all", sum(self.contents)), ("start", hash(start)), ("end", hash(end))}
 
     @cached_property
     def by_group(self) -> dict[int, list[int]]:
@@ -69,13 +69,13 @@ def place_files(
     old, new = (_versions(table, frame, columns) for frame in (stored, incoming))
     groups = {*incoming.select(_group(table).unique()).to_series()}
     namesakes = defaultdict(list)
-    for version in sorted(old.values(), key=lambda its: _name_and_turn(its.origin), reverse=True):
-        namesakes[_name_and_turn(version.origin)[0]].append(version)
+    for origin in sorted(old, key=_name_and_turn, reverse=True):
+        namesakes[_name_and_turn(origin)[0]].append(old[origin])
 
     placings, unseen = dict[str, Placing](), list[_Version]()
     for origin in origins:
         version = new.get(origin, _Version(origin))
-        earlier = [its for its in namesakes[origin] if not groups.isdisjoint(its.groups)]
+        earlier = [other for other in namesakes[origin] if not groups.isdisjoint(other.groups)]
         if origin in settled:
             placings[origin] = Placing(origin, None)
         elif earlier and intent != "append":
@@ -86,7 +86,7 @@ def place_files(
             placings[origin] = Placing(next(name for name in names if name not in old), None)
             unseen += [version] * bool(version.contents and intent != "append")
 
-    replaced = {its.replaces for its in placings.values()}
+    replaced = set(replaced_origins(placings))
     loaded = [version for origin, version in old.items() if origin not in replaced]
     for copy, original in _copies(unseen, loaded):
         if intent != "update":
@@ -99,7 +99,7 @@ def place_files(
     if len(together) > 1:
         # Columns that nothing stored has may tell these files apart.
         whole = _versions(table, incoming, filled(incoming, incoming.columns))
-        unseen, together = ([whole[its.origin] for its in some] for some in (unseen, together))
+        unseen, together = ([whole[v.origin] for v in versions] for versions in (unseen, together))
         for copy, original in _copies(unseen, together, needs_evidence=True):
             raise OverlapError(
                 f"{printable(copy.origin)} and {printable(original.origin)} have the same "
@@ -107,6 +107,11 @@ def place_files(
                 is_with_stored=False,
             )
     return placings
+
+
+def replaced_origins(placings: Mapping[str, Placing]) -> list[str]:
+    """Return the origins of the stored units that go."""
+    return [placing.replaces for placing in placings.values() if placing.replaces]
 
 
 def _group(table: InputTable) -> pl.Expr:
@@ -162,7 +167,7 @@ def _has_grown(old: _Version, new: _Version) -> bool:
     """A long log has every row of a short one by chance, so that alone is not enough."""
     if not old.counts <= new.counts:
         return False
-    if all(_is_an_end(its, new.by_group.get(group, ())) for group, its in old.by_group.items()):
+    if all(_is_an_end(units, new.by_group.get(key, ())) for key, units in old.by_group.items()):
         return True
     growth, chance = len(new.contents) / len(old.contents), 1.0
     for n in old.counts.values():
@@ -176,7 +181,7 @@ def _has_grown(old: _Version, new: _Version) -> bool:
 
 def _is_an_end(short: Sequence[int], long: Sequence[int], edits: float = 0) -> bool:
     return len(short) <= len(long) and any(
-        sum(one not in (other, _PENDING) for one, other in zip(short, end, strict=False)) <= edits
+        sum(unit not in (other, _PENDING) for unit, other in zip(short, end, strict=False)) <= edits
         for end in (long, long[len(long) - len(short) :])
     )
 
@@ -193,21 +198,19 @@ def _copies(
         for sign in other.signs:
             by_sign[sign].append(other)
     for version in versions:
-        alike = {its.origin: its for sign in sorted(version.signs) for its in by_sign[sign]}
-        for other in (its for its in alike.values() if its is not version):
-            short, long = sorted((version, other), key=lambda its: len(its.contents))
-            is_same = len(short.contents) == len(long.contents) and short.counts == long.counts
+        alike = {other.origin: other for sign in sorted(version.signs) for other in by_sign[sign]}
+        for other in (other for other in alike.values() if other is not version):
+            short, long = sorted((version, other), key=lambda v: len(v.contents))
+            n_short, n_long = len(short.contents), len(long.contents)
+            is_same = n_short == n_long and short.counts == long.counts
             if short.counts and (
-                is_same or _is_an_end(short.contents, long.contents, FEW * len(short.contents))
+                is_same or _is_an_end(short.contents, long.contents, FEW * n_short)
             ):
-                shares = (
-                    (n, max(long.counts[its], 1) / len(long.contents))
-                    for its, n in short.counts.items()
+                chance = prod(
+                    (max(long.counts[c], 1) / n_long) ** n for c, n in short.counts.items()
                 )
-                chance = exp(sum(n * log(share) for n, share in shares))
-                if chance * len(versions) * len(others) < 5 * _CHANCE or (
-                    is_same and not needs_evidence
-                ):
+                is_evident = chance * len(versions) * len(others) < 5 * _CHANCE
+                if is_evident or (is_same and not needs_evidence):
                     yield version, other
                     break
 

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _ROW_GROUP = 122_880
 
 
-class Stored(NamedTuple):
+class UnitCounts(NamedTuple):
     """The units that were new, that replaced stored ones, and that went."""
 
     added: int
@@ -45,7 +45,7 @@ class Stored(NamedTuple):
 
 
 def create_inputs(connection: Connection, tables: Iterable[InputTable]) -> None:
-    """Make those of the input tables that are not there."""
+    """Make the input tables that are not there yet."""
     level(connection)
     for table in tables:
         # Only a load that has vectors adds their column, since programs insert rows by position.
@@ -61,16 +61,15 @@ def store(
     origins: Sequence[str] = (),
     *,
     replace: bool = False,
-) -> Stored:
+) -> UnitCounts:
     """Store `rows` in place of the stored rows of the same units, or with `replace` of all.
 
     A stored unit that one of the `origins` numbered came from an earlier version of the
     same file. It goes even if no row replaces it, so long as any other first column comes in.
     """
-    create_inputs(connection, [table])
     target = _target(connection, table)
     was_empty = is_empty(connection, target.sql)
-    rows = rows.select(its for its in rows if its.name in table.unit or its.count())
+    rows = rows.select(column for column in rows if column.name in table.unit or column.count())
     with _as_table(rows) as incoming:
         values = _without_blanks(incoming, rows)
         columns = _fit_columns(connection, target, table, values)
@@ -80,12 +79,11 @@ def store(
             tables = {"table": target.sql, "incoming": incoming, "unit": unit}
             return int(value(run(connection, f"loading/{file}", **tables, **arguments)))
 
+        is_numbered = origins and table.numbered in columns
         going = {
             "replace": replace,
             "origins": list(origins),
-            "numbered": identifier(table.numbered)
-            if origins and table.numbered and table.numbered in columns
-            else None,
+            "numbered": identifier(str(table.numbered)) if is_numbered else None,
             "group": None if table.unit[0] == table.numbered else identifier(table.unit[0]),
         }
         replaced = 0 if was_empty else apply("count", replace=False, numbered=None)
@@ -99,22 +97,21 @@ def store(
                     apply("merge", column=identifier(name), blank=blank)
             elif not was_empty:
                 apply("delete", **going)
-            some = Sql("true") if is_merging else None
-            apply("insert", columns=identifiers(given), values=values, some_stay=some)
+            some_stay = Sql("true") if is_merging else None
+            apply("insert", columns=identifiers(given), values=values, some_stay=some_stay)
         except duckdb.ConstraintException as error:
             raise InputError(
                 f"The table {table.name} refuses these rows. Mend them or its constraint. ({error})"
             ) from error
         key = ", ".join(identifiers(table.unit))
         n_units = value(connection.execute(f"select count(distinct hash({key})) from {incoming}"))
-    return Stored(n_units - replaced, replaced, removed, was_empty)
+    return UnitCounts(n_units - replaced, replaced, removed, was_empty)
 
 
 def stored_rows(
     connection: Connection, table: InputTable, rows: "pl.DataFrame", origins: Sequence[str] = ()
 ) -> "pl.DataFrame":
     """Return the stored rows that these rows, from files of these origins, could meet or repeat."""
-    create_inputs(connection, [table])
     target, key = _target(connection, table), table.unit[0]
     names = list(_column_types(connection, target, table))
     if key not in names or is_empty(connection, target.sql):
@@ -155,21 +152,20 @@ def withdraw(
     connection: Connection, table: InputTable, cells: "pl.DataFrame", units: "pl.DataFrame"
 ) -> None:
     """Clear the cells that are not NULL in `cells`, and remove the `units`."""
-    create_inputs(connection, [table])
     target = _target(connection, table)
     columns = list(column_types(connection, target, table, ""))
-    cleared = identifiers(
-        name for name in table.optional if name in columns and cells[name].count()
-    )
+    cleared = [name for name in table.optional if name in columns and cells[name].count()]
     given = {"table": target.sql, "unit": _unit(table.unit, columns)}
     with _as_table(cells) as incoming:
-        for column in cleared:
-            run(connection, "loading/withdraw_cells", incoming=incoming, column=column, **given)
+        for name in cleared:  # each value is its own blank
+            column = {"column": identifier(name), "blank": identifier("incoming", name)}
+            run(connection, "loading/merge", incoming=incoming, **column, **given)
     with _as_table(units) as incoming:
-        run(connection, "loading/withdraw_rows", incoming=incoming, **given)
+        run(connection, "loading/delete", incoming=incoming, replace=False, numbered=None, **given)
 
 
 def _target(connection: Connection, table: InputTable) -> Found:
+    create_inputs(connection, [table])
     target = find(connection, table.name)
     if not target or target.is_view:
         raise InputError(f"{table.name} is a view. Load its own tables, or use another --db.")
@@ -211,11 +207,7 @@ def _as_frame(connection: Connection, rows: Relation) -> "pl.DataFrame":
 
 
 def _without_blanks(incoming: Sql, rows: "pl.DataFrame") -> Sql:
-    texts = identifiers(
-        column.name
-        for column in rows
-        if not (column.dtype.is_numeric() or column.dtype.is_nested())
-    )
+    texts = identifiers(c.name for c in rows if not (c.dtype.is_numeric() or c.dtype.is_nested()))
     cleared = ", ".join(f"nullif({name}::varchar, '') as {name}" for name in texts)
     return Sql(f"(select * replace ({cleared}) from {incoming})")
 

@@ -58,7 +58,10 @@ def test_one_bad_file_refuses_all(study):
         (["rankings", "x.csv", "--column", "patient"], "case_id=patient"),
         (["rankings", "x.csv", "--column", "patient=case_id"], "Plausibly's name first"),
         (["rankings", "x.csv", "--column", "case_id=patient"], 'no column "patient"'),
-        (["rankings", "x.csv", "--use", "Q*"], "--layout choices or grid"),
+        (
+            ["rankings", "x.csv", "--use", "Q*"],
+            "another --layout. Give one of slots, choices, grid",
+        ),
         (["rankings", "x.csv", "--format", "yaml"], "--format"),
         (["rankings", "x.csv", "--format", "xlsx"], "can't be read as a workbook"),
         (["rankings", "x.csv", "--format", "csv.gz"], "can't be read as gzip"),

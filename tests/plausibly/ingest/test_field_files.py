@@ -205,7 +205,7 @@ def test_a_suspicious_fit(project, content, options, offered):
     ],
 )
 def test_labels_that_only_look_like_lists_or_codes(read, labels):
-    assert read(FORMATS["csv"]([["label"], *([its] for its in labels)])).warnings == []
+    assert read(FORMATS["csv"]([["label"], *([label] for label in labels)])).warnings == []
 
 
 @pytest.mark.parametrize(

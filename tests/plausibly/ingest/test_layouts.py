@@ -183,6 +183,11 @@ def test_a_guess_is_never_silent(project, text, options, said):
     assert said in outcome.out + outcome.err
 
 
+def test_a_warning_that_no_option_would_avoid_offers_no_command(read):
+    (warning,) = read("reader_id,label\n7.0,a\n").warnings
+    assert warning.remedy is None
+
+
 def test_files_with_no_reader_are_a_reader_each(project):
     files = [
         project.write(name, "case_id,label,rank\n1,a,1\n1,b,2\n") for name in ("x.csv", "y.csv")

@@ -111,6 +111,10 @@ def test_bad_rows(project, rows, message):
     assert message in project.refused("load", "matches", project.write("f.csv", content))
 
 
+def test_counts_is_another_name_for_the_layout_of_matches():
+    assert Reading.of(MATCHES, layout="counts").options == {}
+
+
 def test_letters_that_could_be_labels_or_sides(project):
     assert "read as the sides" in project.load("matches", "label_a,label_b,winner\nb,a,a\n").err
 
@@ -145,12 +149,12 @@ def test_a_ranking_becomes_its_pairs(rankings):
             str(case),
             "vwxyz"[i],
             "vwxyz"[j],
-            "tie" if one == other else "ab"[one > other],
+            "tie" if rank == rival else "ab"[rank > rival],
             2 / len(ranks),
         )
         for case, ranks in enumerate(rankings)
-        for i, one in enumerate(ranks)
-        for j, other in enumerate(ranks)
+        for i, rank in enumerate(ranks)
+        for j, rival in enumerate(ranks)
         if i < j
     ]
     assert (

@@ -76,8 +76,8 @@ def test_prodigys_rejects_are_no_votes_under_the_options_that_used_to_read_it(ra
 
 def test_a_prodigy_review_has_the_votes_and_the_gold(ranked, read):
     versions = [
-        PRODIGY | {"accept": [label], "sessions": its}
-        for label, its in (("a", [*"rs"]), ("b", ["t"]))
+        PRODIGY | {"accept": [label], "sessions": sessions}
+        for label, sessions in (("a", [*"rs"]), ("b", ["t"]))
     ]
     content = lines(PRODIGY | {"accept": ["b"], "versions": versions, "_annotator_id": "lead"})
     assert ranked(content, "jsonl") == ["-5 r: a", "-5 s: a", "-5 t: b"]
@@ -161,16 +161,16 @@ def test_the_review_queue_goes_out_as_tasks_and_comes_back(study):
     assert "tasks" in study.ok("export", "queue", "--format", "label-studio", "--preselect").out
     tasks = json.loads((study.folder / "queue" / "tasks.json").read_text())
     queue = study.sql("select id, label from review_queue order by priority")
-    results = [its["predictions"][0]["result"][0] for its in tasks]
+    results = [sent["predictions"][0]["result"][0] for sent in tasks]
     assert [
         (t["data"]["case_id"], *r["value"]["choices"]) for t, r in zip(tasks, results, strict=True)
     ] == queue
-    assert "<b>A cough</b>" in [its["data"]["text"] for its in tasks]
+    assert "<b>A cough</b>" in [sent["data"]["text"] for sent in tasks]
     assert '<Choice value="mumps"/>' in (study.folder / "queue" / "config.xml").read_text()
 
     study.ok("export", "plain.json", "--format", "label-studio")
     plain = json.loads((study.folder / "plain.json").read_text())
-    assert plain == [{"data": its["data"]} for its in tasks]
+    assert plain == [{"data": sent["data"]} for sent in tasks]
 
     answered = tasks[0] | {
         "id": 99,

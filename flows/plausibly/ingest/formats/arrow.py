@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeAlias
@@ -42,7 +41,7 @@ def read_parquet(file: File, reading: Reading) -> Table:
                 batch.validate(full=True)
                 yield [batch.column(batch.schema.names.index(name)) for name in names]
 
-    return typed_table(file.name, headers, batches, reading)
+    return _typed_table(file.name, headers, batches, reading)
 
 
 def read_frame(name: str, frame: Any, reading: Reading) -> Table:  # noqa: ANN401
@@ -52,18 +51,17 @@ def read_frame(name: str, frame: Any, reading: Reading) -> Table:  # noqa: ANN40
     """
     if isinstance(frame, list) and frame and all(isinstance(row, dict) for row in frame):
         rows = [{str(key): value for key, value in row.items()} for row in frame]
-        table = tabulate(name, "row", lambda: [(range(1, len(rows) + 1), rows)])
-        return replace(table, under=reading.skip_rows)
+        return tabulate(name, "row", lambda: [(range(1, len(rows) + 1), rows)], reading.skip_rows)
     headers, n_rows, column = _columns(name, frame)
 
     def batches(positions: Sequence[int], size: int) -> Iterator[Sequence[Column]]:
         for start in range(0, n_rows, size):
             yield [column(position, slice(start, start + size)) for position in positions]
 
-    return typed_table(name, headers, batches, reading)
+    return _typed_table(name, headers, batches, reading)
 
 
-def typed_table(name: str, headers: Sequence[str], batches: Batches, reading: Reading) -> Table:
+def _typed_table(name: str, headers: Sequence[str], batches: Batches, reading: Reading) -> Table:
     """Make a table of columns that may be of any type."""
     headers = numbered(len(headers)) if reading.no_header else headers
 
@@ -81,7 +79,7 @@ def typed_table(name: str, headers: Sequence[str], batches: Batches, reading: Re
 
     def records() -> Iterator[Records]:
         for at, columns in counted(range(len(headers)), SAMPLE):
-            values = [its if isinstance(its, list) else _objects(its) for its in columns]
+            values = [c if isinstance(c, list) else _objects(c) for c in columns]
             yield at, [dict(zip(headers, row, strict=True)) for row in zip(*values, strict=True)]
 
     return Table(name, "row", headers, blocks, records, under=reading.skip_rows, knows_numbers=True)
@@ -93,9 +91,8 @@ def _opened(file: File) -> Iterator[pq.ParquetFile]:
         with file.open() as binary, pq.ParquetFile(binary) as parquet:
             yield parquet
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise InputError(
-            f"{file.name} can't be read as Parquet. Write it again. ({error})"
-        ) from error
+        message = f"{file.name} can't be read as Parquet. Write it again. ({error})"
+        raise InputError(message) from error
 
 
 def _columns(name: str, frame: Any) -> tuple[list[str], int, Callable[[int, slice], Column]]:  # noqa: ANN401
@@ -128,14 +125,13 @@ def _of_polars(column: pl.Series) -> Column:
 
 def _spelt(values: Any) -> list[object]:  # noqa: ANN401
     """Python objects stay so, since Arrow refuses a column that mixes numbers and text."""
-    return [
-        str(value)
-        if isinstance(value, bool)
-        else value.astimezone(UTC)
-        if isinstance(value, datetime) and value.tzinfo
-        else value
-        for value in values
-    ]
+
+    def spelt(value: object) -> object:
+        if isinstance(value, datetime) and value.tzinfo:
+            return value.astimezone(UTC)
+        return str(value) if isinstance(value, bool) else value
+
+    return [spelt(value) for value in values]
 
 
 def _objects(column: pa.Array) -> list[object]:
@@ -161,11 +157,8 @@ def _text(name: str, column: Column) -> list[pl.Series]:
     if pa.types.is_floating(column.type):  # as pandas stores whole numbers that have gaps
         return [pl.Series(name, column).fill_nan(None).cast(pl.String).str.strip_suffix(".0")]
     if pa.types.is_floating(getattr(column.type, "value_type", pa.null())):
-        numbers = (
-            pl.Series(name, column)
-            .cast(pl.List(pl.String))
-            .list.eval(pl.element().fill_null("null"))
-        )
+        lists = pl.Series(name, column).cast(pl.List(pl.String))
+        numbers = lists.list.eval(pl.element().fill_null("null"))
         is_nested = numbers.is_not_null().alias(f"{name} nested")
         return [("[" + numbers.list.join(",") + "]").alias(name), is_nested]
     if column.type == pa.uuid() or pa.types.is_decimal(column.type):

@@ -53,9 +53,8 @@ def read_delimited(file: File, reading: Reading) -> Table:
                 frame = _parse(file.name, block, delimiter, len(headers), line)
                 if delimiter == "\t" and '"' in block:
                     warnings.update(_warn_of_swallowed_rows(file.name, frame))
-                yield (
-                    _without_empty_lines(frame, block, line) if reading.has_a_row_a_case else frame
-                )
+                keeps_blank_rows = reading.layout.has_a_row_a_case
+                yield _without_empty_lines(frame, block, line) if keeps_blank_rows else frame
 
     table = under_header(file.name, "line", above, headers, rows, reading)
     return replace(table, warnings=warnings, decimal_commas=delimiter == ";")

@@ -57,14 +57,13 @@ class File:
         return cls(name, plain.stem, format, origin, content)
 
     def open(self) -> IO[bytes]:
-        """Open it from its start."""
-        return (
-            self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
-        )
+        """Open the file from its start."""
+        content = self.content
+        return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
     @contextmanager
     def open_text(self, encoding: str) -> Iterator[IO[str]]:
-        """Open it as text, with its line ends as they are."""
+        """Open the file as text, with its line ends as they are."""
         try:
             with self.open() as binary:
                 yield io.TextIOWrapper(binary, _checked(encoding), newline="")
@@ -77,7 +76,7 @@ class File:
 
     @contextmanager
     def open_zip(self) -> Iterator[zipfile.ZipFile]:
-        """Open it as a zip archive, which a workbook is too."""
+        """Open the file as a zip archive, which a workbook is too."""
         with self.open() as binary, zipfile.ZipFile(binary) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
                 raise InputError(

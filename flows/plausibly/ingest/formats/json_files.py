@@ -18,7 +18,6 @@ from plausibly.ingest.formats.records import parse_json, tabulate
 from plausibly.ingest.formats.selectors import read_selectors
 from plausibly.ingest.formats.table import Records, Table, refuse_too_many
 from plausibly.ingest.reading import Reading
-from plausibly.ingest.tables import RANKINGS
 
 # Parsed whole, text takes up to twenty times its size. In JSON Lines this bounds a line.
 MAX_CHARACTERS = 2**27
@@ -36,15 +35,15 @@ def read_json(file: File, reading: Reading) -> Table | Cells:
     with file.open_text(reading.encoding) as text:
         values = _parse(file.name, text.read(MAX_CHARACTERS + 1), 1)
     rows = _rows(values[0], reading) if len(values) == 1 else values
-    if reading.table is RANKINGS and rows and all(isinstance(row, list) for row in rows):
+    if "rank" in reading.table.answer and rows and all(isinstance(row, list) for row in rows):
         return read_selectors(file, rows, reading)
 
     def records() -> Iterator[Records]:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
-            yield _objects(f"{file.name}, record", range(start + 1, start + 1 + len(some)), some)
+            at = range(start + 1, min(start + _ROWS_AT_ONCE, len(rows)) + 1)
+            yield _objects(f"{file.name}, record", at, rows[start : start + _ROWS_AT_ONCE])
 
-    return replace(tabulate(file.name, "record", records), under=reading.skip_rows)
+    return tabulate(file.name, "record", records, reading.skip_rows)
 
 
 def read_json_lines(file: File, reading: Reading) -> Table | Cells:
@@ -66,7 +65,7 @@ def read_json_lines(file: File, reading: Reading) -> Table | Cells:
     with file.open_text(reading.encoding) as text:
         columns = _as_columns(file.name, _blocks(text), first)
     if columns is None:
-        return replace(tabulate(file.name, "line", records), under=reading.skip_rows)
+        return tabulate(file.name, "line", records, reading.skip_rows)
     table = read_frame(file.name, columns, replace(reading, no_header=False))
     return replace(table, counted_in="line", nested=records, knows_numbers=False)
 
@@ -86,9 +85,9 @@ def _as_columns(
     That takes text and whole numbers alone, since Arrow would not keep the digits of the others.
     """
     kinds = {key: {type(row.get(key)) for row in first} - {type(None)} for key in first[0]}
-    if not kinds or not all(its <= {str} or its == {int} for its in kinds.values()):
+    if not kinds or not all(kind <= {str} or kind == {int} for kind in kinds.values()):
         return None
-    types = {key: pa.int64() if int in its else pa.string() for key, its in kinds.items()}
+    types = {key: pa.int64() if int in kind else pa.string() for key, kind in kinds.items()}
     strictly = arrow.ParseOptions(pa.schema(types), unexpected_field_behavior="error")
     tables, has_ended = [], False
     for block in blocks:
@@ -173,11 +172,9 @@ def _rows(value: object, reading: Reading) -> list[Any]:
         ):
             return [dict(zip(map(str, names), row, strict=True)) for row in data]
         case dict() if not _is_one_record(value, reading):
-            tables = [
-                v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)
-            ]
+            tables = [rows for rows in value.values() if _first_object(rows) is not None]
             if len(tables) == 1:
-                return tables[0]
+                return list(tables[0])
             if all(isinstance(row, dict) and _is_record(row, reading) for row in value.values()):
                 return [{"id": key} | row for key, row in value.items()]
             if all(isinstance(column, list | dict) for column in value.values()):
@@ -186,17 +183,20 @@ def _rows(value: object, reading: Reading) -> list[Any]:
 
 
 def _is_one_record(value: dict[str, Any], reading: Reading) -> bool:
-    """Whether its list of objects is one task's answers, or the options lead into that."""
-    items = [its[0] for key in _OF_A_TASK if isinstance(its := value.get(key), list) and its]
+    """Whether an object's list of objects is one task's answers, or the options lead into that."""
     marks = {"result", "answerContent", "from_name", "values"}
-    is_task = any(isinstance(item, dict) and item.keys() & marks for item in items)
-    return is_task or any(f"{key}[" in its for key in value for its in reading.column.values())
+    is_task = any(marks & {*(_first_object(value.get(key)) or ())} for key in _OF_A_TASK)
+    return is_task or any(f"{key}[" in path for key in value for path in reading.column.values())
+
+
+def _first_object(value: object) -> dict[str, Any] | None:
+    return value[0] if isinstance(value, list) and value and isinstance(value[0], dict) else None
 
 
 def _is_record(row: dict[str, Any], reading: Reading) -> bool:
     """Whether an object is a row under its id, and not a column under its name."""
-    named = {re.split(r"[.\[]", its)[0] for its in (*reading.column.values(), *reading.use)}
-    return bool(row.keys() & {*reading.required, *named})
+    named = {re.split(r"[.\[]", path)[0] for path in (*reading.column.values(), *reading.use)}
+    return bool(row.keys() & {*reading.layout.required, *named})
 
 
 def _transposed(columns: dict[str, Any]) -> list[Any]:

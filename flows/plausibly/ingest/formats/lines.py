@@ -26,11 +26,10 @@ def under_header(
         for block in rows():
             block = block.with_columns(trimmed(pl.col(every)))
             # Where rows are known by their place, one with no answers still takes its own.
-            if not reading.has_a_row_a_case:
+            if not reading.layout.has_a_row_a_case:
                 block = block.filter(pl.any_horizontal(pl.exclude("at", "width").is_not_null()))
-            if not reading.no_header and (block[every[-1]] == headers[-1]).any() | (
-                not headers[-1]
-            ):
+            may_repeat = not headers[-1] or (block[every[-1]] == headers[-1]).any()
+            if may_repeat and not reading.no_header:
                 block = block.with_columns(is_header=_is_header(headers))
             yield block.drop(unwanted)
 
@@ -45,7 +44,7 @@ def under_header(
 
 
 def _is_header(headers: Sequence[str]) -> pl.Expr:
-    """Files that were joined end to end repeat it, byte-order mark and all."""
+    """Files that were joined end to end repeat the header, byte-order mark and all."""
     return pl.all_horizontal(
         pl.col(str(position)).fill_null("").str.strip_chars_start("\ufeff") == header
         for position, header in enumerate(headers)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import islice
+from pathlib import Path
 
 import polars as pl
 
@@ -9,20 +10,23 @@ from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.formats.delimited import find_table, read_delimited
 from plausibly.ingest.formats.file import File
-from plausibly.ingest.formats.table import Table
+from plausibly.ingest.formats.table import Table, trimmed
 from plausibly.ingest.headers import TOP
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.tables import LABELS
 from plausibly.wording import quoted
 
 
-def read_names(file: File, encoding: str) -> list[str]:
+def read_names(path: Path, encoding: str) -> list[str]:
     """Return the labels of --label-names. A header or a gap would shift their numbers."""
-    if _is_table(file, Reading(LABELS, encoding=encoding)):
+    file = File.at(path, Path())
+    if _is_table(file, Reading.of(LABELS, encoding=encoding)):
         raise InputError(
             f"{file.name} is a table, but --label-names takes one label a line, with no header."
         )
-    names = _lines(file, encoding)
+    names = [line.strip() for line in read_lines(file, encoding)["text"]]
+    while names and not names[-1]:
+        names.pop()
     if "" in names or not names:
         line = [*names, ""].index("") + 1
         raise InputError(f"{file.name}, line {line} is blank. Write one label on each line.")
@@ -32,12 +36,20 @@ def read_names(file: File, encoding: str) -> list[str]:
 
 
 def read_text(file: File, reading: Reading) -> Table | Cells:
-    """Read a .txt file: a table, or for the catalogue perhaps a bare list."""
-    if reading.table is not LABELS or reading.column or reading.where or _is_table(file, reading):
+    """Read a .txt file: a table or, where labels alone are wanted, perhaps a bare list."""
+    may_be_bare = reading.table.required == ("label",) and not (reading.column or reading.where)
+    if not may_be_bare or _is_table(file, reading):
         return read_delimited(file, reading)
-    frame = pl.DataFrame({"label": _lines(file, reading.encoding)}, {"label": pl.String})
-    frame = frame.with_row_index("at", 1)[reading.skip_rows :].filter(pl.col("label") != "")
-    return Cells(file.name, "line", frame, notes=[f"Read each line of {file.name} as a label."])
+    lines = read_lines(file, reading.encoding)[reading.skip_rows :]
+    frame = lines.select("at", label=trimmed(pl.col("text"))).drop_nulls()
+    return Cells(file, reading, "line", frame, notes=[f"Read each line of {file.name} as a label."])
+
+
+def read_lines(file: File, encoding: str) -> pl.DataFrame:
+    """Return each line's number `at` and its `text`."""
+    with file.open_text(encoding) as content:
+        texts = pl.Series("text", [line.rstrip("\r\n") for line in content], pl.String)
+    return texts.to_frame().with_row_index("at", 1)
 
 
 def _is_table(file: File, reading: Reading) -> bool:
@@ -45,11 +57,3 @@ def _is_table(file: File, reading: Reading) -> bool:
         top = list(islice(content, TOP))
         (has_header, *_), _, _ = find_table(top, ",", reading)
     return bool(has_header) or any("\t" in line.strip() for line in top)
-
-
-def _lines(file: File, encoding: str) -> list[str]:
-    with file.open_text(encoding) as content:
-        lines = [line.strip() for line in content]
-    while lines and not lines[-1]:
-        lines.pop()
-    return lines

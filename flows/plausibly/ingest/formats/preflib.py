@@ -1,15 +1,14 @@
 """PrefLib's formats .soc, .soi, .toc and .toi, and .cat, whose categories are ties, best first."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.ingest.cells import Cells
+from plausibly.ingest.cells import Cells, as_frame
 from plausibly.ingest.formats.file import File
-from plausibly.ingest.reading import Doubt, Reading
+from plausibly.ingest.reading import Reading
 from plausibly.ingest.tables import LABELS, MATCHES, RANKINGS
 from plausibly.wording import quoted
 
@@ -21,29 +20,24 @@ _ORDER = re.compile(rf"(\d{{1,18}}):((?:{_GROUP}(?>,{_GROUP})*+)?),?")
 
 def read_preflib(file: File, reading: Reading) -> Cells:
     """Read the orders as one case, or for the catalogue the alternatives."""
-    if reading.table not in (RANKINGS, MATCHES, LABELS):
+    if not (read := _READERS.get(reading.table)):
         raise InputError(f"{file.name} is a PrefLib file. Load it as rankings or labels.")
     reading.refuse_arranging(file.name)
     with file.open_text(reading.encoding) as content:
-        lines = [(at, text) for at, line in enumerate(content, start=1) if (text := line.strip())]
-        if any("\0" in line for _, line in lines):
+        lines = {at: text for at, line in enumerate(content, start=1) if (text := line.strip())}
+        if any("\0" in line for line in lines.values()):
             raise UnicodeError
-    named = [(at, int(m[1]), m[2].strip()) for at, line in lines if (m := _NAME.fullmatch(line))]
-    _refuse_repeats(file.name, named)
-    if reading.table is LABELS:
-        rows = [(at, name or str(number)) for at, number, name in named]
-        return Cells(
-            file.name,
-            "line",
-            pl.DataFrame(rows, {"at": pl.Int64, "label": pl.String}, orient="row"),
-        )
+    return read(file, reading, lines)
 
-    names = {number: name or str(number) for _, number, name in named}
-    orders = [(at, *_order(file.name, at, line)) for at, line in lines if line[0] != "#"]
-    stated = next((int(m[1]) for _, line in lines if (m := _VOTERS.fullmatch(line))), None)
-    doubts = []
-    if stated not in (None, voters := sum(count for _, count, _ in orders)):
-        doubts.append(Doubt(f"{file.name} states {stated} voters, but has {voters}. Is it whole?"))
+
+def _read_alternatives(file: File, reading: Reading, lines: dict[int, str]) -> Cells:
+    frame = as_frame(["at", "label"], _alternatives(file, lines).values())
+    return Cells(file, reading, "line", frame)
+
+
+def _read_orders(file: File, reading: Reading, lines: dict[int, str]) -> Cells:
+    names = {number: name for number, (_, name) in _alternatives(file, lines).items()}
+    orders = [(at, *_order(file.name, at, line)) for at, line in lines.items() if line[0] != "#"]
 
     def places() -> Iterator[tuple[object, ...]]:
         for ranking, (at, count, groups) in enumerate(orders, start=1):
@@ -58,13 +52,30 @@ def read_preflib(file: File, reading: Reading) -> Cells:
                         )
                     yield at, ranking, names.get(number, str(number)), str(rank), str(count)
 
-    schema = {"at": pl.Int64, "ranking": pl.Int64} | dict.fromkeys(
-        ["label", "rank", "weight"], pl.String
-    )
-    frame = pl.DataFrame(list(places()), schema, orient="row")
+    frame = as_frame(["at", "ranking", "label", "rank", "weight"], places())
     if file.format == "cat":  # a voter gave no opinion on an alternative that is in no category
         frame = frame.with_columns(omitted=pl.lit(reading.omitted or "unseen"))
-    return Cells(file.name, "line", frame, doubts=doubts)
+    cells = Cells(file, reading, "line", frame)
+    stated = next((int(m[1]) for line in lines.values() if (m := _VOTERS.fullmatch(line))), None)
+    if stated not in (None, voters := sum(count for _, count, _ in orders)):
+        cells.doubt(f"{file.name} states {stated} voters, but has {voters}. Is it whole?")
+    return cells
+
+
+def _alternatives(file: File, lines: dict[int, str]) -> dict[int, tuple[int, str]]:
+    """Return each alternative's line and name, by its number."""
+    found, names = dict[int, tuple[int, str]](), set[str]()
+    for at, match in ((at, m) for at, line in lines.items() if (m := _NAME.fullmatch(line))):
+        number = int(match[1])
+        name = match[2].strip() or str(number)
+        if number in found or name in names:
+            raise InputError(
+                f"{file.name}, line {at}: an earlier alternative is also number {number} or called "
+                f"{quoted(name)}. Tell the two apart."
+            )
+        found[number] = at, name
+        names.add(name)
+    return found
 
 
 def _order(name: str, at: int, line: str) -> tuple[int, list[list[int]]]:
@@ -79,12 +90,4 @@ def _order(name: str, at: int, line: str) -> tuple[int, list[list[int]]]:
     return int(found[1]), [[*map(int, group)] for group in groups if group]
 
 
-def _refuse_repeats(name: str, named: list[tuple[int, int, str]]) -> None:
-    seen: Counter[object] = Counter()
-    for at, number, label in named:
-        seen.update([number, label or str(number)])
-        if max(seen[number], seen[label or str(number)]) > 1:
-            raise InputError(
-                f"{name}, line {at}: an earlier alternative is also number {number} or called "
-                f"{quoted(label)}. Tell the two apart."
-            )
+_READERS = {RANKINGS: _read_orders, MATCHES: _read_orders, LABELS: _read_alternatives}

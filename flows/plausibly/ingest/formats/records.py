@@ -23,7 +23,7 @@ MAX_KEYS = 20_000
 NESTED = dict, list, tuple, set, np.ndarray
 
 _STEP = re.compile(r"\[(\d{0,9})\]|\.?([^.\[]+)")
-_Found = tuple[tuple[int, ...], str, Any]  # places in the lists on the way, a whole path, a value
+_Reached = tuple[tuple[int, ...], str, Any]  # places in the lists on the way, a whole path, a value
 
 
 def parse_json(content: bytes) -> Any:  # noqa: ANN401
@@ -37,6 +37,11 @@ def decoded(value: Any) -> Any:  # noqa: ANN401
         with suppress(ValueError):
             return parse_json(value.encode())
     return value
+
+
+def is_flat(values: Iterable[object]) -> bool:
+    """Return whether none of the values is a list or an object."""
+    return not any(isinstance(value, NESTED) for value in values)
 
 
 def as_text(value: object) -> str | None:
@@ -70,16 +75,18 @@ def as_cells(name: str, values: Sequence[object]) -> list[pl.Series]:
     return columns
 
 
-def tabulate(name: str, counted_in: str, records: Callable[[], Iterable[Records]]) -> Table:
+def tabulate(
+    name: str, counted_in: str, records: Callable[[], Iterable[Records]], under: int = 0
+) -> Table:
     """Make a table with a column for each key, which any row may be the first to bring."""
     keys: dict[str, None] = {}
     usual: list[str] = []  # those of the first row that are plain, which are read along the way
     kept: list[pl.DataFrame] = []
 
-    def block(at: Sequence[int], rows: Sequence[dict[str, Any]], its: list[str]) -> pl.DataFrame:
-        refuse_too_many(name, len(rows), len(its))
+    def block(at: Sequence[int], rows: Sequence[dict[str, Any]], read: list[str]) -> pl.DataFrame:
+        refuse_too_many(name, len(rows), len(read))
         places = {key: str(position) for position, key in enumerate(keys)}
-        columns = (as_cells(places[key], [row.get(key) for row in rows]) for key in its)
+        columns = (as_cells(places[key], [row.get(key) for row in rows]) for key in read)
         return pl.DataFrame([pl.Series("at", at, pl.Int64), *chain.from_iterable(columns)])
 
     for at, rows in records():
@@ -93,15 +100,16 @@ def tabulate(name: str, counted_in: str, records: Callable[[], Iterable[Records]
 
     def blocks(positions: Sequence[int]) -> Iterable[pl.DataFrame]:
         wanted = [headers[position] for position in positions]
-        return kept if {*wanted} <= {*usual} else (block(*its, wanted) for its in records())
+        return kept if {*wanted} <= {*usual} else (block(*batch, wanted) for batch in records())
 
-    return Table(name, counted_in, headers, blocks, records)
+    return Table(name, counted_in, headers, blocks, records, under=under)
 
 
 def follow_paths(table: Table, reading: Reading) -> Table:
     """Give each path that the options name a column, and each item of a `[]` a row."""
     named = [*reading.column.values(), *reading.use, *reading.conditions]
-    parts = [p.strip() for its in named if not matching(its, table.headers) for p in its.split(",")]
+    unknown = [option for option in named if not matching(option, table.headers)]
+    parts = [part.strip() for option in unknown for part in option.split(",")]
     paths = [part for part in parts if _root(part) in table.headers and part not in table.headers]
     if not paths:
         return table
@@ -112,8 +120,7 @@ def follow_paths(table: Table, reading: Reading) -> Table:
             flat = []
             for at, row in zip(places, rows, strict=True):
                 rest = {key: value for key, value in row.items() if key not in roots}
-                place = f"{table.name}, {table.counted_in} {at}"
-                flat += [(at, rest | cells) for cells in _rows(place, row, paths)]
+                flat += [(at, rest | cells) for cells in _rows(table.place(at), row, paths)]
             yield [at for at, _ in flat], [row for _, row in flat]
 
     flat = tabulate(table.name, table.counted_in, records)
@@ -161,7 +168,7 @@ def _rows(place: str, record: dict[str, Any], paths: Sequence[str]) -> list[dict
     ]
 
 
-def _walk(value: object, path: str, places: tuple[int, ...], done: str) -> Iterator[_Found]:
+def _walk(value: object, path: str, places: tuple[int, ...], done: str) -> Iterator[_Reached]:
     if not (step := _STEP.match(path)):
         yield places, done + path, None if path else value
         return
@@ -174,8 +181,8 @@ def _walk(value: object, path: str, places: tuple[int, ...], done: str) -> Itera
         yield from _walk(items[int(index)], rest, places, done + step[0])
     elif key and isinstance(value, dict):
         is_pattern = "*" in key or "?" in key
-        for its in [k for k in value if fnmatchcase(str(k), key)] if is_pattern else [key]:
-            yield from _walk(value.get(its), rest, places, f"{done}.{its}" if done else its)
+        for name in [k for k in value if fnmatchcase(str(k), key)] if is_pattern else [key]:
+            yield from _walk(value.get(name), rest, places, f"{done}.{name}" if done else name)
     else:
         yield places, done + path, None
 

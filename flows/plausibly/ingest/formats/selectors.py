@@ -1,12 +1,9 @@
 """The dermatology study's selectors: for each case, each reader's tied groups of label numbers."""
 
 from collections.abc import Iterator
-from pathlib import Path
-
-import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.ingest.cells import Cells
+from plausibly.ingest.cells import Cells, as_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.names import read_names
 from plausibly.ingest.formats.records import as_text
@@ -24,7 +21,7 @@ def read_selectors(file: File, cases: list[list[object]], reading: Reading) -> C
             f"{file.name} is a list of lists. If those are selectors, give the file that names "
             "their labels with --label-names. Otherwise write each row as an object."
         )
-    names = read_names(File.at(reading.label_names, Path()), reading.encoding)
+    names = read_names(reading.label_names, reading.encoding)
     by_number: dict[str | None, str] = {str(number): name for number, name in enumerate(names)}
 
     def rows(case: int, readers: object) -> Iterator[tuple[object, ...]]:
@@ -47,8 +44,6 @@ def read_selectors(file: File, cases: list[list[object]], reading: Reading) -> C
             if not places:
                 yield case, reader, str(case), None, None
 
-    schema = {"at": pl.Int64, "ranking": pl.Int64} | dict.fromkeys(
-        ["case_id", "label", "rank"], pl.String
-    )
-    found = [row for case, readers in enumerate(cases) for row in rows(case, readers)]
-    return Cells(file.name, "case", pl.DataFrame(found, schema, orient="row"))
+    found = (row for case, readers in enumerate(cases) for row in rows(case, readers))
+    frame = as_frame(["at", "ranking", "case_id", "label", "rank"], found)
+    return Cells(file, reading, "case", frame)

@@ -8,13 +8,12 @@ from plausibly.ingest.formats.arrow import read_parquet
 from plausibly.ingest.formats.delimited import read_delimited
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.json_files import read_json, read_json_lines
-from plausibly.ingest.formats.matrix import read_matrix
 from plausibly.ingest.formats.names import read_text
 from plausibly.ingest.formats.preflib import read_preflib
 from plausibly.ingest.formats.table import Table
 from plausibly.ingest.formats.workbook import read_workbook
 from plausibly.ingest.reading import Reading
-from plausibly.ingest.tools import TOOLS
+from plausibly.ingest.tools import TOOLS, named_tool
 from plausibly.wording import quoted
 
 READERS: dict[str, Callable[[File, Reading], Table | Cells]] = {
@@ -31,12 +30,12 @@ _UNREAD = ("xls", "xlsb", "ods", "numbers", "zip", "tar", "tgz", "bz2", "xz", "z
 
 def named_format(reading: Reading) -> str | None:
     """Return the suffix that --format gives. A tool's name leaves each file its own."""
-    if not reading.format or reading.format.lower() in TOOLS:
+    if not reading.format or named_tool(reading):
         return None
     if reading.format.lower().removesuffix(".gz").lstrip(".") not in READERS:
+        known = ", ".join([*READERS, *(tool.name for tool in TOOLS)])
         raise InputError(
-            f"--format is {quoted(reading.format)}. Use {', '.join([*READERS, *TOOLS])}; add .gz "
-            "to a suffix for gzip."
+            f"--format is {quoted(reading.format)}. Use {known}; add .gz to a suffix for gzip."
         )
     return reading.format
 
@@ -48,7 +47,5 @@ def open_table(file: File, reading: Reading) -> Table | Cells:
             f"{file.name} is in a format that Plausibly doesn't read. Unpack it, or save the "
             "table as CSV, xlsx, Parquet or JSON."
         )
-    if reading.layout == "matrix":  # the dermatology study's are plain text, though called .json
-        return read_matrix(file, reading)
-    usual = read_json if (reading.format or "").lower() in TOOLS else read_delimited
-    return READERS.get(file.format, usual)(file, reading)
+    usual = read_json if named_tool(reading) else read_delimited
+    return (reading.layout.read or READERS.get(file.format, usual))(file, reading)

@@ -47,6 +47,10 @@ class Table:
     decimal_commas: bool = False  # so the rank 1,250 is one and a quarter
     knows_numbers: bool = False  # so 2.000 is two, and never two thousand
 
+    def place(self, at: int) -> str:
+        """Name a row, for a message."""
+        return f"{self.name}, {self.counted_in} {at}"
+
     def read(self, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         """Yield the blocks of these columns, but for the rows to drop."""
         under = self.under
@@ -65,7 +69,7 @@ class Table:
         return [block[str(position)].head(SAMPLE) for position in positions]
 
     def records(self) -> Iterable[Records]:
-        """Return its rows, each by header."""
+        """Return the rows in blocks, each row by header."""
         if self.nested:
             return self.nested()
         names = [str(position) for position in range(len(self.headers))]
@@ -75,8 +79,12 @@ class Table:
             if (rows := block.select(names).rows())
         )
 
+    def each_record(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Return the `records` one by one, each with its line or row number."""
+        return (pair for at, rows in self.records() for pair in zip(at, rows, strict=True))
+
     def shortened(self) -> "Table":
-        """Return only its first block, to try options on."""
+        """Return only the first block, to try options on."""
         nested = self.nested
         return replace(
             self,

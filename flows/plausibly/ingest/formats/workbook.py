@@ -59,26 +59,17 @@ def _choose(name: str, book: CalamineWorkbook, reading: Reading) -> tuple[Calami
             )
         return book.get_sheet_by_name(found[0]), len(names)
 
-    shown = [
-        sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
-    ]
+    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     sheets = [sheet for sheet in map(book.get_sheet_by_name, shown) if sheet.height]
     if not sheets:
         raise InputError(f"{name} has no cells on any visible sheet. Fill one, or give --sheet.")
+    n_required, able = len(reading.layout.required), sheets
     if len(sheets) > 1:
-        fits = [_header(name, sheet, reading)[0] for sheet in sheets]
-        able = [
-            sheet
-            for sheet, (required, *_) in zip(sheets, fits, strict=True)
-            if required == len(reading.required)
-        ]
-        if len(able) != 1:
-            raise InputError(
-                f"{name} has the sheets {listed([sheet.name for sheet in sheets], 10)}. Choose one "
-                "with --sheet."
-            )
-        sheets = able
-    return sheets[0], len(names)
+        able = [sheet for sheet in sheets if _header(name, sheet, reading)[0][0] == n_required]
+    if len(able) != 1:
+        titles = listed([sheet.name for sheet in sheets], 10)
+        raise InputError(f"{name} has the sheets {titles}. Choose one with --sheet.")
+    return able[0], len(names)
 
 
 def _header(name: str, sheet: CalamineSheet, reading: Reading) -> tuple[Fit, int]:
@@ -99,10 +90,8 @@ def _records(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
             if (row, left + at) in merged:
                 last_row, last_column = merged[row, left + at]
                 # A number across columns is a tie. Text across them is a title, and no header.
-                end = (
-                    min(last_column - left + 1, len(cells)) if isinstance(value, float) else at + 1
-                )
-                carried |= dict.fromkeys(range(at, end), (last_row, cells[at]))
+                end = last_column - left + 1 if isinstance(value, float) else at + 1
+                carried |= dict.fromkeys(range(at, min(end, len(cells))), (last_row, cells[at]))
             if at in carried and row <= carried[at][0]:
                 cells[at] = carried[at][1]
         yield row + 1, cells

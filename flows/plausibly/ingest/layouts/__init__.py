@@ -1,1 +1,1 @@
-"""A table's cells to a row a label, one module a layout."""
+"""A table's cells to a row an answer, one module a layout."""

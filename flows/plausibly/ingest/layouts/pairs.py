@@ -1,57 +1,60 @@
 """The layout in which a row compares two labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
 from plausibly.ingest.cells import Cells
-from plausibly.ingest.checks import refuse
+from plausibly.ingest.checks import needed, unless
+from plausibly.ingest.guesses import Sample
+from plausibly.ingest.headers import READERS, Columns, column_name
 from plausibly.ingest.layouts.one_hot import is_chosen
-from plausibly.ingest.reading import ONE_HOT_WINNER, PAIR
+from plausibly.ingest.layouts.wide import OF_A_RANKING
+from plausibly.ingest.protocol import Layout
+from plausibly.ingest.tables import RANKINGS, RIVALS
 from plausibly.wording import counted
 
+ONE_HOT_WINNER = "winner_model_a", "winner_model_b", "winner_tie"
+
 _TIE = r"^(tie|tied|draw|equal|both|neither|bothbad|bothgood|a=b|\[\[(a=b|c|tie)\]\])(\(.*\))?$"
-# What people and model judges call each side, unless the file has labels of such a name.
+# What people and model judges call the two sides, unless the file has labels of such a name.
 _SIDES = [
-    [
-        *(f"{word}{letter}" for word in ("", "model", "response", "answer", "assistant")),
-        *(place, order, f"[[{letter}]]"),
-        *(
-            form.format(f"{letter}{sign}{other}")
-            for form in ("{}", "[[{}]]")
-            for sign in (">", ">>")
-        ),
-    ]
-    for letter, other, place, order in (("a", "b", "left", "first"), ("b", "a", "right", "second"))
+    *((f"{word}a", f"{word}b") for word in ("", "model", "response", "answer", "assistant")),
+    *(("left", "right"), ("first", "second"), ("[[a]]", "[[b]]")),
+    *(("a>b", "b>a"), ("a>>b", "b>>a"), ("[[a>b]]", "[[b>a]]"), ("[[a>>b]]", "[[b>>a]]")),
 ]
 # AlpacaEval's, under its header.
 _PREFERENCES = {"1": "a", "1.0": "a", "2": "b", "2.0": "b", "1.5": "tie"}
 
 
-def from_pairs(cells: Cells) -> Cells:
-    """Return a row for each label of each pair, as rankings have them."""
-    frame = with_outcomes(cells, PAIR[:2]).with_row_index("ranking", 1)
+def _recognise(sample: Sample) -> list[str] | None:
+    headers = [column.header for column in sample]
+    return headers if any(column_name(h).startswith("winner") for h in headers) else None
+
+
+def accept_outcomes(columns: Columns, *families: Sequence[str]) -> None:
+    """Let a column for each outcome stand in for the winner. The ties need none."""
+    if any(columns.named[a_wins] and columns.named[b_wins] for a_wins, b_wins, _ in families):
+        columns.required = [name for name in columns.required if name != "winner"]
+
+
+def _reshape(cells: Cells) -> None:
+    """Make a row for each label of each pair, as rankings have them."""
+    frame = with_outcomes(cells, RIVALS).with_row_index("ranking", 1)
     is_answered, is_pair = pl.col("winner").is_not_null(), pl.col("model_a") != pl.col("model_b")
+
+    def side(name: str, rival: str) -> pl.DataFrame:
+        rank = 1 + (is_pair & (pl.col("winner") == rival)).cast(pl.Int8)
+        return frame.with_columns(label=name, rank=pl.when(is_answered).then(rank.cast(pl.String)))
+
     # A label that met itself becomes a ranking of one label, which says nothing.
-    sides = [
-        frame.with_columns(
-            label=side,
-            rank=pl.when(is_answered).then(
-                pl.when((pl.col("winner") == loses) & is_pair)
-                .then(pl.lit("2"))
-                .otherwise(pl.lit("1"))
-            ),
-        )
-        for side, loses in (("model_a", "b"), ("model_b", "a"))
-    ]
-    places = pl.concat([sides[0], sides[1].filter(is_answered & is_pair)])
+    places = pl.concat([side("model_a", "b"), side("model_b", "a").filter(is_answered & is_pair)])
+    cells.frame = places.sort("ranking", maintain_order=True).drop(*RIVALS, "winner")
     if n_ties := len(frame.filter(is_pair, winner="tie")):
-        cells = cells.noting(
+        cells.notes.append(
             f"{cells.name} has {counted(n_ties, 'tie')}, and in a ranking a tie says nothing. For "
             "a leaderboard that counts ties as evidence, use `plausibly load matches`."
         )
-    return replace(cells, frame=places.sort("ranking", maintain_order=True).drop(PAIR))
 
 
 def with_outcomes(
@@ -63,57 +66,40 @@ def with_outcomes(
     """
     frame, winner = _with_winner(cells), pl.col("winner")
     distinct = frame.select(*sides, "winner").unique()
-    labels = {*distinct.select(_squeezed(pl.concat([pl.col(its) for its in sides])))[sides[0]]}
+    labels = {*distinct.select(_squeezed(pl.concat(map(pl.col, sides)))).to_series()}
     said = _squeezed(winner)
     if cells.headers.get("winner", "").lower() == "preference" and not labels & {*_PREFERENCES}:
         said = said.replace(_PREFERENCES)
 
     def wins(at: int) -> pl.Expr:
-        side, letter = pl.col(sides[at]), _SIDES[at][0]
         if letters_are_sides:
-            return winner == letter
-        headers = pl.select(
-            _squeezed(pl.lit(pl.Series([sides[at], PAIR[at], cells.headers[sides[at]]])))
-        )
-        names = [pair[at] for pair in zip(*_SIDES, strict=True) if not labels & {*pair}]
-        is_exact = pl.any_horizontal(winner == pl.col(its) for its in sides)
-        by_label = (
-            pl.when(is_exact).then(winner == side).otherwise(_folded(winner) == _folded(side))
-        )
-        return by_label | said.is_in([*headers.to_series(), *names])
+            return winner == "ab"[at]
+        side, headers = pl.col(sides[at]), [sides[at], RIVALS[at], cells.headers[sides[at]]]
+        names = [*pl.select(_squeezed(pl.lit(pl.Series(headers)))).to_series()]
+        names += [pair[at] for pair in _SIDES if not labels & {*pair}]
+        is_exact = pl.any_horizontal(winner == pl.col(name) for name in sides)
+        is_alike = _folded(winner) == _folded(side)
+        return pl.when(is_exact).then(winner == side).otherwise(is_alike) | said.is_in(names)
 
-    distinct = distinct.with_columns(a=wins(0), b=wins(1), tie=said.str.contains(_TIE))
+    outcomes = {"a": wins(0), "b": wins(1), "tie": said.str.contains(_TIE)}
+    distinct = distinct.with_columns(**outcomes)
     frame = frame.join(distinct, on=[*sides, "winner"], nulls_equal=True, maintain_order="left")
-    readings, is_answered = pl.sum_horizontal("a", "b", "tie"), winner.is_not_null()
+    readings, is_pair = pl.sum_horizontal(*outcomes), pl.col(sides[0]) != pl.col(sides[1])
     either = " nor ".join(cells.headers[side] for side in sides)
-    refuse(
-        cells,
+    unknown = f"is neither {either}. Write the winner's label, its column's name, or tie"
+    unclear = "which could be read in two ways. Rename that label, or write the winner's other name"
+    cells.refuse(
         frame,
-        *(
-            (
-                side,
-                pl.col(side).is_null() & is_answered,
-                "but a winner needs two rivals. Fill it in",
-            )
-            for side in sides
-        ),
-        (
-            "winner",
-            is_answered & (readings == 0),
-            f"which is neither {either}. Write the winner's label, its column's name, or tie",
-        ),
-        (
-            "winner",
-            (pl.col(sides[0]) != pl.col(sides[1])) & (readings > 1),
-            "which could be read in two ways. Rename that label, or write the winner's other name",
-        ),
+        *(needed(side, "winner needs two rivals", beside=("winner",)) for side in sides),
+        unless("winner", readings > 0, unknown),
+        ("winner", is_pair & (readings > 1), unclear),
     )
-    outcome = pl.coalesce(pl.when(its).then(pl.lit(its)) for its in ("a", "b", "tie"))
-    return frame.with_columns(winner=outcome).drop("a", "b", "tie")
+    outcome = pl.coalesce(pl.when(name).then(pl.lit(name)) for name in outcomes)
+    return frame.with_columns(winner=outcome).drop(*outcomes)
 
 
 def is_tie(winner: pl.Expr) -> pl.Expr:
-    """Return whether this is a word for a tie."""
+    """Return whether a winner is a word for a tie."""
     return _squeezed(winner).str.contains(_TIE)
 
 
@@ -122,21 +108,13 @@ def _with_winner(cells: Cells) -> pl.DataFrame:
     marks = [name for name in ONE_HOT_WINNER if name in cells.frame]
     if "winner" in cells.frame:
         return cells.frame.drop(marks)
-    chosen = {name: is_chosen(pl.col(name)) for name in marks}
-    refuse(
-        cells,
+    n_chosen = pl.sum_horizontal(map(is_chosen, marks))
+    cells.refuse(
         cells.frame,
-        *(
-            (name, pl.col(name).is_not_null() & its.is_null(), "which is neither 1 nor 0. Mend it")
-            for name, its in chosen.items()
-        ),
-        (
-            marks[0],
-            pl.sum_horizontal(chosen.values()) > 1,
-            "and the row has two outcomes. Keep one",
-        ),
+        *(unless(n, is_chosen(n).is_not_null(), "is neither 1 nor 0. Mend it") for n in marks),
+        (marks[0], n_chosen > 1, "and the row has two outcomes. Keep one"),
     )
-    outcomes = (pl.when(its).then(pl.lit(n.removeprefix("winner_"))) for n, its in chosen.items())
+    outcomes = (pl.when(is_chosen(n)).then(pl.lit(n.removeprefix("winner_"))) for n in marks)
     return cells.frame.with_columns(winner=pl.coalesce(outcomes)).drop(marks)
 
 
@@ -146,3 +124,24 @@ def _folded(text: pl.Expr) -> pl.Expr:
 
 def _squeezed(text: pl.Expr) -> pl.Expr:
     return _folded(text).str.replace_all(r"[ _\-]", "")
+
+
+LAYOUT = Layout(
+    "pairs",
+    [RANKINGS],
+    [*OF_A_RANKING, *RIVALS, "winner", *ONE_HOT_WINNER],
+    required=[*RIVALS, "winner"],
+    options=["split", "ordered"],
+    reshape=_reshape,
+    # With none for case_id: as rankings, a file's pairs make one case unless it is asked otherwise.
+    usual={
+        "reader_id": READERS,
+        "model_a": ("label_a", "left", "item_a", "model_1"),
+        "model_b": ("label_b", "right", "item_b", "model_2"),
+    },
+    find_columns=lambda columns: accept_outcomes(columns, ONE_HOT_WINNER),
+    recognise=_recognise,
+    has_lists=False,
+    is_comparison=True,
+    is_poll=True,
+)

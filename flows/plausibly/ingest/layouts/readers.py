@@ -7,41 +7,35 @@ import polars as pl
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.checks import unless_missing
 from plausibly.ingest.headers import TRUTHS, column_name
-from plausibly.ingest.layouts.wide import (
-    filled,
-    keep,
-    lengthen,
-    looks_like_an_id,
-    number_cases,
-    refuse_unread_cases,
-    with_headers,
-)
-from plausibly.ingest.reading import MisfitError, Reading
+from plausibly.ingest.layouts import wide
+from plausibly.ingest.protocol import Layout
+from plausibly.ingest.reading import MisfitError
+from plausibly.ingest.tables import RANKINGS
 from plausibly.wording import quoted
 
 # Such a column is made from the readers' answers, or judges them.
 _NOT_A_READER = (*TRUTHS, "majority", "majority_vote", "consensus", "final", "final_label", "label")
 
 
-def from_readers(cells: Cells, prefix: str, reading: Reading) -> Cells:
+def _reshape(cells: Cells) -> None:
     """Unless --use picks them, the readers are the columns that share labels with others."""
+    reading = cells.reading
     if not reading.no_header:
-        _refuse_missing_header(cells, reading)
-    cells = with_headers(cells, reading)
+        _refuse_missing_header(cells)
+    wide.leave_out_unheaded(cells)
     if not reading.use:
-        cells = _without_other_columns(cells, reading)
-    votes, readers = filled(cells), [header for header, _ in cells.wide]
-    for at, code in votes.filter(unless_missing(pl.col("text")).is_null())["at", "text"][:1].rows():
-        message = f"{cells.place(at)}: {quoted(code)} is read as a label, but may mean no answer."
-        cells = cells.doubting(message, missing=[code])
+        _leave_out_others(cells)
+    votes = wide.filled(cells)
+    for at, code in votes.filter(unless_missing("text").is_null())["at", "text"].head(1).rows():
+        cells.doubt_code(at, code, "no answer")
     if reading.no_header and (n := _rows_of_a_title(votes)):
-        message = (
-            f"{cells.place(votes['at'][0])} is read as a case, but may be a title or a header."
-        )
-        cells = cells.doubting(message, skip_rows=reading.skip_rows + n)
-    reader = pl.Series(readers).gather(votes["column"])
+        top = cells.place(votes["at"][0])
+        message = f"{top} is read as a case, but may be a title or a header."
+        cells.doubt(message, skip_rows=reading.skip_rows + n)
+    reader = pl.Series(cells.wide_headers).gather(votes["column"])
     places = votes.select("ranking", reader_id=reader, label="text", rank=pl.lit("1"))
-    return lengthen(number_cases(cells, prefix), places, "readers")
+    wide.number_cases(cells)
+    wide.lengthen(cells, places, "readers")
 
 
 def _rows_of_a_title(votes: pl.DataFrame) -> int:
@@ -55,15 +49,15 @@ def _rows_of_a_title(votes: pl.DataFrame) -> int:
     return first - 1 if (alone["ranking"] < first).any() else 0
 
 
-def _refuse_missing_header(cells: Cells, reading: Reading) -> None:
-    headers = [header for header, _ in cells.wide if header]
+def _refuse_missing_header(cells: Cells) -> None:
+    headers = [header for header in cells.wide_headers if header]
     if twice := [header for header, n in Counter(headers).items() if n > 1]:
         raise MisfitError(
             f"{cells.name} has two columns called {quoted(twice[0])}. Rename one or, if the first "
             "row is a case, give --no-header.",
             no_header=True,
         )
-    if not reading.use and {*headers} <= {*filled(cells)["text"].unique()}:
+    if not cells.reading.use and {*headers} <= {*wide.filled(cells)["text"].unique()}:
         raise MisfitError(
             f"{cells.name}: each header is also a label, so the first row may be a case. Give "
             "--no-header or, if it is a header, --use '*'.",
@@ -71,27 +65,32 @@ def _refuse_missing_header(cells: Cells, reading: Reading) -> None:
         )
 
 
-def _without_other_columns(cells: Cells, reading: Reading) -> Cells:
+def _leave_out_others(cells: Cells) -> None:
     """Leave out an id, a text or a majority vote."""
-    values = filled(cells).select("column", "text").unique()
+    headers, values = cells.wide_headers, wide.filled(cells).select("column", "text").unique()
     shares = values.with_columns(shared=pl.len().over("text") > 1).group_by("column")
     found = shares.agg(pl.col("shared").mean(), n=pl.len())
     usual = found["n"].quantile(0.5, "lower") or 0
     is_apart = (pl.col("shared") == 0) | ((pl.col("shared") < 0.5) & (pl.col("n") > 2 * usual + 2))
     others = {*found.filter(is_apart)["column"]} if found["shared"].sum() else set()
-    others |= {
-        at
-        for at, (header, _) in enumerate(cells.wide)
-        if column_name(header) in _NOT_A_READER or (at == 0 and looks_like_an_id(cells, at))
-    }
-    # A reader may happen to agree with nobody, in a small file.
-    others -= {at for at in others if _is_named_like_another(cells, at, others)}
-    refuse_unread_cases(cells, [cells.wide[at] for at in sorted(others)], reading)
-    return keep(cells, [at for at in range(len(cells.wide)) if at not in others], reading)
-
-
-def _is_named_like_another(cells: Cells, position: int, others: set[int]) -> bool:
-    stems = [header.rstrip("0123456789") for header, _ in cells.wide]
+    others |= {at for at, header in enumerate(headers) if column_name(header) in _NOT_A_READER}
+    others |= {0} if wide.looks_like_an_id(cells, 0) else set()
+    # A reader may happen to agree with nobody, in a small file, but is named like the others.
+    stems = [header.rstrip("0123456789") for header in headers]
     kept = {stem for at, stem in enumerate(stems) if at not in others}
-    column = cells.wide[position][1]
-    return stems[position] in kept and bool(stems[position] or not column.is_unique().all())
+    named_alike = (at for at in others if stems[at] in kept)
+    others -= {at for at in named_alike if stems[at] or not cells.wide[at].is_unique().all()}
+    wide.refuse_unread_cases(cells, [cells.wide[at] for at in sorted(others)])
+    wide.leave_out(cells, others)
+
+
+LAYOUT = Layout(
+    "readers",
+    [RANKINGS],
+    wide.OF_A_CASE,
+    options=["use", "split", "ordered"],
+    reshape=_reshape,
+    bears_out=wide.could_name_rows,
+    holds=["votes"],
+    has_a_row_a_case=True,
+)

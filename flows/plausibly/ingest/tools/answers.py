@@ -1,333 +1,202 @@
-"""What every tool's export comes down to: tasks, and the answers that readers gave to them."""
+"""From the tasks and answers of any tool's export to the cells of each input table."""
 
-from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any, ClassVar, NamedTuple
-
-import polars as pl
+from typing import NamedTuple
 
 from plausibly.errors import InputError
-from plausibly.ingest.cells import Cells
+from plausibly.ingest.cells import Cells, as_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.records import NESTED, as_text, value_at
-from plausibly.ingest.formats.table import SAMPLE, Table, trimmed
-from plausibly.ingest.reading import PAIR, Doubt, Reading
+from plausibly.ingest.formats.table import SAMPLE, Table
+from plausibly.ingest.reading import MisfitError, Reading
 from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS
+from plausibly.ingest.tools.export import Answer, Export, Record, Task
 from plausibly.ingest.vectors import as_vectors
-from plausibly.inputs import InputTable
 from plausibly.wording import counted, listed, quoted
 
-Record = dict[str, Any]
-Ties = Sequence[Sequence[object]]  # labels, from the best down
-_TEXTS = ("text", "content", "sentence", "body", "review", "prompt", "question", "instruction")
 
+class _LocatedTask(NamedTuple):
+    """A task, where it is, and what the paths that options name lead to in its record."""
 
-class Answer(NamedTuple):
-    """One reader's answer to one question."""
-
-    question: str
-    reader: object
-    ties: Ties
-    is_comparison: bool = False  # they were shown only these labels
-    is_vote: bool = True
-    is_gold: bool = False
-    is_aside: bool = False  # a rating or a comment, which counts only if nothing else was asked
-
-
-class Task(NamedTuple):
-    """One thing that was put to readers."""
-
-    id: object
-    text: object
-    answers: Sequence[Answer]
-    n_dropped: int = 0  # answers that were cancelled, skipped or rejected
-    # For a task of our review queue, whose id is that of something stored: the id's column.
-    reviews: str | None = None
-    round: object = None
-
-
-@dataclass
-class Export(ABC):
-    """A file that a tool wrote. `sample` has its first records."""
-
-    file: File
-    reading: Reading
-    sample: Sequence[Record]
-    notes: list[str] = field(default_factory=list)
-
-    title: ClassVar[str]
-    marks_gold: ClassVar[bool] = False  # so an answer that is not marked is never gold
-
-    @staticmethod
-    @abstractmethod
-    def may_have(headers: set[str]) -> bool:
-        """Whether a table with these headers is worth a closer look."""
-
-    @staticmethod
-    def wrote(record: Record) -> bool:
-        """Whether a record of such a table can only be this tool's."""
-        return True
-
-    @staticmethod
-    def is_plain(headers: Collection[str]) -> bool:
-        """Whether the export is also an ordinary table, in which every row counts."""
-        return False
-
-    @abstractmethod
-    def task(self, record: Record, number: int) -> Task:
-        """Read a record. They are numbered from 0."""
-
-    def rivals(self, record: Record, data: Record, *sides: str) -> list[object]:
-        """Return the names of the two things that were compared, or else of their sides."""
-        paths = [self.reading.column.get(name) for name in PAIR[:2]]
-        names = [
-            (its and value_at(record, its)) or data.get(n)
-            for its, n in zip(paths, PAIR[:2], strict=True)
-        ]
-        return names if all(names) else [*sides]
-
-
-def text_of(data: Record) -> object:
-    """Return the text among a task's fields: the one that is called so, or else the longest."""
-    texts = {
-        key: its for key, its in data.items() if isinstance(its, str) and "://" not in its[:12]
-    }
-    named = [texts[key] for name in _TEXTS for key in texts if key.lower() == name]
-    return (
-        named[0] if named else max((t for t in texts.values() if " " in t), key=len, default=None)
-    )
-
-
-def by_rank(ranked: Sequence[tuple[object, object]]) -> Ties:
-    """Group labels by their ranks. Those that have none were not ranked."""
-    places = [(label, float(text)) for label, rank in ranked if (text := as_text(rank))]
-    return [[its for its, at in places if at == rank] for rank in sorted({at for _, at in places})]
-
-
-def is_prose(values: Sequence[object]) -> bool:
-    """Whether some answers to one question were typed, and not chosen."""
-    texts = [value for value in values if isinstance(value, str)]
-    n_words = sum(len(text.split()) for text in texts)
-    return n_words > 3 * len(texts) and len({*texts}) > 0.8 * len(texts)
-
-
-def read_export(
-    tool: type[Export], table: Table, file: File, reading: Reading
-) -> tuple[Cells, Cells | None]:
-    """Return an export's rankings, its gold or its documents.
-
-    Answers about the review queue's documents are no rankings. They come second, as known labels.
-    """
-    export = tool(file, reading, [record for _, record in islice(_records(table), SAMPLE)])
-    tasks = list(_tasks(export, table))
-    _refuse_unfound(export, table, tasks)
-    tasks = [its for its in tasks if _is_kept(its.values, reading)]
-    questions = _questions(tasks, reading)
-    answers = [
-        (its, answer)
-        for its in tasks
-        for answer in its.task.answers
-        if answer.question in questions and _is_kept(_of_answer(its, answer), reading)
-    ]
-    notes = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
-    reviewed = [its for its in answers if its[0].task.reviews == "document_id"]
-    answers = [its for its in answers if its[0].task.reviews != "document_id"]
-    known, doubts = _known_labels(table, reviewed) if reading.table is not GOLD else ([], [])
-    if reading.table is DOCUMENTS:
-        others = [its for its in tasks if not its.task.reviews]
-        rows = [*_documents(others, answers, is_linked=len(questions) <= 1), *known]
-    elif reading.table is GOLD:
-        rows = _gold(export, table, answers, len(questions) > 1)
-    else:
-        rows = _rankings(answers, len(questions) > 1, reading)
-        n_dropped = sum(its.task.n_dropped for its in tasks)
-        said = f"Left out {counted(n_dropped, 'answer')}, as cancelled, skipped or rejected."
-        notes += [said] * bool(n_dropped)
-    if len(questions) > 1:
-        notes.append(
-            f"It has the questions {listed(questions)}, so its cases are called TASK/QUESTION. "
-            "--where question=NAME reads one of them."
-        )
-    cells = replace(_as_cells(table, reading.table, rows), notes=notes, doubts=doubts)
-    return cells, _as_cells(
-        table, DOCUMENTS, known
-    ) if known and reading.table is RANKINGS else None
-
-
-def _as_cells(table: Table, target: InputTable, rows: list[Record]) -> Cells:
-    names = [name for name in target.columns if any(name in row for row in rows)]
-    names = list(dict.fromkeys([*target.required, *names]))
-    texts = {
-        name: pl.Series([as_text(row.get(name)) for row in rows], dtype=pl.String) for name in names
-    }
-    counters = ["at", *["ranking"] * (target is RANKINGS)]
-    numbers = {n: pl.Series([row[n] for row in rows], dtype=pl.Int64) for n in counters}
-    frame = pl.DataFrame(numbers | texts).with_columns(trimmed(pl.col(pl.String)))
-    if (vector := target.vector) in frame.columns:
-        place = f"{table.name}, {table.counted_in}"
-        frame = frame.with_columns(as_vectors(place, str(vector), frame[str(vector)], frame["at"]))
-    return Cells(table.name, table.counted_in, frame, knows_numbers=True)
-
-
-class _Found(NamedTuple):
     at: int
     task: Task
-    values: Record  # of the paths that --column and --where name
+    values: Record  # by path
     named: Record  # by column
 
 
-def _records(table: Table) -> Iterator[tuple[int, Record]]:
-    return (pair for at, rows in table.records() for pair in zip(at, rows, strict=True))
+def read_export(tool: type[Export], table: Table, file: File, reading: Reading) -> Cells:
+    """Return an export's rankings, its gold or its documents."""
+    export = tool(file, reading, [record for _, record in islice(table.each_record(), SAMPLE)])
+    answers = _Answers(export, table)
+    cells = _FILLERS[reading.table](answers)
+    cells.notes[:0] = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
+    if answers.has_questions:
+        cells.notes.append(
+            f"It has the questions {listed(answers.questions)}, so its cases are called "
+            "TASK/QUESTION. --where question=NAME reads one of them."
+        )
+    return cells
 
 
-def _tasks(export: Export, table: Table) -> Iterator[_Found]:
-    reading = export.reading
-    paths = {*filter(None, reading.column.values()), *reading.conditions}
-    paths -= {"question", "reader_id", reading.column.get("label")} - {
-        reading.column.get("reader_id")
-    }
-    for number, (at, record) in enumerate(_records(table)):
-        try:
-            task = export.task(record, number)
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            if isinstance(error, InputError):
-                raise
+class _Answers:
+    """The tasks and answers of an export that --where keeps."""
+
+    def __init__(self, export: Export, table: Table) -> None:
+        self.export, self.table, self.reading = export, table, export.reading
+        self.conditions = self.reading.conditions
+        every = list(self._read_tasks())
+        self._refuse_unfound(every)
+        self.tasks = [found for found in every if self._is_kept(found.values)]
+        given = [(found, answer) for found in self.tasks for answer in found.task.answers]
+        is_aside = {answer.question: answer.is_aside for _, answer in given}
+        main = [question for question in is_aside if not is_aside[question]] or [*is_aside]
+        wanted = self.conditions.get("question")
+        self.questions = [question for question in is_aside if question in (wanted or main)]
+        self.has_questions = len(self.questions) > 1
+        # Answers about the review queue's documents are no rankings, but known labels.
+        self.on_cases: list[tuple[_LocatedTask, Answer]] = []
+        self.on_documents: list[tuple[_LocatedTask, Answer]] = []
+        for found, answer in given:
+            reader = found.named.get("reader_id", answer.reader)
+            if answer.question in self.questions and self._is_kept({"reader_id": reader}):
+                kept = self.on_documents if found.task.reviews == "document_id" else self.on_cases
+                kept.append((found, answer))
+
+    def rankings(self) -> Cells:
+        """Return the votes, and beside them the known labels of any reviewed documents."""
+        rows, seen = list[Record](), Counter[tuple[str | None, ...]]()
+        votes = ((found, answer) for found, answer in self.on_cases if answer.is_vote)
+        for number, (found, answer) in enumerate(votes, start=1):
+            case = self._case(found, answer)
+            reader = as_text(found.named.get("reader_id", answer.reader))
+            seen[case, reader] += 1
+            turn = as_text(found.task.round), f"({n})" if (n := seen[case, reader]) > 1 else None
+            round_ = None if reader is None else " ".join(filter(None, turn))
+            ranking: Record = {"at": found.at, "ranking": number, "round": round_}
+            ranking |= {"omitted": "unseen"} if answer.is_comparison else {}
+            ranking |= found.named | {"case_id": case, "reader_id": reader}
+            ties = answer.ties
+            ties = [[label] for tie in ties for label in tie] if self.reading.ordered else ties
+            places = [(label, rank) for rank, tie in enumerate(ties, start=1) for label in tie]
+            rows += [ranking | {"label": label, "rank": n} for label, n in places] or [ranking]
+        known, doubts = self._known_labels()
+        cells = self._cells(self.reading, rows, "ranking")
+        cells.doubts = doubts
+        cells.beside = self._cells(Reading.of(DOCUMENTS), known) if known else None
+        if n_dropped := sum(found.task.n_dropped for found in self.tasks):
+            dropped = counted(n_dropped, "answer")
+            cells.notes.append(f"Left out {dropped}, as cancelled, skipped or rejected.")
+        return cells
+
+    def gold(self) -> Cells:
+        """Return the answers that are marked as true, or if the tool has no such mark, all."""
+        answers = [(found, answer) for found, answer in self.on_cases if answer.is_gold]
+        if "reader_id" in self.conditions or not (answers or self.export.marks_gold):
+            answers = self.on_cases
+        elif not (answers or self.export.file.has_siblings):
             raise InputError(
-                f"{table.name}, {table.counted_in} {at} is not as {export.title} writes it. Export "
-                f"it again, or name its columns with --column. ({error!r})"
-            ) from None
-        values = {path: value_at(record, path) for path in paths}
-        named = {n: values.get(path) for n, path in reading.column.items() if n != "label"}
-        yield _Found(at, task, values, named)
-
-
-def _refuse_unfound(export: Export, table: Table, tasks: list[_Found]) -> None:
-    for path in tasks[0].values if tasks else ():
-        if all(its.values[path] is None for its in tasks):
-            raise InputError(
-                f"{table.name} has no column or path {quoted(path)}. It has "
-                f"{listed(table.headers, 10)}."
+                f"{self.table.name} has no annotation that is marked as ground truth. Mark some, "
+                "or take one reader's as gold with --where reader_id=NAME."
             )
-    is_unanswered = not any(its.task.answers or its.task.n_dropped for its in tasks)
-    if is_unanswered and export.reading.table is not DOCUMENTS and not export.file.has_siblings:
-        raise InputError(
-            f"{table.name} has no classification, ranking or comparison, as an export of "
-            f"{export.title} would. Spans, boxes and a model's predictions are not read."
-        )
-
-
-def _is_kept(values: Record, reading: Reading) -> bool:
-    tests = reading.conditions.items()
-    return all((as_text(values[key]) or "").strip() in its for key, its in tests if key in values)
-
-
-def _of_answer(found: _Found, answer: Answer) -> Record:
-    return {"question": answer.question, "reader_id": found.named.get("reader_id", answer.reader)}
-
-
-def _questions(tasks: list[_Found], reading: Reading) -> list[str]:
-    asked = {answer.question: answer.is_aside for its in tasks for answer in its.task.answers}
-    if wanted := reading.conditions.get("question"):
-        return [question for question in asked if question in wanted]
-    return [question for question, is_aside in asked.items() if not is_aside] or [*asked]
-
-
-def _case(found: _Found, answer: Answer, has_several: bool) -> object:
-    case = found.named.get("case_id", found.task.id)
-    is_ours = found.task.reviews and answer.question == "label"
-    is_split = has_several and case is not None and not is_ours
-    return f"{as_text(case)}/{answer.question}" if is_split else case
-
-
-def _rankings(
-    answers: list[tuple[_Found, Answer]], has_several: bool, reading: Reading
-) -> list[Record]:
-    rows, seen = [], Counter[tuple[object, ...]]()
-    for number, (found, answer) in enumerate((its for its in answers if its[1].is_vote), start=1):
-        case, reader = (
-            as_text(_case(found, answer, has_several)),
-            _of_answer(found, answer)["reader_id"],
-        )
-        seen[case, as_text(reader)] += 1
-        repeat = seen[case, as_text(reader)] if reader is not None else 1
-        round_ = [
-            as_text(found.task.round) if reader is not None else None,
-            f"({repeat})" if repeat > 1 else None,
+        rows = [
+            {"at": found.at, "case_id": self._case(found, answer), "label": label}
+            for found, answer in answers
+            for label in next(iter(answer.ties), ())
         ]
-        ranking: Record = {
-            "at": found.at,
-            "ranking": number,
-            "round": " ".join(filter(None, round_)),
-        }
-        ranking |= {"omitted": "unseen"} if answer.is_comparison else {}
-        ranking |= {name: its for name, its in found.named.items() if name not in PAIR}
-        ranking |= {"case_id": case, "reader_id": reader}
-        ties = [[its] for tie in answer.ties for its in tie] if reading.ordered else answer.ties
-        places = [{"label": its, "rank": n} for n, tie in enumerate(ties, start=1) for its in tie]
-        rows += [ranking | place for place in places or [{}]]
-    return rows
+        return self._cells(self.reading, rows)
 
+    def documents(self) -> Cells:
+        """Link each document to its task's case. Its known label is its gold, if that is one."""
+        gold, rows = defaultdict[int, set[str | None]](set), []
+        for found, answer in () if self.has_questions else self.on_cases:
+            if answer.is_gold and answer.ties:
+                gold[found.at].update(map(as_text, answer.ties[0]))
+        for at, task, _, named in (found for found in self.tasks if not found.task.reviews):
+            id_ = named.get("document_id", task.id)
+            row = {"at": at, "document_id": id_} | ({} if self.has_questions else {"case_id": id_})
+            row |= {} if task.text is None or isinstance(task.text, NESTED) else {"text": task.text}
+            row |= {"known_label": gold[at].pop()} if len(gold[at]) == 1 else {}
+            rows.append(row | named)
+        known, doubts = self._known_labels()
+        cells = self._cells(self.reading, [*rows, *known])
+        cells.doubts = doubts
+        return cells
 
-def _gold(
-    export: Export, table: Table, answers: list[tuple[_Found, Answer]], has_several: bool
-) -> list[Record]:
-    """Take the answers that are marked as true, or if the tool has no such mark, all."""
-    marked = [its for its in answers if its[1].is_gold]
-    is_picked = "reader_id" in export.reading.conditions
-    if not (marked or is_picked) and export.marks_gold:
-        if export.file.has_siblings:
-            return []
-        raise InputError(
-            f"{table.name} has no annotation that is marked as ground truth. Mark some, or take "
-            "one reader's as gold with --where reader_id=NAME."
+    def _read_tasks(self) -> Iterator[_LocatedTask]:
+        column = self.reading.column
+        of_answers = {"question", "reader_id", column.get("label")} - {column.get("reader_id")}
+        paths = {*filter(None, column.values()), *self.conditions} - of_answers
+        for number, (at, record) in enumerate(self.table.each_record()):
+            try:
+                task = self.export.task(record, number)
+            except InputError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError) as error:
+                raise InputError(
+                    f"{self.table.place(at)} is not as {self.export.title} writes it. Export it "
+                    f"again, or name its columns with --column. ({error!r})"
+                ) from None
+            values = {path: value_at(record, path) for path in paths}
+            named = {name: values.get(path) for name, path in column.items() if name != "label"}
+            yield _LocatedTask(at, task, values, named)
+
+    def _refuse_unfound(self, tasks: list[_LocatedTask]) -> None:
+        name = self.table.name
+        for path in tasks[0].values if tasks else ():
+            if all(found.values[path] is None for found in tasks):
+                headers = listed(self.table.headers, 10)
+                raise InputError(f"{name} has no column or path {quoted(path)}. It has {headers}.")
+        is_answered = any(found.task.answers or found.task.n_dropped for found in tasks)
+        needs_answers = "label" in self.reading.table.answer and not self.export.file.has_siblings
+        if needs_answers and not is_answered:
+            raise InputError(
+                f"{name} has no classification, ranking or comparison, as an export of "
+                f"{self.export.title} would. Spans, boxes and a model's predictions are not read."
+            )
+
+    def _is_kept(self, values: Record) -> bool:
+        tested = self.conditions.keys() & values
+        return all((as_text(values[key]) or "").strip() in self.conditions[key] for key in tested)
+
+    def _case(self, found: _LocatedTask, answer: Answer) -> str | None:
+        case = as_text(found.named.get("case_id", found.task.id))
+        is_review = found.task.reviews and answer.question == "label"
+        is_split = self.has_questions and case is not None and not is_review
+        return f"{case}/{answer.question}" if is_split else case
+
+    def _known_labels(self) -> tuple[list[Record], list[MisfitError]]:
+        """A reviewed document gets the one label that its readers gave, or that is marked true."""
+        by_document = defaultdict(list)
+        reviews = [(found, a) for found, a in self.on_documents if a.question == "label"]
+        for found, answer in reviews or self.on_documents:
+            if answer.ties and answer.ties[0]:
+                by_document[str(as_text(found.task.id))].append((found.at, answer))
+        rows, disputed = list[Record](), list[str]()
+        for document, given in by_document.items():
+            deciding = [a for _, a in given if a.is_gold] or [answer for _, answer in given]
+            label, *others = {as_text(label) for answer in deciding for label in answer.ties[0]}
+            if others:
+                disputed.append(document)
+            else:
+                rows.append({"at": given[0][0], "document_id": document, "known_label": label})
+        message = (
+            f"{self.table.name}: readers disagree on {counted(len(disputed), 'document')}, left "
+            f"unchanged: {listed(disputed)}. Mark the right annotation as ground truth and export "
+            "JSON, or take one reader's with --where reader_id=NAME."
         )
-    return [
-        {"at": found.at, "case_id": _case(found, answer, has_several), "label": label}
-        for found, answer in (answers if is_picked else marked or answers)
-        for label in next(iter(answer.ties), ())
-    ]
+        return rows, [MisfitError(message)] if disputed else []
+
+    def _cells(self, reading: Reading, rows: list[Record], *counters: str) -> Cells:
+        target = reading.table
+        names = [*target.required, *(n for n in target.optional if any(n in row for row in rows))]
+        values = (
+            [row["at"], *map(row.get, counters), *(as_text(row.get(name)) for name in names)]
+            for row in rows
+        )
+        frame = as_vectors(as_frame(["at", *counters, *names], values), target.vector, self.table)
+        return Cells(self.export.file, reading, self.table.counted_in, frame, knows_numbers=True)
 
 
-def _known_labels(
-    table: Table, answers: list[tuple[_Found, Answer]]
-) -> tuple[list[Record], list[Doubt]]:
-    """A reviewed document gets the one label that its readers gave, or that is marked as true."""
-    by_document: dict[str, list[tuple[int, Answer]]] = {}
-    ours = [its for its in answers if its[1].question == "label"]
-    for found, answer in ours or answers:
-        if answer.ties and answer.ties[0]:
-            by_document.setdefault(str(as_text(found.task.id)), []).append((found.at, answer))
-    rows, disputed = list[Record](), list[str]()
-    for document, given in by_document.items():
-        deciding = [its for _, its in given if its.is_gold] or [its for _, its in given]
-        labels = {as_text(label) for answer in deciding for label in answer.ties[0]}
-        if len(labels) == 1:
-            rows.append({"at": given[0][0], "document_id": document, "known_label": labels.pop()})
-        else:
-            disputed.append(document)
-    message = (
-        f"{table.name}: readers disagree on {counted(len(disputed), 'document')}, left unchanged: "
-        f"{listed(disputed)}. Mark the right annotation as ground truth and export JSON, or take "
-        "one reader's with --where reader_id=NAME."
-    )
-    return rows, [Doubt(message)] * bool(disputed)
-
-
-def _documents(
-    tasks: list[_Found], answers: list[tuple[_Found, Answer]], *, is_linked: bool
-) -> list[Record]:
-    """Each is linked to its task's case, and has a known label if it has just one as gold."""
-    known: dict[int, set[str | None]] = {}
-    for found, answer in (its for its in answers if its[1].is_gold and its[1].ties and is_linked):
-        known.setdefault(found.at, set()).update(map(as_text, answer.ties[0]))
-    rows = []
-    for at, task, _, named in tasks:
-        id_ = named.get("document_id", task.id)
-        row = {"at": at, "document_id": id_} | ({"case_id": id_} if is_linked else {})
-        row |= {} if task.text is None or isinstance(task.text, NESTED) else {"text": task.text}
-        row |= {"known_label": known[at].pop()} if len(known.get(at, ())) == 1 else {}
-        rows.append(row | named)
-    return rows
+_FILLERS = {RANKINGS: _Answers.rankings, GOLD: _Answers.gold, DOCUMENTS: _Answers.documents}

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from plausibly.ingest.formats.records import as_text, decoded
-from plausibly.ingest.layouts.lists import labels_in
-from plausibly.ingest.tools.answers import Answer, Export, Record, Task, by_rank, is_prose, text_of
+from plausibly.ingest.lists import labels_in
+from plausibly.ingest.tools.export import Answer, Export, Record, Task, by_rank, is_prose, text_of
 from plausibly.wording import quoted
 
 
@@ -24,24 +25,20 @@ class _Response(NamedTuple):
 class Argilla(Export):
     """Suggestions, drafts and discarded responses are no votes."""
 
-    title = "Argilla"
+    name, title = "argilla", "Argilla"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
         is_nested = "responses" in headers and headers & {"fields", "suggestions", "external_id"}
-        is_flat = any(its.endswith((".responses.users", "-suggestion-metadata")) for its in headers)
+        is_flat = any(h.endswith((".responses.users", "-suggestion-metadata")) for h in headers)
         return bool(is_nested or is_flat or {"annotation", "annotation_agent"} <= headers)
 
     def task(self, record: Record, number: int) -> Task:
         responses = list(_responses(record))
-        kept = [
-            its for its in responses if (its.status or "").lower() not in ("draft", "discarded")
-        ]
-        answers = [
-            answer for its in kept if its.value is not None and (answer := self._answer(its))
-        ]
+        kept = [r for r in responses if (r.status or "").lower() not in ("draft", "discarded")]
+        answers = [answer for response in kept if (answer := self._answer(response))]
         fields = decoded(record.get("fields") or record.get("inputs")) or {
-            key: its for key, its in record.items() if "suggestion" not in key and key != "metadata"
+            key: record[key] for key in record if "suggestion" not in key and key != "metadata"
         }
         id_ = next((record[k] for k in ("external_id", "id") if record.get(k) is not None), number)
         return Task(id_, text_of(fields), answers, len(responses) - len(kept))
@@ -51,12 +48,12 @@ class Argilla(Export):
         kind = self._kinds.get(question)
         match value := _items(value) if isinstance(value, dict) else value:
             case [{"value": _}, *_]:
-                ranked = [(its["value"], its.get("rank", n)) for n, its in enumerate(value, 1)]
+                ranked = [(item["value"], item.get("rank", n)) for n, item in enumerate(value, 1)]
                 return Answer(question, user, by_rank(ranked), is_comparison=True)
-            case [dict(), *_]:  # spans
+            case None | [dict(), *_]:  # no answer, or spans
                 return None
             case list() if kind == "ranking":
-                return Answer(question, user, [[its] for its in value], is_comparison=True)
+                return Answer(question, user, [[label] for label in value], is_comparison=True)
             case list():
                 return Answer(question, user, [value])
         is_aside = kind in ("text", "rating") or not isinstance(value, str)
@@ -66,19 +63,19 @@ class Argilla(Export):
     def _kinds(self) -> dict[str, str]:
         """Each question's type, from the settings that were saved beside the records.
 
-        Without them it is judged from the answers. A ranking lists the same labels every time.
+        Without them a type is judged from the answers. A ranking lists the same labels every time.
         """
         if isinstance(self.file.content, Path):
             with suppress(OSError, ValueError, LookupError, TypeError):
                 saved = self.file.content.parent / ".argilla" / "settings.json"
                 questions = json.loads(saved.read_bytes())["questions"]
-                return {its["name"]: its["settings"]["type"] for its in questions}
+                return {question["name"]: question["settings"]["type"] for question in questions}
         values = defaultdict(list)
-        for response in (its for record in self.sample for its in _responses(record)):
+        for response in chain.from_iterable(map(_responses, self.sample)):
             values[response.question].append(response.value)
-        kinds = {question: "text" for question, its in values.items() if is_prose(its)}
-        for question, its in values.items():
-            lists = [v for v in its if isinstance(v, list) and v and not isinstance(v[0], dict)]
+        kinds = {question: "text" for question, given in values.items() if is_prose(given)}
+        for question, given in values.items():
+            lists = [v for v in given if isinstance(v, list) and v and not isinstance(v[0], dict)]
             if len({frozenset(map(as_text, v)) for v in lists}) == 1 and len(lists[0]) > 1:
                 kinds[question] = "ranking"
                 self.notes.append(
@@ -91,40 +88,36 @@ def _responses(record: Record) -> Iterator[_Response]:
     match decoded(record.get("responses")):
         case dict(questions):
             for question, responses in questions.items():
-                yield from (_response(question, its) for its in _items(responses or []))
+                yield from _to_question(question, responses)
             return
-        case list(responses) if all("values" in its for its in responses):
-            for its in responses:
-                for question, given in (its["values"] or {"": {}}).items():
-                    yield _Response(
-                        question, its.get("user_id"), given.get("value"), its.get("status")
-                    )
+        case list(responses) if all("values" in response for response in responses):
+            for response in responses:
+                user, status = response.get("user_id"), response.get("status")
+                for question, given in (response["values"] or {"": {}}).items():
+                    yield _Response(question, user, given.get("value"), status)
             return
-    if record.get("annotation") is not None and "annotation_agent" in record:
-        yield _Response(
-            "label", record["annotation_agent"], record["annotation"], record.get("status")
-        )
+    if (label := record.get("annotation")) is not None and "annotation_agent" in record:
+        yield _Response("label", record["annotation_agent"], label, record.get("status"))
     for key in record:
         if key.endswith(".responses") and (values := _listed(record[key])):
-            users, statuses = (
-                _listed(record.get(f"{key}.{its}")) or [None] * len(values)
-                for its in ("users", "status")
-            )
-            for its in zip(users, values, statuses, strict=True):
-                yield _Response(key.removesuffix(".responses"), *its)
+            users = _listed(record.get(f"{key}.users")) or [None] * len(values)
+            statuses = _listed(record.get(f"{key}.status")) or [None] * len(values)
+            for user, value, status in zip(users, values, statuses, strict=True):
+                yield _Response(key.removesuffix(".responses"), user, value, status)
         elif f"{key}-suggestion" in record:
-            yield from (_response(key, its) for its in _items(decoded(record[key]) or []))
+            yield from _to_question(key, decoded(record[key]))
 
 
-def _response(question: str, response: Record) -> _Response:
-    return _Response(question, response.get("user_id"), response["value"], response.get("status"))
+def _to_question(question: str, responses: object) -> Iterator[_Response]:
+    for given in _items(responses or []):
+        yield _Response(question, given.get("user_id"), given["value"], given.get("status"))
 
 
 def _items(value: Any) -> Any:  # noqa: ANN401
     """Hugging Face datasets store a list of objects as an object of lists."""
     if not isinstance(value, dict):
         return value
-    return [dict(zip(value, its, strict=True)) for its in zip(*value.values(), strict=True)]
+    return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
 
 
 def _listed(value: object) -> Any:  # noqa: ANN401

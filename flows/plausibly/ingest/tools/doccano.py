@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from plausibly.ingest.formats.records import NESTED, decoded
-from plausibly.ingest.layouts.lists import labels_in
-from plausibly.ingest.tools.answers import Answer, Export, Record, Task
+from plausibly.ingest.lists import labels_in
+from plausibly.ingest.tools.export import Answer, Export, Record, Task
 
 _LABELS = "cats", "label", "labels"
 _QUESTION = "label"
@@ -14,7 +14,7 @@ _QUESTION = "label"
 class Doccano(Export):
     """The file's name is the reader's. An example with no label was not answered."""
 
-    title = "doccano"
+    name = title = "doccano"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
@@ -39,11 +39,11 @@ class Doccano(Export):
                 labels[annotation.get("user")].append(annotation["label"])
         value: object = next((record[key] for key in _LABELS if record.get(key) is not None), [])
         if not isinstance(value, list):
-            value = its if (its := labels_in(str(value))) is not None else str(value).split("#")
-        if chosen := [its for its in value if not isinstance(its, NESTED)]:  # the others are spans
-            labels[record.get("user") or (None if self.file.stem == "all" else self.file.stem)] += (
-                chosen
-            )
+            listed = labels_in(str(value))
+            value = str(value).split("#") if listed is None else listed
+        if chosen := [item for item in value if not isinstance(item, NESTED)]:  # others are spans
+            member = None if self.file.stem == "all" else self.file.stem
+            labels[record.get("user") or member] += chosen
         is_final = not self.file.has_siblings and len(labels) == 1 and "user" not in record
-        answers = [Answer(_QUESTION, user, [its], is_gold=is_final) for user, its in labels.items()]
+        answers = [Answer(_QUESTION, user, [tie], is_gold=is_final) for user, tie in labels.items()]
         return Task(record["id"], record.get("text", record.get("data")), answers)

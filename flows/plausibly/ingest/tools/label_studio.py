@@ -4,23 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from plausibly.errors import InputError
 from plausibly.ingest.formats.records import as_text, decoded
-from plausibly.ingest.tools.answers import Answer, Export, Record, Task, is_prose, text_of
+from plausibly.ingest.tools.export import Answer, Export, Record, Task, is_prose, text_of
 from plausibly.wording import listed
 
 # What the flat forms add to a task's data and answers.
-_BOOKKEEPING = {
-    "id",
-    "annotator",
-    "annotation_id",
-    "created_at",
-    "updated_at",
-    "lead_time",
-    "agreement",
-}
+_BOOKKEEPING = {"id", "annotator", "annotation_id", "lead_time", "agreement"}
+_BOOKKEEPING |= {"created_at", "updated_at"}
 # What a task has that `export --format label-studio` wrote, beside one of the ids.
 _OF_OUR_QUEUE = {"reason", "priority"}
 _IDS = "case_id", "document_id"
@@ -31,25 +25,20 @@ _USUAL_NAMES = ("label", "labels", "choice", "choices", "sentiment", "class", "c
 class LabelStudio(Export):
     """Predictions, drafts, and annotations that were cancelled or rejected are no votes."""
 
-    title = "Label Studio"
+    name, title = "label-studio", "Label Studio"
     marks_gold = True
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
-        return any(
-            its <= headers
-            for its in (
-                *({"data", "annotations"}, {"data", "completions"}),
-                *({"annotator", "annotation_id", "lead_time"}, {"task", "result", "completed_by"}),
-            )
-        )
+        is_nested = "data" in headers and bool(headers & {"annotations", "completions"})
+        is_flat = headers >= {"annotator", "annotation_id", "lead_time"}
+        return is_nested or is_flat or headers >= {"task", "result", "completed_by"}
 
     @staticmethod
     def wrote(record: Record) -> bool:
         annotations = record.get("annotations") or record.get("completions") or []
-        is_nested = isinstance(record.get("data"), dict) and isinstance(annotations, list)
-        if is_nested:
-            return all(isinstance(its, dict) and "result" in its for its in annotations)
+        if isinstance(record.get("data"), dict) and isinstance(annotations, list):
+            return all(isinstance(item, dict) and "result" in item for item in annotations)
         return "annotation_id" in record or isinstance(record.get("task"), dict)
 
     @staticmethod
@@ -63,12 +52,10 @@ class LabelStudio(Export):
             return self._flat(record)
         data, answers = record["data"], []
         annotations = record.get("annotations") or record.get("completions") or []
-        kept = [its for its in annotations if not _is_withdrawn(its)]
+        kept = [annotation for annotation in annotations if not _is_withdrawn(annotation)]
         for annotation in kept:
-            reader, is_gold = (
-                _name(annotation.get("completed_by")),
-                bool(annotation.get("ground_truth")),
-            )
+            reader = _name(annotation.get("completed_by"))
+            is_gold = bool(annotation.get("ground_truth"))
             for result in annotation.get("result") or ():
                 question = str(result.get("from_name"))
                 found = self._answers(question, reader, result.get("value"), record, data)
@@ -76,15 +63,13 @@ class LabelStudio(Export):
         return _task(record, data, answers, len(annotations) - len(kept))
 
     def _flat(self, record: Record) -> Task:
-        data = {
-            key: its for key, its in record.items() if key not in {*self._questions, *_BOOKKEEPING}
-        }
+        data = {key: record[key] for key in record if key not in {*self._questions, *_BOOKKEEPING}}
         reader, answers = _name(record.get("annotator")), list[Answer]()
         for question in self._questions:
             value = decoded(record.get(question))
-            for its in value if isinstance(value, list) else [value] * (value not in (None, "")):
-                its = its if isinstance(its, dict) else {"choices": [its]}
-                answers += self._answers(question, reader, its, record, data)
+            for item in value if isinstance(value, list) else [value] * (value not in (None, "")):
+                result = item if isinstance(item, dict) else {"choices": [item]}
+                answers += self._answers(question, reader, result, record, data)
         return _task(record, data, answers, int(reader is not None and not answers))
 
     @cached_property
@@ -93,15 +78,11 @@ class LabelStudio(Export):
         if named := self.reading.column.get("label"):
             return [named]
         headers = {key for record in self.sample for key in record}
-        if _is_of_our_queue(headers) and headers <= {
-            *_OF_OUR_QUEUE,
-            *_IDS,
-            *_BOOKKEEPING,
-            "text",
-            "round",
-            "label",
-        }:
+        others = headers - {*_OF_OUR_QUEUE, *_IDS, *_BOOKKEEPING}
+        if _is_of_our_queue(headers) and others <= {"text", "round", "label"}:
             return ["label"]
+        if wanted := self.reading.conditions.get("question"):
+            return wanted
         values: dict[str, dict[object, set[str | None]]] = defaultdict(lambda: defaultdict(set))
         typed = set()
         for record in self.sample:
@@ -110,18 +91,14 @@ class LabelStudio(Export):
                 first = value[0] if isinstance(value, list) and value else value
                 typed |= {key} if isinstance(first, dict) and first.keys() <= _KINDS else set()
                 values[key][as_text(record.get("id"))].add(as_text(value))
-        texts = {key: [v for its in tasks.values() for v in its] for key, tasks in values.items()}
+        texts = {key: [*chain.from_iterable(tasks.values())] for key, tasks in values.items()}
         chosen = [key for key in values if key in typed or not is_prose(texts[key])]
         varying = [key for key in chosen if key in typed or len(texts[key]) > len(values[key])]
-        if wanted := self.reading.conditions.get("question"):
-            return wanted
         if found := varying or [key for key in chosen if key.lower() in _USUAL_NAMES]:
             return found
-        if (
-            len(found := [key for key in chosen if not any("/" in (v or "") for v in texts[key])])
-            == 1
-        ):
-            return found
+        no_paths = [key for key in chosen if not any("/" in (text or "") for text in texts[key])]
+        if len(no_paths) == 1:
+            return no_paths
         raise InputError(
             f"{self.file.name} doesn't say which of {listed([*values])} holds the answers. Name it "
             "with --where question=HEADER, or export the project as JSON."
@@ -134,7 +111,7 @@ class LabelStudio(Export):
             return
         match value:
             case {"choices": list(labels)}:
-                paths = ["/".join(its) if isinstance(its, list) else its for its in labels]
+                paths = ["/".join(label) if isinstance(label, list) else label for label in labels]
                 yield Answer(question, reader, [paths])
             case {"taxonomy": list(paths)}:
                 yield Answer(question, reader, [["/".join(path) for path in paths]])
@@ -145,13 +122,13 @@ class LabelStudio(Export):
                 ties = [[left], [right]] if side == "left" else [[right], [left]]
                 yield Answer(question, reader, ties, is_comparison=True)
             case {"ranker": list(order)}:
-                yield Answer(question, reader, [[its] for its in order], is_comparison=True)
+                yield Answer(question, reader, [[id_] for id_ in order], is_comparison=True)
             case {"ranker": dict(buckets)}:
                 # Buckets have no order among them. What stayed in the list is under "_".
                 for name, order in buckets.items():
-                    its = question if name == question else f"{question}/{name}"
+                    asked = question if name == question else f"{question}/{name}"
                     if name != "_":
-                        yield Answer(its, reader, [[id_] for id_ in order], len(buckets) == 1)
+                        yield Answer(asked, reader, [[id_] for id_ in order], len(buckets) == 1)
 
 
 def _is_of_our_queue(fields: Collection[str]) -> bool:
@@ -162,10 +139,10 @@ def _task(record: Record, data: Record, answers: list[Answer], n_dropped: int) -
     """A flat export has both ids' columns, and leaves blank the one that a task lacks."""
     key = next((key for key in _IDS if data.get(key) not in (None, "")), None)
     task = Task(data[key] if key else record.get("id"), text_of(data), answers, n_dropped)
-    return task._replace(reviews=key, round=data.get("round")) if _is_ours(data) else task
+    return task._replace(reviews=key, round=data.get("round")) if _is_review(data) else task
 
 
-def _is_ours(data: Record) -> bool:
+def _is_review(data: Record) -> bool:
     """Tickets have reasons and priorities too, but ours are sentences and places in a queue."""
     forms = {"round": r"review \d+", "reason": r"(?s).+\.", "priority": r"\d+(\.0)?"}
     fits = {key for key, form in forms.items() if re.fullmatch(form, as_text(data.get(key)) or "")}
@@ -177,7 +154,7 @@ def _name(user: Any) -> object:  # noqa: ANN401
 
 
 def _is_withdrawn(annotation: Record) -> bool:
-    reviews = sorted(annotation.get("reviews") or (), key=lambda its: its.get("created_at") or "")
+    reviews = sorted(annotation.get("reviews") or (), key=lambda r: r.get("created_at") or "")
     action = annotation.get("last_action")
     is_rejected = action == "rejected" or (
         not action and any(r.get("accepted") is False for r in reviews[-1:])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from plausibly.ingest.formats.records import as_text, decoded
-from plausibly.ingest.tools.answers import Answer, Export, Record, Task, Ties, text_of
+from plausibly.ingest.tools.export import Answer, Export, Record, Task, Ties, text_of
 
 _QUESTION = "label"
 
@@ -13,7 +13,7 @@ _QUESTION = "label"
 class Prodigy(Export):
     """Only an accepted answer is a vote, but in a comparison, where rejecting picks the other."""
 
-    title = "Prodigy"
+    name, title = "prodigy", "Prodigy"
     # The labels that each reader has accepted for an input, one at a time. They tie.
     _accepted: dict[object, list[object]] = field(default_factory=dict)
 
@@ -29,9 +29,8 @@ class Prodigy(Export):
     def task(self, record: Record, number: int) -> Task:
         if (answer := record.get("answer")) not in (None, "", "accept", "reject", "ignore"):
             raise ValueError(f"the answer is {answer!r}, and not accept, reject or ignore")
-        text = (
-            record.get("text") or text_of(decoded(record.get("input")) or {}) or record.get("html")
-        )
+        text = record.get("text") or text_of(decoded(record.get("input")) or {})
+        text = text or record.get("html")
         keys = "case_id", "_input_hash", "id", "text", "image"
         id_ = next((record[key] for key in keys if record.get(key) is not None), number)
         if not (versions := decoded(record.get("versions"))):
@@ -39,8 +38,8 @@ class Prodigy(Export):
             reader = next(filter(None, map(record.get, names)), None)
             return Task(id_, text, *self._votes(id_, record, [reader]))
         # A review holds each session's answer, and the one that was settled on.
-        found = [self._votes(id_, its, its.get("sessions") or [None]) for its in versions]
-        answers = [answer for its, _ in found for answer in its]
+        found = [self._votes(id_, given, given.get("sessions") or [None]) for given in versions]
+        answers = [answer for votes, _ in found for answer in votes]
         if ties := self._ties(record):
             answers.append(Answer(_QUESTION, None, ties, is_vote=False, is_gold=True))
         return Task(id_, text, answers, sum(n for _, n in found))
@@ -58,9 +57,8 @@ class Prodigy(Export):
             elif key in self._accepted:
                 self._accepted[key] += ties[0]
             else:
-                answers.append(
-                    Answer(_QUESTION, reader, [self._accepted.setdefault(key, [*ties[0]])])
-                )
+                self._accepted[key] = [*ties[0]]
+                answers.append(Answer(_QUESTION, reader, [self._accepted[key]]))
         return answers, 0
 
     def _ties(self, record: Record) -> Ties | None:
@@ -68,22 +66,22 @@ class Prodigy(Export):
         if isinstance(chosen, dict) and answer in ("accept", "reject"):
             mapping = decoded(record.get("mapping")) or {}
             names = mapping | {side: name for name, side in mapping.items()}
-            one, other = self.rivals(
-                record, record, *(names.get(s, s) for s in ("accept", "reject"))
-            )
-            return [[one], [other]] if answer == "accept" else [[other], [one]]
+            sides = (names.get(side, side) for side in ("accept", "reject"))
+            ties = [[rival] for rival in self.rivals(record, record, *sides)]
+            return ties if answer == "accept" else ties[::-1]
         if answer != "accept":
             return None
         if isinstance(chosen, list):
-            others = [its for its in _options(record) if its not in chosen]
+            others = [option for option in _options(record) if option not in chosen]
             return [chosen, others] if chosen and self._shows_only_some else [chosen]
         return [[record["label"]]] if record.get("label") is not None else None
 
     @cached_property
     def _shows_only_some(self) -> bool:
         """Whether the options differ from task to task, as the contestants of a tournament do."""
-        return len({frozenset(map(as_text, its)) for r in self.sample if (its := _options(r))}) > 1
+        shown = filter(None, map(_options, self.sample))
+        return len({frozenset(map(as_text, options)) for options in shown}) > 1
 
 
 def _options(record: Record) -> list[object]:
-    return [its["id"] for its in decoded(record.get("options")) or () if isinstance(its, dict)]
+    return [item["id"] for item in decoded(record.get("options")) or () if isinstance(item, dict)]

@@ -4,14 +4,20 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import Any
 
-from plausibly.ingest.formats.records import NESTED, as_text, decoded
-from plausibly.ingest.reading import Reading
-from plausibly.ingest.tables import RANKINGS
-from plausibly.ingest.tools.answers import Answer, Export, Record, Task, Ties, by_rank, is_prose
-
-Named = TypeVar("Named", bound=PurePath)
+from plausibly.ingest.formats.records import NESTED, as_text, decoded, is_flat
+from plausibly.ingest.tools.export import (
+    Answer,
+    AnyPath,
+    Export,
+    Record,
+    Task,
+    Ties,
+    by_rank,
+    is_prose,
+)
+from plausibly.inputs import InputTable
 
 _RESPONSES = "worker-response"
 _MANIFEST = PurePath("manifests", "output", "output.manifest")
@@ -20,47 +26,49 @@ _MANIFEST = PurePath("manifests", "output", "output.manifest")
 class SageMaker(Export):
     """What automated labelling chose, and an object whose task failed, are no votes."""
 
-    title = "SageMaker Ground Truth"
+    name, title = "sagemaker", "SageMaker Ground Truth"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
-        is_labelled = headers & {"source", "source-ref"} and any(
-            h.endswith("-metadata") for h in headers
-        )
+        has_job = any(header.endswith("-metadata") for header in headers)
+        is_labelled = has_job and headers & {"source", "source-ref"}
         return bool(is_labelled or headers & {"answers", "humanAnswers", "datasetObjectId"})
 
     @staticmethod
     def wrote(record: Record) -> bool:
         text = json.dumps(record, default=str)
-        return any(
-            f'"{its}"' in text for its in ("human-annotated", "answerContent", "annotationData")
-        )
+        return any(f'"{k}"' in text for k in ("human-annotated", "answerContent", "annotationData"))
+
+    @staticmethod
+    def pick_files(paths: list[AnyPath], table: InputTable) -> list[AnyPath]:
+        """A job's folder holds each label several times over, and only responses name readers."""
+        responses = [path for path in paths if _RESPONSES in path.parts]
+        manifests = [path for path in paths if path.match(str(_MANIFEST))]
+        return (responses if "reader_id" in table.unit else manifests) or manifests or paths
 
     def task(self, record: Record, number: int) -> Task:
         if "datasetObjectId" in record:  # as it is sent to be consolidated
             given = [
-                (its.get("workerId"), decoded(its["annotationData"]["content"]))
-                for its in record["annotations"]
+                (annotation.get("workerId"), decoded(annotation["annotationData"]["content"]))
+                for annotation in record["annotations"]
             ]
             thing = record.get("dataObject") or {}
             id_ = thing.get("s3Uri") or self._object(record["datasetObjectId"])
             return Task(id_, thing.get("content"), [*_answers(given)])
         if (responses := record.get("answers", record.get("humanAnswers"))) is not None:
-            given = [(its.get("workerId"), its["answerContent"]) for its in responses]
-            folder = PurePath(self.file.origin).parent.name
-            is_of_job = _RESPONSES in PurePath(self.file.origin).parts or folder.isdigit()
-            id_ = record.get("humanLoopName") or (
-                self._object(folder) if is_of_job else self.file.stem
-            )
-            return Task(id_, None, [*_answers(given)])
+            given = [(answer.get("workerId"), answer["answerContent"]) for answer in responses]
+            path = PurePath(self.file.origin)
+            is_of_job = _RESPONSES in path.parts or path.parent.name.isdigit()
+            id_ = self._object(path.parent.name) if is_of_job else self.file.stem
+            return Task(record.get("humanLoopName") or id_, None, [*_answers(given)])
         jobs = _jobs(record)
+        by_people = [name for name, job in jobs.items() if job.get("human-annotated") == "yes"]
         answers = [
             Answer(name, None, [labels], is_gold=True)
-            for name, its in jobs.items()
-            if its.get("human-annotated") == "yes"
-            and (labels := _consolidated(record.get(name), its))
+            for name in by_people
+            if (labels := _consolidated(record.get(name), jobs[name]))
         ]
-        n_dropped = sum(its.get("human-annotated") != "yes" for its in jobs.values())
+        n_dropped = len(jobs) - len(by_people)
         return Task(_id(record, number, self._job), record.get("source"), answers, n_dropped)
 
     @cached_property
@@ -76,24 +84,16 @@ class SageMaker(Export):
         return line
 
 
-def of_a_job(paths: list[Named], reading: Reading) -> list[Named]:
-    """A job's folder holds each label several times over. Return the files that hold it best."""
-    responses = [path for path in paths if _RESPONSES in path.parts]
-    manifests = [path for path in paths if path.match(str(_MANIFEST))]
-    return (responses if reading.table is RANKINGS else manifests) or manifests or paths
-
-
 def _jobs(record: Record) -> dict[str, Record]:
-    found = {
-        key.removesuffix("-metadata"): decoded(record[key])
-        for key in record
-        if key.endswith("-metadata")
+    return {
+        key.removesuffix("-metadata"): job
+        for key, value in record.items()
+        if key.endswith("-metadata") and isinstance(job := decoded(value), dict)
     }
-    return {name: its for name, its in found.items() if isinstance(its, dict)}
 
 
 def _job_of(records: Sequence[Record]) -> str:
-    names = (its.get("job-name") for record in records for its in _jobs(record).values())
+    names = (job.get("job-name") for record in records for job in _jobs(record).values())
     return str(next(filter(None, names), "")).rpartition("/")[2]
 
 
@@ -112,7 +112,7 @@ def _consolidated(value: object, metadata: Record) -> list[object]:
     if "class-name" in metadata:
         return [metadata["class-name"]]
     if "multilabel" in metadata.get("type", ""):
-        return [metadata["class-map"][str(its)] for its in decoded(value)]
+        return [metadata["class-map"][str(number)] for number in decoded(value)]
     is_custom = metadata.get("type") == "groundtruth/custom" and not isinstance(value, NESTED)
     return [value] if is_custom and value is not None else []
 
@@ -121,9 +121,8 @@ def _answers(given: list[tuple[object, Record]]) -> Iterator[Answer]:
     for worker, content in given:
         for question, value in content.items():
             if (ties := _ties(value)) is not None:
-                is_aside = not isinstance(value, NESTED) and (
-                    is_prose([value]) or "comment" in question
-                )
+                is_typed = is_prose([value]) or "comment" in question
+                is_aside = is_typed and not isinstance(value, NESTED)
                 yield Answer(question, worker, ties, len(ties) > 1, is_aside=is_aside)
 
 
@@ -132,12 +131,10 @@ def _ties(value: Any) -> Ties | None:  # noqa: ANN401
     match value := decoded(value):
         case {"label": label}:
             return [[label]]
-        case {"labels": list(labels)} | list(labels) if not any(
-            isinstance(v, NESTED) for v in labels
-        ):
+        case {"labels": list(labels)} | list(labels) if is_flat(labels):
             return [labels]
-        case dict() if all(isinstance(its, bool) for its in value.values()):
+        case dict() if all(isinstance(mark, bool) for mark in value.values()):
             return [[label for label, is_chosen in value.items() if is_chosen]]
-        case dict() if all((as_text(its) or "").isdigit() for its in value.values()):
+        case dict() if all((as_text(rank) or "").isdigit() for rank in value.values()):
             return by_rank([*value.items()])
     return None if isinstance(value, NESTED) or value is None else [[value]]

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import polars as pl
 
-from plausibly.ingest.formats.records import NESTED, as_text, decoded
+from plausibly.ingest.formats.records import as_text, decoded, is_flat
 from plausibly.ingest.reading import Reading
 
 _SEPARATORS = ";|#>,"
@@ -23,7 +23,7 @@ def labels_in(text: str) -> list[str] | None:
             value = ast.literal_eval(text.replace("' '", "', '"))  # NumPy writes no commas
     if isinstance(value, dict) and value.keys() == {"choices"}:
         value = value["choices"]
-    if not isinstance(value, list) or any(isinstance(item, NESTED) for item in value):
+    if not isinstance(value, list) or not is_flat(value):
         return None
     return [as_text(item) or "" for item in value]
 
@@ -61,16 +61,14 @@ def find_separator(texts: Collection[str]) -> tuple[str, bool] | None:
     its parts must.
     """
     for mark in _SEPARATORS:
-        lists = [tuple(p for its in text.split(mark) if (p := its.strip())) for text in texts]
+        lists = [tuple(filter(None, map(str.strip, text.split(mark)))) for text in texts]
         joined = [parts for parts in dict.fromkeys(lists) if len(parts) > 1]
         cells = Counter(part for parts in dict.fromkeys(lists) for part in set(parts))
         test = all if mark == "," else any
         n_shared = sum(test(cells[part] > 1 for part in parts) for parts in joined)
         is_shuffled = len({frozenset(parts) for parts in joined}) < len(joined)
         # Levels of a hierarchy, as in "cards > lost", never stand alone or swap places.
-        are_labels = is_shuffled or any(
-            (part,) in lists for its in joined[:100] for part in its[1:]
-        )
-        if joined and 2 * n_shared > len(joined) and (are_labels or mark in ";#"):
+        stands_alone = any((part,) in lists for parts in joined[:100] for part in parts[1:])
+        if joined and 2 * n_shared > len(joined) and (is_shuffled or stands_alone or mark in ";#"):
             return mark, is_shuffled and all(len(parts) > 1 for parts in lists if parts)
     return None

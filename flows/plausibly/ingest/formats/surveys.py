@@ -13,8 +13,8 @@ from plausibly.ingest.reading import MisfitError, Reading
 
 
 def read_survey_headers(table: Table, reading: Reading) -> Table:
-    """Take them off the rows, and title each column of a grid "The question [label]"."""
-    if not (reading.is_wide or reading.column or called("ResponseId", table.headers)):
+    """Take further headers off the rows, and title each column of a grid "The question [label]"."""
+    if not (reading.layout.is_wide or reading.column or called("ResponseId", table.headers)):
         return table
     rows = list(zip(*(column.head(3).fill_null("") for column in table.sample), strict=True))
     # Qualtrics follows its header with each question's text, and in CSV then its ImportId.
@@ -31,7 +31,7 @@ def read_survey_headers(table: Table, reading: Reading) -> Table:
         )
     if extra:
         titles, under = _of_qualtrics(table, rows[0], reading), extra[-1]
-    elif rows and reading.has_labels_in_header and not reading.skip_rows:
+    elif rows and reading.layout.has_labels_in_header and not reading.skip_rows:
         titles = _of_spanning_questions(table, rows[0], reading)
         under = int(bool(titles))
     else:
@@ -45,15 +45,15 @@ def read_survey_headers(table: Table, reading: Reading) -> Table:
 def _of_qualtrics(table: Table, texts: tuple[str, ...], reading: Reading) -> dict[int, str]:
     """The columns Q1_1, Q1_2 are one question, and their texts end in " - label"."""
     titles = {at: "" for at, header in enumerate(table.headers) if header.endswith("_TEXT")}
-    if not reading.has_labels_in_header:
+    if not reading.layout.has_labels_in_header:
         return titles
     questions = defaultdict(list)
     for at, header in enumerate(table.headers):
         if at not in titles and " - " in texts[at]:
             questions[re.sub(r"_\d+$", "", header)].append(at)
     starts = {
-        name: os.path.commonprefix([texts[at] for at in its]).rpartition(" - ")[0]  # noqa: RUF071
-        for name, its in questions.items()
+        name: os.path.commonprefix([texts[at] for at in places]).rpartition(" - ")[0]  # noqa: RUF071
+        for name, places in questions.items()
     }
     for name, positions in questions.items():
         is_distinct = starts[name] and [*starts.values()].count(starts[name]) == 1
@@ -71,7 +71,7 @@ def _of_spanning_questions(table: Table, row: tuple[str, ...], reading: Reading)
     if row[0] or not (is_text and all(is_text)):
         return {}
     questions = pl.Series([*table.headers]).replace("", None).forward_fill().fill_null("")
-    spanning = {its for its, header in zip(questions, table.headers, strict=True) if not header}
+    spanning = {questions[at] for at, header in enumerate(table.headers) if not header}
     return {
         at: _title(question, text) if question in spanning else ""
         for at, (question, text) in enumerate(zip(questions, row, strict=True))
