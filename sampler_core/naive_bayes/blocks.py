@@ -1,80 +1,92 @@
 """A corpus in blocks of documents that are sampled together, as flat arrays of a few sizes."""
 
-from typing import NamedTuple
+from typing import Any
 
+import jax
 import numpy as np
-from jax import Array
+from numpy.typing import ArrayLike
 
-from sampler_core.axes import Int, Real
-from sampler_core.mcmc.padding import padded_length
-from sampler_core.naive_bayes.corpus import Corpus
+from sampler_core.axes import Float, Real
+from sampler_core.mcmc.padding import pad, padded_length
+from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError
+from sampler_core.naive_bayes.hyperparameters import Hyperparameters
+from sampler_core.naive_bayes.kernel import GIBBS, Evidence, Tiles
+from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
 
 # A tile holds this many words of each document in its block.
 TILE_DEPTH = 4
 
 
-class Tiles(NamedTuple):
-    """The words. A block has as many tiles as its longest document needs. Padding has count 0."""
+class BlockedCorpus:
+    """A corpus, laid out once on the device for all chains. Those of like length share a block."""
 
-    words: Int[Array, "tile depth lane"]
-    counts: Int[Array, "tile depth lane"]
-    tile_block: Int[Array, "tile"]
-    first_tile: Int[Array, "block+1"]
-    lengths: Int[Array, "block lane"]
-    n_blocks: Int[Array, ""]  # those in use
-    reach: Int[Array, "deepest"]  # 0, 1, 2 and so on, for as many tiles as any block has
+    def __init__(
+        self,
+        corpus: Corpus,
+        block_size: int,
+        directions: Float[np.ndarray, "document axis"],
+        device: jax.Device | None = None,
+    ) -> None:
+        self.corpus, self.device, distinct = corpus, device, corpus.distinct_words
+        self.kernel = GIBBS[bool(corpus.counts.max(initial=1) == 1)]
+        # Longest first: they say the most, and start the classes off best. A fixed shuffle among
+        # equals parts near-duplicates, which tend to be neighbours.
+        order = np.lexsort((np.random.default_rng(0).permutation(len(distinct)), -distinct))
+        self.places = block, lane = np.divmod(np.argsort(order), block_size)
+        n_tiles = -(-distinct[order[::block_size]] // TILE_DEPTH)
+        self.shape = _padded_length(len(n_tiles)), block_size
+        first_tile = np.cumsum([0, *pad(n_tiles, self.shape[0])], dtype=np.int32)
+        tile_block = pad(np.arange(len(n_tiles)).repeat(n_tiles), _padded_length(n_tiles.sum()))
 
-    def of_block(
-        self, block: Int[Array, ""]
-    ) -> tuple[Int[Array, "deepest depth lane"], Int[Array, "deepest depth lane"]]:
-        """Return a block's words and counts, padded to the same length for every block."""
-        tiles = self.first_tile[block] + self.reach
-        is_own = (tiles < self.first_tile[block + 1])[:, None, None]
-        words, counts = (its.at[tiles].get(mode="clip") for its in (self.words, self.counts))
-        return words, counts * is_own
+        place = np.arange(len(corpus.words)) - (np.cumsum(distinct) - distinct)[corpus.documents]
+        tile, depth = np.divmod(place, TILE_DEPTH)
+        cells = first_tile[block[corpus.documents]] + tile, depth, lane[corpus.documents]
+        words, counts = np.zeros((2, len(tile_block), TILE_DEPTH, block_size), np.int32)
+        words[cells], counts[cells] = corpus.words, corpus.counts
+        lengths = self._spread(corpus.matrix().sum(axis=1))
+        reach = np.arange(padded_length(n_tiles.max(), 1), dtype=np.int32)
+        arrays = words, counts, tile_block, first_tile, lengths, np.int32(len(n_tiles)), reach
+        self.tiles = Tiles(*jax.device_put(arrays, device))
+        self.has_direction = directions.any(axis=1)
+        self.directions = jax.device_put(self._spread(directions), device)
+
+    def evidence(
+        self, labels: GivenLabels, priors: Hyperparameters, warmup: int, is_gone: ArrayLike = False
+    ) -> Evidence:
+        """Return the kernel's data. No document may join a class that `is_gone`."""
+        if float(self.corpus.counts.sum()) * priors.known_weight > MAX_WORDS:
+            raise CorpusTooLargeError(f"they count more than {MAX_WORDS:,} words")
+        rows = np.zeros(self.corpus.n_documents, int)
+        rows[labels.linked] = np.arange(len(labels.linked)) + 1
+        own_priors = np.insert(labels.own_priors, 0, 1, axis=0)
+        word_prior = priors.word_priors(self.corpus)[:, None]
+        class_prior = np.full(own_priors.shape[1], priors.class_prior, np.float32)
+        arrays = {
+            "known": self._spread(labels.known, NO_LABEL),
+            "weights": self._spread(labels.weights(priors.known_weight)),
+            "prior_rows": self._spread(rows),
+            "follows_shares": self._spread((rows == 0).astype(int)),
+            "own_priors": pad(own_priors, _padded_length(len(own_priors)), 1),
+            "class_prior": np.where(is_gone, 0, class_prior),
+            "word_prior": pad(word_prior, _padded_length(len(word_prior)), 1),
+            "word_prior_total": word_prior.sum(axis=0).astype(np.float32),
+            "directions": self.directions
+            if priors.concentration
+            else np.zeros((*self.shape, 0), "f"),
+            "concentration": np.float32(priors.concentration),
+            "word_weight": np.float32(priors.word_weight),
+            "warmup": np.int32(warmup),
+        }
+        return Evidence(self.tiles, **jax.device_put(arrays, self.device))
+
+    def _spread(self, values: Real[np.ndarray, "document *axis"], filling: int = 0) -> Any:  # noqa: ANN401
+        """Put each document's values in its block and lane."""
+        spread = pad(values[:0], self.shape[0] * self.shape[1], filling)
+        spread = spread.reshape(*self.shape, *values.shape[1:])
+        spread[self.places] = values
+        return spread
 
 
-class Layout(NamedTuple):
-    """Each document's block, and its lane within the block."""
-
-    blocks: Int[np.ndarray, "document"]
-    lanes: Int[np.ndarray, "document"]
-    shape: tuple[int, int]
-
-    def spread(
-        self, values: Real[np.ndarray, "document"], padding: int
-    ) -> Int[np.ndarray, "block lane"]:
-        """Put each document's value in its place."""
-        laid_out = np.full(self.shape, padding, np.int32)
-        laid_out[self.blocks, self.lanes] = values
-        return laid_out
-
-
-def lay_out(corpus: Corpus, block_size: int) -> tuple[dict[str, Int[np.ndarray, "..."]], Layout]:
-    """Return the arrays of `Tiles`, and the layout. Documents of like length share a block."""
-    distinct = corpus.distinct_words
-    # Longest first: they say the most, and start the classes off best. A fixed shuffle among
-    # equals parts near-duplicates, which tend to be neighbours.
-    shuffled = np.random.default_rng(0).permutation(corpus.n_documents)
-    order = np.lexsort((shuffled, -distinct))
-    blocks, lanes = np.divmod(np.argsort(order), block_size)
-    n_blocks = -(-corpus.n_documents // block_size)
-    layout = Layout(blocks, lanes, (padded_length(n_blocks, 16, 8), block_size))
-
-    tiles_of_block = np.zeros(layout.shape[0], int)
-    tiles_of_block[:n_blocks] = -(-distinct[order[::block_size]] // TILE_DEPTH)
-    first_tile = np.cumsum([0, *tiles_of_block])
-    tile_block = np.zeros(padded_length(first_tile[-1], 16, 8), int)
-    tile_block[: first_tile[-1]] = np.repeat(np.arange(len(tiles_of_block)), tiles_of_block)
-
-    place = np.arange(len(corpus.words)) - (np.cumsum(distinct) - distinct)[corpus.documents]
-    tile, depth = np.divmod(place, TILE_DEPTH)
-    cells = first_tile[blocks[corpus.documents]] + tile, depth, lanes[corpus.documents]
-    words, counts = np.zeros((2, len(tile_block), TILE_DEPTH, block_size), np.int32)
-    words[cells], counts[cells] = corpus.words, corpus.counts
-    lengths = np.bincount(corpus.documents, corpus.counts, corpus.n_documents)
-    reach = np.arange(padded_length(tiles_of_block.max(), 1))
-    arrays = (words, counts, tile_block, first_tile, layout.spread(lengths, 0), n_blocks, reach)
-    return {
-        name: np.asarray(a, np.int32) for name, a in zip(Tiles._fields, arrays, strict=True)
-    }, layout
+def _padded_length(n: int) -> int:
+    """Add at most an eighth, so that a growing corpus is seldom compiled again."""
+    return padded_length(n, 16, 8)

@@ -1,20 +1,22 @@
 """What the chains learned, fixed so that it can label further documents one by one."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import scipy
+from numpy.typing import ArrayLike
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
 from sampler_core.naive_bayes.corpus import Corpus
 from sampler_core.naive_bayes.embeddings import Space, unit
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
-from sampler_core.naive_bayes.model import Labels
+from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
 
 _MOST_HELD_OUT = 2000
 _POWERS = np.geomspace(0.02, 2, 21)
-_CELLS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
@@ -36,34 +38,39 @@ class Classifier:
 
     def as_arrays(self) -> dict[str, Any]:
         """Return what `from_arrays` takes. Warehouses hold these, so no name may change."""
-        plain = {its.name: getattr(self, its.name) for its in fields(self)[:-2]}
-        return plain | {
-            name: its
-            for part in (self.curve, self.space)
-            if part
-            for name, its in part._asdict().items()
-        }
+        arrays = dict(vars(self))
+        for part in filter(None, [arrays.pop("curve"), arrays.pop("space")]):
+            arrays |= part._asdict()
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> Self:
-        """Put one together again."""
-        values = {name: its.item() if its.ndim == 0 else its for name, its in arrays.items()}
+        """Put a classifier together again."""
+        values = {name: array if array.ndim else array.item() for name, array in arrays.items()}
         for name, kind in ("curve", Curve), ("space", Space):
             if kind._fields[0] in values:
                 values[name] = kind(*map(values.pop, kind._fields))
         return cls(**values)
 
     def classify(
-        self, corpus: Corpus, labels: Labels, directions: Float[np.ndarray, "document axis"]
-    ) -> Float[np.ndarray, "document class"]:
-        """Return the chances of documents whose words are numbered as the classifier's are."""
-        priors = np.tile(self.shares / self.shares.sum(), (corpus.n_documents, 1))
-        priors[labels.linked] = labels.own_priors
+        self,
+        corpus: Corpus,
+        priors: Mapping[int, ArrayLike],
+        embeddings: Float[np.ndarray, "document dimension"] | None,
+    ) -> tuple[Float[np.ndarray, "document class"], Float[np.ndarray, "document"]]:
+        """Return further documents' probabilities and typicality. Number words as the fit did."""
+        n, (n_classes, n_axes) = corpus.n_documents, self.resultants.shape
+        labels = GivenLabels.of(n, n_classes, None, priors)
+        projected = directions = np.zeros((n, n_axes), np.float32)
+        if self.space and embeddings is not None and embeddings.any():
+            projected, directions = self.space.project(embeddings)
+        shares = np.tile(self.shares / self.shares.sum(), (n, 1))
+        shares[labels.linked] = labels.own_priors
         logs, has_evidence = self._log_likelihoods(corpus, directions)
-        chances = _softmax(self.power * logs, priors)
+        chances = _softmax(self.power * logs, shares)
         if self.curve:
             chances[has_evidence] = calibrate(chances[has_evidence], self.curve)
-        return chances
+        return chances, self.typicality(projected)
 
     def typicality(
         self, projected: Float[np.ndarray, "document axis"]
@@ -75,24 +82,15 @@ class Classifier:
     def _log_likelihoods(
         self, corpus: Corpus, directions: Float[np.ndarray, "document axis"]
     ) -> tuple[Float[np.ndarray, "document class"], Bool[np.ndarray, "document"]]:
-        n_classes, priors = len(self.shares), np.append(self.word_prior, 0)
-        is_used = priors[np.minimum(corpus.words, len(self.word_prior))] > 0
-        documents, words = corpus.documents[is_used], corpus.words[is_used]
-        counts = corpus.counts[is_used] if self.counts_repeats else np.ones(len(words))
-        lengths = np.bincount(documents, counts, corpus.n_documents)
-        totals = np.bincount(self.cells % n_classes, self.word_counts, n_classes) + priors.sum()
-        logs = -lengths[:, None] * np.log(np.maximum(totals, 1e-300))
-
+        n_words, n_classes = len(self.word_prior), len(self.shares)
+        counts = corpus.matrix() if self.counts_repeats else corpus.matrix().sign()
+        counts.resize(corpus.n_documents, n_words)
+        lengths, (words, classes) = counts @ (self.word_prior > 0), np.divmod(self.cells, n_classes)
         # A word adds only to the classes that have it. The rest is the same for all of them.
-        gains = np.log1p(self.word_counts / priors[self.cells // n_classes])
-        starts = np.searchsorted(self.cells, np.arange(len(priors) + 1) * n_classes)
-        for first in range(0, len(words), size := max(_CELLS_AT_ONCE // n_classes, 1)):
-            n_cells = np.diff(starts)[words[first : first + size]]
-            entries = first + np.repeat(np.arange(len(n_cells)), n_cells)
-            places = np.arange(len(entries)) - np.repeat(np.cumsum(n_cells) - n_cells, n_cells)
-            places += starts[words[entries]]
-            cells = documents[entries] * n_classes + self.cells[places] % n_classes
-            np.add.at(logs.reshape(-1), cells, counts[entries] * gains[places])
+        gains = np.log1p(self.word_counts / self.word_prior[words])
+        logs = counts @ scipy.sparse.csr_array((gains, (words, classes)), (n_words, n_classes))
+        totals = np.bincount(classes, self.word_counts, n_classes) + self.word_prior.sum()
+        logs = logs.toarray() - lengths[:, None] * np.log(np.maximum(totals, 1e-300))
 
         is_embedded = directions.any(axis=1) & bool(self.concentration)
         logs[is_embedded] *= self.word_weight
@@ -102,52 +100,46 @@ class Classifier:
 
 def train_classifier(
     corpus: Corpus,
-    used: Bool[np.ndarray, "word"],
+    is_used: Bool[np.ndarray, "word"],
     directions: Float[np.ndarray, "document axis"],
-    labels: Labels,
+    labels: GivenLabels,
     chances: Float[np.ndarray, "document class"],
     chosen: Hyperparameters,
 ) -> Classifier:
     """Return a classifier that is as sure, of documents that it has not seen, as the chains are.
 
-    `corpus` has only the `used` words, numbered among themselves.
+    `corpus` has only the words that are used, numbered among themselves.
     """
-    n_classes, best = chances.shape[1], chances.argmax(axis=1)
-    priors, numbers = chosen.priors(corpus, n_classes), np.flatnonzero(used)
-    whole = replace(corpus, words=numbers[corpus.words], n_words=len(used))
-    word_prior = np.zeros(len(used))
-    word_prior[numbers] = priors.words[: len(numbers), 0]
+    n_classes, best, word_prior = chances.shape[1], chances.argmax(axis=1), np.zeros(len(is_used))
+    word_prior[is_used] = chosen.word_priors(corpus)[: is_used.sum()]
+    corpus = replace(corpus, words=np.flatnonzero(is_used)[corpus.words], n_words=len(is_used))
 
-    def counted(weights: Float[np.ndarray, "document"]) -> Classifier:
-        cells, places = np.unique(
-            whole.words * n_classes + best[whole.documents], return_inverse=True
-        )
-        resultants = np.zeros((n_classes, directions.shape[1]), np.float32)
-        np.add.at(resultants, best, directions * weights[:, None].astype(np.float32))
+    def counted(weights: Int[np.ndarray, "document"]) -> Classifier:
+        members = scipy.sparse.csr_array((weights, (range(len(best)), best)), chances.shape)
+        words, classes, counts = scipy.sparse.find(corpus.matrix().T @ members)
         return Classifier(
-            cells,
-            np.bincount(places, weights[whole.documents] * whole.counts, len(cells)),
-            word_prior,
-            np.bincount(best, weights > 0, n_classes) + priors.classes,
-            bool(corpus.counts.max(initial=1) > 1),
-            resultants,
-            *(chosen.concentration, chosen.word_weight),
+            cells=words.astype(np.int64) * n_classes + classes,
+            word_counts=counts.astype(float),
+            word_prior=word_prior,
+            shares=np.bincount(best, weights > 0, n_classes) + chosen.class_prior,
+            counts_repeats=bool(corpus.counts.max(initial=1) > 1),
+            resultants=members.T.astype(np.float32) @ directions,
+            concentration=chosen.concentration,
+            word_weight=chosen.word_weight,
         )
 
-    weights, unread = labels.weights(priors.known_weight), np.flatnonzero(~labels.is_read)
+    unread = np.setdiff1d(np.flatnonzero(labels.known == NO_LABEL), labels.linked)
     held = np.random.default_rng(0).permutation(unread)[: min(len(unread) // 8, _MOST_HELD_OUT)]
-    classifier = counted(weights)
-    if len(held) < 10:
-        return classifier
+    classifier = counted(weights := labels.weights(chosen.known_weight))
     weights[held] = 0
-    trial = counted(weights)
-    logs, has_evidence = trial._log_likelihoods(whole.of_documents(held), directions[held])
-    logs, wanted = logs[has_evidence], chances[held[has_evidence]]
-    if not len(logs):
+    without = counted(weights)
+    logs, has_evidence = without._log_likelihoods(corpus.of_documents(held), directions[held])
+    if len(held) < 10 or not has_evidence.any():
         return classifier
-    tried = (_softmax(power * logs, trial.shares) for power in _POWERS)
-    power = _POWERS[np.argmax([(wanted * np.log(its + 1e-12)).sum() for its in tried])]
-    found = _softmax(power * logs, trial.shares)
+    logs, wanted = logs[has_evidence], chances[held[has_evidence]]
+    tried = (_softmax(power * logs, without.shares) for power in _POWERS)
+    power = _POWERS[np.argmax([(wanted * np.log(found + 1e-12)).sum() for found in tried])]
+    found = _softmax(power * logs, without.shares)
     right = wanted[np.arange(len(found)), found.argmax(axis=1)]
     curve = fit_curve(found.max(axis=1), right, np.ones(len(right)))
     return replace(classifier, power=float(power), curve=curve)

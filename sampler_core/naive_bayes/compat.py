@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.chains import run_chains
+from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.variates import log_dirichlet
+from sampler_core.naive_bayes.blocks import BlockedCorpus
 from sampler_core.naive_bayes.corpus import Corpus
-from sampler_core.naive_bayes.kernel import NO_LABEL
-from sampler_core.naive_bayes.model import Labels, Model, Priors
+from sampler_core.naive_bayes.hyperparameters import Hyperparameters
+from sampler_core.naive_bayes.labels import GivenLabels
 
 
 class GibbsSampler:
@@ -26,10 +28,8 @@ class GibbsSampler:
     def __init__(self, hyp_pi: ArrayLike, hyp_thetas: ArrayLike, corpus: ArrayLike) -> None:
         self.hyp_pi, self.hyp_thetas = np.asarray(hyp_pi), np.asarray(hyp_thetas)
         self.corpus = np.asarray(corpus)
-        if self.corpus.ndim != 2 or self.hyp_thetas.shape != (
-            self.hyp_pi.size,
-            self.corpus.shape[1],
-        ):
+        shape = self.hyp_pi.size, *self.corpus.shape[1:]
+        if self.corpus.ndim != 2 or self.hyp_thetas.shape != shape:
             raise ValueError("hyp_thetas must be [category, word], and corpus [document, word]")
         if not (np.all(self.hyp_pi > 0) and np.all(self.hyp_thetas > 0)):
             raise ValueError("every value of hyp_pi and hyp_thetas must be positive")
@@ -49,16 +49,17 @@ class GibbsSampler:
         """
         if min(iterations, burn_in, lag) < 0:
             raise ValueError("iterations, burn_in and lag can't be negative")
-        random, n_classes = _generator(), self.hyp_pi.size
-        corpus = Corpus.of_matrix(self.corpus)
-        model = Model(corpus, block_size=1)
-        nothing = Labels(
-            np.full(len(self.corpus), NO_LABEL), np.zeros(0, int), np.zeros((0, n_classes), "f")
+        random, corpus = _generator(), Corpus.of_matrix(self.corpus)
+        blocks = BlockedCorpus(corpus, 1, directions=np.zeros((corpus.n_documents, 0)))
+        nothing = GivenLabels.of(corpus.n_documents, self.hyp_pi.size, None, {})
+        evidence = blocks.evidence(nothing, Hyperparameters(1, 0, 1, 1), warmup=0)._replace(
+            class_prior=pad(1.0 * self.hyp_pi.ravel(), self.hyp_pi.size),
+            word_prior=pad(1.0 * self.hyp_thetas.T, padded_length(corpus.n_words, 16), 1),
+            word_prior_total=self.hyp_thetas.sum(axis=1).astype(np.float32),
         )
-        evidence = model.evidence(nothing, Priors(self.hyp_thetas.T, self.hyp_pi.ravel(), 1), 0)
         n = 1 + iterations * (lag + 1)  # the driver's first sweep only finishes the start
-        _, draws = run_chains(model.kernel, evidence, random, sweeps=burn_in + n, keep=n)
-        for iteration, sample in enumerate(draws[lag + 1 :: lag + 1, model.layout.blocks], start=1):
+        _, draws = run_chains(blocks.kernel, evidence, random, sweeps=burn_in + n, keep=n)
+        for iteration, sample in enumerate(draws[lag + 1 :: lag + 1, blocks.places[0]], 1):
             self.labels = sample.astype(np.int64)
             counts = self.hyp_thetas.astype(float)
             np.add.at(counts, (self.labels[corpus.documents], corpus.words), corpus.counts)

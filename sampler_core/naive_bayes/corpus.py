@@ -1,12 +1,13 @@
 """Documents as sparse word counts."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+import scipy  # it loads `sparse` on first use
 from numpy.typing import ArrayLike
 
-from sampler_core.axes import Int
+from sampler_core.axes import Bool, Int
 
 # Counts are summed in 32-bit integers.
 MAX_WORDS = 2**31 - 1
@@ -43,10 +44,8 @@ class Corpus:
                 f"documents must be numbered below n_documents, which is {n_documents}"
             )
         document, word, count = columns.astype(np.int64)
-        n_words = int(word.max(initial=0)) + 1
-        pairs, pair = np.unique((document * n_words + word)[count > 0], return_inverse=True)
-        totals = np.bincount(pair, count[count > 0], len(pairs)).astype(np.int64)
-        return cls(pairs // n_words, pairs % n_words, totals, n_documents, n_words)
+        shape = n_documents, int(word.max(initial=0)) + 1
+        return cls._of_sparse(scipy.sparse.csr_array((count, (document, word)), shape))
 
     @classmethod
     def of_matrix(cls, counts: ArrayLike) -> Self:
@@ -55,17 +54,32 @@ class Corpus:
         if matrix.ndim != 2:
             raise ValueError("the counts must be a matrix, with a row for each document")
         documents, words = np.nonzero(matrix)
-        found = cls.of(documents, words, matrix[documents, words], len(matrix))
-        return cls(found.documents, found.words, found.counts, *matrix.shape)
+        corpus = cls.of(documents, words, matrix[documents, words], len(matrix))
+        return replace(corpus, n_words=matrix.shape[1])
 
-    def of_documents(self, some: Int[np.ndarray, "_"]) -> Self:
-        """Return those documents, numbered anew in that order."""
-        numbers = np.full(self.n_documents, -1)
-        numbers[some] = np.arange(len(some))
-        kept = np.flatnonzero(numbers[self.documents] >= 0)
-        kept = kept[np.argsort(numbers[self.documents[kept]], kind="stable")]
-        columns = numbers[self.documents[kept]], self.words[kept], self.counts[kept]
-        return type(self)(*columns, len(some), self.n_words)
+    @classmethod
+    def _of_sparse(cls, matrix: Any) -> Self:  # noqa: ANN401
+        documents, words, counts = np.array(scipy.sparse.find(matrix), np.int64)
+        return cls(documents, words, counts, *matrix.shape)
+
+    def matrix(self) -> Int[Any, "document word"]:
+        """Return the counts as a SciPy sparse array."""
+        shape = self.n_documents, self.n_words
+        return scipy.sparse.csr_array((self.counts, (self.documents, self.words)), shape)
+
+    def of_documents(self, documents: Int[np.ndarray, "_"]) -> Self:
+        """Return some documents, numbered anew in the order given."""
+        return self._of_sparse(self.matrix()[documents])
+
+    def once_each(self, is_kept: Bool[np.ndarray, "word"]) -> Self:
+        """Return some words, numbered among themselves, and counted once a document."""
+        corpus = self._of_sparse(self.matrix()[:, is_kept] > 0)
+        return replace(corpus, n_words=max(corpus.n_words, 1))
+
+    @property
+    def frequencies(self) -> Int[np.ndarray, "word"]:
+        """How many documents have each word."""
+        return np.bincount(self.words, minlength=self.n_words)
 
     @property
     def distinct_words(self) -> Int[np.ndarray, "document"]:

@@ -25,36 +25,32 @@ class Space(NamedTuple):
 
     @classmethod
     def of(cls, embeddings: Float[np.ndarray, "document dimension"], n_classes: int) -> Self:
-        """Find it from up to `MOST_ANCHORS` of them. A row of zeros is no embedding."""
+        """Find the space of up to `MOST_ANCHORS` embeddings. A row of zeros is no embedding."""
         present = np.random.default_rng(0).permutation(np.flatnonzero(embeddings.any(axis=1)))
-        some = unit(embeddings[np.sort(present[:MOST_ANCHORS])])
-        centre = some.mean(axis=0)
-        some -= centre
-        if len(some) < some.shape[1]:
-            axes = np.linalg.svd(some, full_matrices=False)[2][:AXES].T
+        sample = unit(embeddings[np.sort(present[:MOST_ANCHORS])])
+        centre = sample.mean(axis=0)
+        sample -= centre
+        if len(sample) < sample.shape[1]:
+            axes = np.linalg.svd(sample, full_matrices=False)[2][:AXES].T
         else:
-            axes = np.linalg.eigh(some.T @ some)[1][:, ::-1][:, :AXES]
-        n_neighbours = min(NEIGHBOURS, int(len(some) / n_classes * _CLASS_SHARE))
-        return cls(
-            centre, np.ascontiguousarray(axes), unit(some @ axes).astype(np.float16), n_neighbours
-        )
+            axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :AXES]
+        n_neighbours = min(NEIGHBOURS, int(len(sample) / n_classes * _CLASS_SHARE))
+        anchors = unit(sample @ axes).astype(np.float16)
+        return cls(centre, np.ascontiguousarray(axes), anchors, n_neighbours)
 
     def project(
         self, embeddings: Float[np.ndarray, "document dimension"]
-    ) -> Float[np.ndarray, "document axis"]:
-        """Return their directions from the centre. One that the axes miss comes out short."""
-        has_one = embeddings.any(axis=1, keepdims=True)
-        return np.asarray(unit(unit(embeddings) - self.centre) @ self.axes * has_one)
+    ) -> tuple[Float[np.ndarray, "document axis"], Float[np.ndarray, "document axis"]]:
+        """Return the embeddings on the axes, short where those miss them, and their directions.
 
-    def smooth(
-        self, projected: Float[np.ndarray, "document axis"]
-    ) -> Float[np.ndarray, "document axis"]:
-        """Move each toward its nearest anchors, which keeps its subject and loses its wording."""
-        own, anchors = unit(projected), self.anchors.astype(np.float32)
+        A direction is moved toward the nearest anchors, to keep the subject and lose the wording.
+        """
+        has_one, anchors = embeddings.any(axis=1, keepdims=True), self.anchors.astype(np.float32)
+        own = unit(projected := unit(unit(embeddings) - self.centre) @ self.axes * has_one)
         near = nearest(own, anchors, min(self.n_neighbours + 1, len(anchors)))
         around = sum(anchors[column] for column in near.T) / near.shape[1]
-        is_present = own.any(axis=1, keepdims=True)
-        return unit(_OWN_WEIGHT * own + around * is_present * bool(self.n_neighbours))
+        is_moved = own.any(axis=1, keepdims=True) & bool(self.n_neighbours)
+        return projected, unit(_OWN_WEIGHT * own + around * is_moved)
 
 
 def unit(rows: Float[np.ndarray, "row axis"]) -> Float[np.ndarray, "row axis"]:

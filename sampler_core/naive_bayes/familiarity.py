@@ -17,10 +17,9 @@ class Wording(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus, is_read: Bool[np.ndarray, "document"]) -> Self:
-        """Count them."""
-        words = corpus.words, corpus.words[is_read[corpus.documents]]
-        everywhere, read = (np.bincount(its, minlength=corpus.n_words) for its in words)
-        return cls(everywhere.astype(np.int32), read.astype(np.int32), corpus.n_documents)
+        """Count the documents of a corpus."""
+        read = np.bincount(corpus.words[is_read[corpus.documents]], minlength=corpus.n_words)
+        return cls(corpus.frequencies.astype(np.int32), read.astype(np.int32), corpus.n_documents)
 
     def familiarity(
         self, corpus: Corpus, is_read: Bool[np.ndarray, "document"] | None = None
@@ -36,9 +35,7 @@ class Wording(NamedTuple):
         weights = np.log((self.n_documents + 1) / frequencies)
         own = 0 if is_read is None else is_read[corpus.documents]
         is_familiar = np.append(self.read_frequencies, 0)[words] > own
-        familiar, total = (
-            np.bincount(corpus.documents, part, corpus.n_documents)
-            for part in (weights * is_familiar, weights)
-        )
+        familiar = np.bincount(corpus.documents, weights * is_familiar, corpus.n_documents)
+        total = np.bincount(corpus.documents, weights, corpus.n_documents)
         shares = familiar / np.where(total > 0, total, 1)
         return np.where(self.read_frequencies.any(), shares, np.nan)

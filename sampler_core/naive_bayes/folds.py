@@ -3,22 +3,20 @@
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.naive_bayes.kernel import NO_LABEL
+from sampler_core.naive_bayes.labels import NO_LABEL
 
 FOLDS = 5
 # Fewer known labels than this are too noisy a judge.
 LEAST_KNOWN = 20
 # This many are plenty for choosing among hyperparameters.
 PLENTY = 300
-# A rival must win by this many standard errors: among few labels, luck often picks a bad one.
-CLEAR_LEAD = 2.0
+
+Folds = list[Int[np.ndarray, "_"]]
 
 
-def deal(
-    known: Int[np.ndarray, "document"], random: np.random.Generator, least: int = LEAST_KNOWN
-) -> list[Int[np.ndarray, "_"]]:
+def deal(known: Int[np.ndarray, "document"], seed: int, least: int = LEAST_KNOWN) -> Folds:
     """Deal the documents with a known label into folds, class by class. Empty if too few."""
-    documents = random.permutation(np.flatnonzero(known != NO_LABEL))
+    documents = np.random.default_rng(seed).permutation(np.flatnonzero(known != NO_LABEL))
     sizes = np.bincount(known[documents])
     # A class's only document can't be got right while hidden, so those must not be most.
     if len(documents) < least or np.sum(sizes == 1) > len(documents) / 2:
@@ -35,13 +33,15 @@ def can_judge(known: Int[np.ndarray, "document"]) -> bool:
     return bool(np.sum(np.bincount(known[known != NO_LABEL]) > 1) > 1)
 
 
-def enough_to_choose(dealt: list[Int[np.ndarray, "_"]]) -> list[Int[np.ndarray, "_"]]:
+def enough_to_choose(folds: Folds) -> Folds:
     """Return the first folds, until they hold plenty of labels."""
-    return dealt[: int(np.searchsorted(np.cumsum([len(fold) for fold in dealt]), PLENTY)) + 1]
+    return folds[: int(np.searchsorted(np.cumsum([len(fold) for fold in folds]), PLENTY)) + 1]
 
 
 def stand_in_weights(
-    truth: Int[np.ndarray, "hidden"], shares: Float[np.ndarray, "class"]
+    known: Int[np.ndarray, "document"],
+    hidden: Int[np.ndarray, "hidden"],
+    chances: Float[np.ndarray, "document class"],
 ) -> Float[np.ndarray, "hidden"]:
     """Weigh hidden labels so that they stand in for the other documents. The weights sum to 1.
 
@@ -49,6 +49,7 @@ def stand_in_weights(
     documents of a class count 1/n each: they stand for the classes that no label names (the
     Good-Turing estimate).
     """
+    truth, shares = known[hidden], chances[known == NO_LABEL].sum(axis=0, dtype=np.float64)
     sizes = np.bincount(truth)[truth]
     weights = np.where(sizes > 1, (shares[truth] + 1e-9) / sizes, 0)
     return np.where(sizes > 1, weights / weights.sum() * np.mean(sizes > 1), 1 / len(truth))
@@ -62,12 +63,3 @@ def lead(
     """Return by how many standard errors one set of guesses beats another."""
     gains = (right.astype(int) - rival) * weights
     return float(gains.sum() / max(np.sqrt(np.sum(gains**2)), 1e-300))
-
-
-def clear_winner(
-    right: Bool[np.ndarray, "candidate hidden"], weights: Float[np.ndarray, "hidden"]
-) -> int:
-    """Given what each candidate got right, return 0 or a clearly better candidate."""
-    gains = (right.astype(int) - right[0]) * weights
-    clear = gains.sum(axis=1) > CLEAR_LEAD * np.sqrt(np.sum(gains**2, axis=1))
-    return int(np.argmax(np.where(clear, gains.sum(axis=1), 0)))

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sampler_core.axes import Float
 from sampler_core.naive_bayes.corpus import Corpus
-from sampler_core.naive_bayes.model import Priors
 
 
 class Hyperparameters(NamedTuple):
@@ -14,28 +14,18 @@ class Hyperparameters(NamedTuple):
     word_total: float  # the words' pseudo-counts, together
     word_power: float  # each word's part goes as its document frequency to this power
     class_prior: float  # the pseudo-count of each class
-    known_weight: int
-    concentration: float = 0  # of the embeddings around their class's direction
+    known_weight: int  # how many times a document with a known label counts
+    concentration: float = 0  # of the embeddings around their class's direction; 0 uses none
     word_weight: float = 1
 
-    def priors(self, corpus: Corpus, n_classes: int) -> Priors:
-        """Return the priors for this corpus."""
-        frequencies = np.maximum(np.bincount(corpus.words, minlength=corpus.n_words), 1)
-        parts = frequencies[:, None] ** float(self.word_power)
-        classes = np.full(n_classes, self.class_prior)
-        words = self.word_total * parts / parts.sum()
-        return Priors(words, classes, self.known_weight, self.concentration, self.word_weight)
+    def word_priors(self, corpus: Corpus) -> Float[np.ndarray, "word"]:
+        """Return each word's pseudo-count."""
+        parts = np.maximum(corpus.frequencies, 1) ** float(self.word_power)
+        return np.asarray(self.word_total * parts / parts.sum())
 
 
-def shared_words(corpus: Corpus) -> Corpus:
-    """Count a word once a document, and drop those in one document, which link it to no other."""
-    kept = np.bincount(corpus.words)[corpus.words] > 1
-    _, words = np.unique(corpus.words[kept], return_inverse=True)
-    return Corpus.of(corpus.documents[kept], words, np.ones_like(words), corpus.n_documents)
-
-
-def usual_hyperparameters(corpus: Corpus, n_classes: int, *, discovering: bool) -> Hyperparameters:
-    """Return those to keep unless hidden labels show better ones."""
+def usual_for(corpus: Corpus, n_classes: int, *, discovering: bool) -> Hyperparameters:
+    """Return the hyperparameters to keep unless hidden labels show better ones."""
     length = max(len(corpus.words) / corpus.n_documents, 1)
     return Hyperparameters(
         # A class starts as if it held 60 average documents, or in a small corpus twice its share.
@@ -60,7 +50,7 @@ def rivals(usual: Hyperparameters) -> list[Hyperparameters]:
 
 
 def with_embeddings(usual: Hyperparameters) -> list[Hyperparameters]:
-    """Return the usual ones for words and embeddings together, and then their rivals."""
+    """Return the usual hyperparameters for words and embeddings together, and then their rivals."""
     both = usual._replace(concentration=25, word_weight=0.8, known_weight=15)
     return [
         both,

@@ -6,6 +6,7 @@ the sweep is exact with blocks of one, and otherwise an approximation. The equat
 docs/method.md.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -18,9 +19,8 @@ from sampler_core.mcmc.chains import Kernel
 from sampler_core.mcmc.devices import by_device
 from sampler_core.mcmc.segments import sum_by, take
 from sampler_core.mcmc.variates import exponential, log_rising
-from sampler_core.naive_bayes.blocks import Tiles
+from sampler_core.naive_bayes.labels import NO_LABEL
 
-NO_LABEL = -1
 # A possible class never underflows to no chance at all, so that calibration can widen any doubt.
 _LOG_LEAST_ODDS = -70.0
 _TINY = 1e-37
@@ -28,12 +28,32 @@ _TINY = 1e-37
 EMPTY_CLASS = 1.0
 
 
-class Embedded(NamedTuple):
-    """The documents' embeddings, and how they are weighed against the words."""
+class Tiles(NamedTuple):
+    """The words. A block has as many tiles as its longest document needs. Padding has count 0."""
 
-    directions: Float[Array, "block lane axis"]  # e: of length 1, or 0 where there is none
-    concentration: Float[Array, ""]  # kappa
-    word_weight: Float[Array, ""]  # a
+    words: Int[Array, "tile depth lane"]
+    counts: Int[Array, "tile depth lane"]
+    tile_block: Int[Array, "tile"]
+    first_tile: Int[Array, "block+1"]
+    lengths: Int[Array, "block lane"]
+    n_blocks: Int[Array, ""]  # those in use
+    reach: Int[Array, "deepest"]  # 0, 1, 2 and so on, for as many tiles as any block has
+
+    def fold(
+        self, block: Int[Array, ""], add: Callable[[Array, Array, Array], Array], total: Array
+    ) -> Array:
+        """Return `add(words, counts, total)` of a block's tiles: singly on a CPU, else at once."""
+        first, end = self.first_tile[block], self.first_tile[block + 1]
+
+        def add_one(tile: Int[Array, ""], total: Array) -> Array:
+            return add(self.words[tile][None], self.counts[tile][None], total)
+
+        def add_all() -> Array:
+            tiles = first + self.reach
+            counts = self.counts.at[tiles].get(mode="clip") * (tiles < end)[:, None, None]
+            return add(self.words.at[tiles].get(mode="clip"), counts, total)
+
+        return by_device(cpu=lambda: jax.lax.fori_loop(first, end, add_one, total), gpu=add_all)
 
 
 class Evidence(NamedTuple):
@@ -42,16 +62,19 @@ class Evidence(NamedTuple):
     tiles: Tiles
     known: Int[Array, "block lane"]  # a label that stays, or NO_LABEL
     weights: Int[Array, "block lane"]  # w: how many times the document counts; 0 for padding
-    prior_rows: Int[Array, "block lane"]  # its row of `own_priors`, or 0 to follow the shares
+    prior_rows: Int[Array, "block lane"]  # its row of `own_priors`, or 0
+    follows_shares: Int[Array, "block lane"]  # 1 if its label comes from π in equation 18
     own_priors: Float[Array, "row class"]  # q
     class_prior: Float[Array, "class"]  # alpha
     word_prior: Float[Array, "word #class"]  # beta
     word_prior_total: Float[Array, "#class"]
+    directions: Float[Array, "block lane axis"]  # e: of length 1 or 0. Words alone have no axes.
+    concentration: Float[Array, ""]  # kappa
+    word_weight: Float[Array, ""]  # a
     warmup: Int[Array, ""]
-    embedded: Embedded | None = None
 
 
-class State(NamedTuple):
+class Counts(NamedTuple):
     """Where a chain is. The counts are whole numbers, so they add up alike in any order."""
 
     labels: Int[Array, "block lane"]  # z
@@ -59,10 +82,10 @@ class State(NamedTuple):
     class_lengths: Int[Array, "class"]  # N, summed over the words
     class_sizes: Int[Array, "class"]  # C
     chances: Float[Array, "block lane class"]  # conditional probabilities, summed after the warm-up
-    resultants: Float[Array, "class axis"] | None = None  # S
+    resultants: Float[Array, "class axis"]  # S
 
 
-def init(once: bool, key: PRNGKeyArray, evidence: Evidence) -> State:
+def init(once: bool, key: PRNGKeyArray, evidence: Evidence) -> Counts:
     """Draw every label by equation 20, given only the documents with a known label or a prior."""
     prior_key, label_key = jax.random.split(key)
     drawn = choose(exponential(prior_key, evidence.own_priors.shape), evidence.own_priors)
@@ -76,25 +99,20 @@ def init(once: bool, key: PRNGKeyArray, evidence: Evidence) -> State:
     return count(jnp.where(seeds == NO_LABEL, labels, seeds), evidence)
 
 
-def count(labels: Int[Array, "block lane"], evidence: Evidence) -> State:
+def count(labels: Int[Array, "block lane"], evidence: Evidence) -> Counts:
     """Return the counts of equation 19. A document with `NO_LABEL` is in none."""
     tiles, n_classes = evidence.tiles, len(evidence.class_prior)
-    weights = jnp.where(labels == NO_LABEL, 0, evidence.weights)
-    tile_labels, tile_weights = (take(a, tiles.tile_block)[:, None] for a in (labels, weights))
-    per_class, resultants = jnp.zeros(n_classes, jnp.int32), None
-    if evidence.embedded:
-        terms = evidence.embedded.directions * weights[..., None]
-        classes = jnp.maximum(labels, 0).ravel()
-        resultants = sum_by(classes, terms.reshape(labels.size, -1), n_classes)
-    return State(
+    classes, weights = jnp.maximum(labels, 0), evidence.weights * (labels != NO_LABEL)
+    tile_classes, tile_weights = (take(a, tiles.tile_block)[:, None] for a in (classes, weights))
+    cells = tuple(jnp.broadcast_arrays(tiles.words, tile_classes))
+    zeros = jnp.zeros((len(evidence.word_prior), n_classes), jnp.int32)
+    return Counts(
         labels=labels,
-        word_counts=jnp.zeros((len(evidence.word_prior), n_classes), jnp.int32)
-        .at[tiles.words, jnp.broadcast_to(tile_labels, tiles.words.shape)]
-        .add(tiles.counts * tile_weights),
-        class_lengths=per_class.at[labels].add(weights * tiles.lengths),
-        class_sizes=per_class.at[labels].add((labels != NO_LABEL) * follows_shares(evidence)),
+        word_counts=zeros.at[cells].add(tiles.counts * tile_weights),
+        class_lengths=zeros[0].at[classes].add(weights * tiles.lengths),
+        class_sizes=zeros[0].at[classes].add((labels != NO_LABEL) * evidence.follows_shares),
         chances=jnp.zeros((*labels.shape, n_classes), jnp.float32),
-        resultants=resultants,
+        resultants=sum_directions(classes, evidence.directions * weights[..., None], n_classes),
     )
 
 
@@ -108,13 +126,13 @@ def draw_noise(
 def step(
     once: bool,
     noise: Float[Array, "block lane class"],
-    state: State,
+    state: Counts,
     evidence: Evidence,
     turn: Int[Array, ""],
-) -> State:
+) -> Counts:
     """Draw each block's labels by equation 20. `once` promises that no count is above 1."""
 
-    def draw_block(block: Int[Array, ""], state: State) -> State:
+    def draw_block(block: Int[Array, ""], state: Counts) -> Counts:
         chances = conditionals(once, block, state, evidence)
         known = evidence.known[block]
         labels = jnp.where(known == NO_LABEL, choose(noise[block], chances), known)
@@ -122,7 +140,7 @@ def step(
         return move(block, labels, state._replace(chances=kept), evidence)
 
     # A GPU waits for the host at each turn of a loop of unknown length, so it sweeps padding too.
-    swept: State = by_device(
+    swept: Counts = by_device(
         cpu=lambda: jax.lax.fori_loop(0, evidence.tiles.n_blocks, draw_block, state),
         gpu=lambda: jax.lax.fori_loop(0, len(evidence.known), draw_block, state),
     )
@@ -130,52 +148,40 @@ def step(
 
 
 def conditionals(
-    once: bool, block: Int[Array, ""], state: State, evidence: Evidence
+    once: bool, block: Int[Array, ""], state: Counts, evidence: Evidence
 ) -> Float[Array, "lane class"]:
     """Return each document's class probabilities, given all other documents (equation 20)."""
     tiles = evidence.tiles
     is_own = jax.nn.one_hot(state.labels[block], len(state.class_sizes), dtype=jnp.int32)
     own = is_own * evidence.weights[block][:, None]
 
-    def add_tile(
-        tile: Int[Array, "depth lane"],
-        counts: Int[Array, "depth lane"],
-        total: Float[Array, "lane class"],
-    ) -> Float[Array, "lane class"]:
+    def add_words(words: Array, counts: Array, total: Array) -> Float[Array, "lane class"]:
         terms = [
-            (take(state.word_counts, words) - own * n + take(evidence.word_prior, words), n)
-            for words, n in zip(tile, counts[..., None], strict=True)
+            (take(state.word_counts, word) - own[None] * n + take(evidence.word_prior, word), n)
+            for word, n in zip(words.swapaxes(0, 1), counts.swapaxes(0, 1)[..., None], strict=True)
         ]
-        if not once:
-            return sum((log_rising(others, n) for others, n in terms), total)
-        # One logarithm serves two words. More could overflow.
-        factors = [jnp.where(n > 0, others, 1.0) for others, n in terms]
-        pairs = zip(factors[0::2], factors[1::2], strict=True)
-        return sum((jnp.log(jnp.maximum(a * b, _TINY)) for a, b in pairs), total)
+        if once:  # One logarithm serves two words. More could overflow.
+            factors = [jnp.where(n > 0, others, 1.0) for others, n in terms]
+            pairs = zip(factors[0::2], factors[1::2], strict=True)
+            logs = [jnp.log(jnp.maximum(a * b, _TINY)) for a, b in pairs]
+        else:
+            logs = [log_rising(others, n) for others, n in terms]
+        return sum((of_tiles.sum(axis=0) for of_tiles in logs), total)
 
-    first, end = tiles.first_tile[block], tiles.first_tile[block + 1]
-    zeros = jnp.zeros(own.shape, jnp.float32)
-    words = by_device(
-        cpu=lambda: jax.lax.fori_loop(
-            first, end, lambda at, total: add_tile(tiles.words[at], tiles.counts[at], total), zeros
-        ),
-        gpu=lambda: jax.vmap(add_tile, (0, 0, None))(*tiles.of_block(block), zeros).sum(axis=0),
-    )
+    words = tiles.fold(block, add_words, jnp.zeros(own.shape, jnp.float32))
     lengths = tiles.lengths[block][:, None]
     totals = state.class_lengths[None] - own * lengths + evidence.word_prior_total[None]
 
     rows = evidence.prior_rows[block]
-    shares = state.class_sizes[None] - is_own * follows_shares(evidence, block)[:, None]
+    shares = state.class_sizes[None] - is_own * evidence.follows_shares[block][:, None]
     priors = jnp.where(
         rows[:, None] > 0, take(evidence.own_priors, rows), shares + evidence.class_prior[None]
     )
-    if (embedded := evidence.embedded) and state.resultants is not None:
-        directions = embedded.directions[block]
-        weight = jnp.where(directions.any(axis=1, keepdims=True), embedded.word_weight, 1)
-        logs = jnp.log(priors) + weight * (words - log_rising(totals, lengths))
-        logs += embedded.concentration * cosines(directions, state.resultants, own)
-    else:
-        logs = jnp.log(priors) + words - log_rising(totals, lengths)
+    logs, directions = words - log_rising(totals, lengths), evidence.directions[block]
+    if directions.size:
+        logs *= jnp.where(directions.any(axis=1, keepdims=True), evidence.word_weight, 1)
+        logs += evidence.concentration * cosines(directions, state.resultants, own)
+    logs += jnp.log(priors)
     logs = jnp.maximum(logs - logs.max(axis=1, keepdims=True), _LOG_LEAST_ODDS)
     odds = jnp.where(priors > 0, jnp.exp(logs), 0.0)
     return odds / odds.sum(axis=1, keepdims=True)
@@ -194,54 +200,36 @@ def cosines(
 
 
 def move(
-    block: Int[Array, ""], labels: Int[Array, "lane"], state: State, evidence: Evidence
-) -> State:
+    block: Int[Array, ""], labels: Int[Array, "lane"], state: Counts, evidence: Evidence
+) -> Counts:
     """Move a block's documents to their new classes, in the counts of equation 19."""
     tiles, old = evidence.tiles, state.labels[block]
     classes = jnp.stack([old, labels])  # [out or in, lane]
     signs = jnp.array([[-1], [1]], jnp.int32)
     weights = signs * evidence.weights[block][None]
 
-    def move_words(
-        words: Int[Array, "... lane"],
-        counts: Int[Array, "... lane"],
-        word_counts: Int[Array, "word class"],
-    ) -> Int[Array, "word class"]:
-        words, counts = (its.reshape(-1, 1, len(labels)) for its in (words, counts))
+    def move_words(words: Array, counts: Array, word_counts: Array) -> Int[Array, "word class"]:
+        words, counts = words.reshape(-1, 1, len(labels)), counts.reshape(-1, 1, len(labels))
         cells = tuple(jnp.broadcast_arrays(words, classes[None]))
         return word_counts.at[cells].add(counts * weights[None], mode="promise_in_bounds")
 
-    def move_each_tile() -> Int[Array, "word class"]:
-        first, end = tiles.first_tile[block], tiles.first_tile[block + 1]
-        moved: Array = jax.lax.fori_loop(
-            first,
-            end,
-            lambda at, so_far: move_words(tiles.words[at], tiles.counts[at], so_far),
-            state.word_counts,
-        )
-        return moved
-
-    if evidence.embedded and state.resultants is not None:
-        terms = weights[..., None] * evidence.embedded.directions[block][None]
-        changes = sum_by(classes.ravel(), terms.reshape(classes.size, -1), len(state.resultants))
-        state = state._replace(resultants=state.resultants + changes)
+    directions = weights[..., None] * evidence.directions[block][None]
     return state._replace(
         labels=state.labels.at[block].set(labels),
-        word_counts=by_device(
-            cpu=move_each_tile, gpu=lambda: move_words(*tiles.of_block(block), state.word_counts)
-        ),
+        word_counts=tiles.fold(block, move_words, state.word_counts),
         class_lengths=state.class_lengths.at[classes].add(weights * tiles.lengths[block][None]),
-        class_sizes=state.class_sizes.at[classes].add(
-            signs * follows_shares(evidence, block)[None]
-        ),
+        class_sizes=state.class_sizes.at[classes].add(signs * evidence.follows_shares[block][None]),
+        resultants=state.resultants + sum_directions(classes, directions, len(state.resultants)),
     )
 
 
-def follows_shares(
-    evidence: Evidence, block: Int[Array, ""] | slice = slice(None)
-) -> Int[Array, "*block lane"]:
-    """Return 1 for each document whose label comes from π in equation 18, else 0."""
-    return ((evidence.weights[block] > 0) & (evidence.prior_rows[block] == 0)).astype(jnp.int32)
+def sum_directions(
+    classes: Int[Array, "*document"], directions: Float[Array, "*document axis"], n_classes: int
+) -> Float[Array, "class axis"]:
+    """Add up each class's directions."""
+    return sum_by(
+        classes.ravel(), directions.reshape(classes.size, directions.shape[-1]), n_classes
+    )
 
 
 def choose(
@@ -254,7 +242,7 @@ def choose(
     return winners.min(axis=1).astype(jnp.int32)
 
 
-def watch(state: State) -> Int[Array, "block*lane"]:
+def watch(state: Counts) -> Int[Array, "block*lane"]:
     """Return every label, the z of equation 18."""
     return state.labels.ravel()
 

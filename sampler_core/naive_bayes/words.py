@@ -21,7 +21,7 @@ def telling_words(
     classes, words = np.divmod(pairs, corpus.n_words)
     sizes = np.bincount(labels)[classes]
     p = inside / sizes
-    q = (np.bincount(corpus.words)[words] - inside + 0.5) / (corpus.n_documents - sizes + 1)
+    q = (corpus.frequencies[words] - inside + 0.5) / (corpus.n_documents - sizes + 1)
     weights = p * np.log(p / q)
 
     order = np.lexsort((words, -weights, classes))

@@ -1,17 +1,14 @@
-"""Embeddings beside the words, the stored classifier, and the choice of lessons."""
+"""Embeddings beside the words, the stored classifier, and the review queue."""
 
 import jax
 import numpy as np
 import pytest
 
 from sampler_core import Corpus, fit_documents
-from sampler_core.mcmc.chains import run_chains
 from sampler_core.naive_bayes import kernel
 from sampler_core.naive_bayes.classifier import Classifier
-from sampler_core.naive_bayes.fit import classify_documents
-from sampler_core.naive_bayes.lessons import choose_lessons
-from sampler_core.naive_bayes.model import Labels, Model, Priors
-from tests.sampler_core.naive_bayes.corpora import topics
+from sampler_core.naive_bayes.review import review_order
+from tests.sampler_core.naive_bayes.corpora import run_chain, topics
 
 
 def around(classes, *, noise, seed=0):
@@ -48,12 +45,7 @@ def test_the_cosines_leave_a_document_out_of_its_own_class():
 def test_the_resultants_stay_those_of_the_labels():
     corpus, truth, known = topics(300, seed=0)
     directions = (around(truth, noise=2) / 10).astype("f")
-    model = Model(corpus, 32, None, directions)
-    labels = Labels(known, np.zeros(0, int), np.zeros((0, 4), "f"))
-    priors = Priors(np.ones((corpus.n_words, 1)), np.ones(4), 10, 5, 0.8)
-    evidence = model.evidence(labels, priors, 0)
-    state, _ = run_chains(model.kernel, evidence, np.random.default_rng(0), sweeps=10)
-    drawn = state.labels[model.layout.blocks, model.layout.lanes]
+    state, drawn = run_chain(corpus, known, directions)
     members = np.eye(4)[drawn] * np.where(known < 0, 1, 10)[:, None]
     np.testing.assert_allclose(state.resultants[:, :24], members.T @ directions, atol=1e-3)
 
@@ -65,10 +57,12 @@ def test_embeddings_help_where_words_are_weak(weak_words):
     assert accuracy(fitted.probabilities, truth[:400], known[:400]) > 0.93
 
 
-def test_embeddings_of_something_else_change_nothing(weak_words):
+def test_embeddings_of_something_else_change_nothing():
     corpus, truth, known = topics(400, seed=0, signal=0.7)
     vectors = around(np.random.default_rng(1).integers(4, size=400), noise=0.3)
-    alone, both = (fit_documents(corpus, 4, known=known, embeddings=its) for its in (None, vectors))
+    alone, both = (
+        fit_documents(corpus, 4, known=known, embeddings=given) for given in (None, vectors)
+    )
     assert (
         accuracy(both.probabilities, truth, known)
         > accuracy(alone.probabilities, truth, known) - 0.01
@@ -77,32 +71,32 @@ def test_embeddings_of_something_else_change_nothing(weak_words):
 
 def test_the_stored_classifier_labels_further_documents_one_by_one(weak_words):
     corpus, truth, _, vectors, fitted = weak_words
-    arrays = {name: np.asarray(its) for name, its in fitted.classifier.as_arrays().items()}
+    arrays = {name: np.asarray(value) for name, value in fitted.classifier.as_arrays().items()}
     stored, new = Classifier.from_arrays(arrays), np.arange(400, 480)
-    chances, _ = classify_documents(stored, corpus.of_documents(new), embeddings=vectors[new])
+    chances, _ = stored.classify(corpus.of_documents(new), {}, vectors[new])
     right = chances.argmax(axis=1) == truth[new]
     assert right.mean() > 0.9
     assert chances.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.07)
-    alone, _ = classify_documents(stored, corpus.of_documents(new[:1]), embeddings=vectors[new[:1]])
+    alone, _ = stored.classify(corpus.of_documents(new[:1]), {}, vectors[new[:1]])
     np.testing.assert_allclose(alone[0], chances[0], atol=1e-4)
 
 
 def test_a_document_of_no_class_is_atypical(weak_words):
     corpus, _, _, vectors, fitted = weak_words
     strangers = np.random.default_rng(5).normal(size=(20, 24)) * vectors.std()
-    some = corpus.of_documents(np.arange(20))
-    _, typicality = classify_documents(fitted.classifier, some, embeddings=strangers)
+    first = corpus.of_documents(np.arange(20))
+    _, typicality = fitted.classifier.classify(first, {}, strangers)
     assert np.median(typicality) < np.median(fitted.typicality) / 2
 
 
-def test_lessons_spread_over_the_doubtful_groups():
+def test_the_queue_spreads_over_the_doubtful_groups():
     groups = np.arange(1000) // 25
     vectors = around(groups, noise=0.1)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     top = np.select([groups == 0, groups < 10], [0.5, 0.6], 0.95)
-    lessons = choose_lessons(Corpus.of([], [], [], 1000), vectors, np.c_[top, 1 - top])
-    assert sorted(groups[lessons[:10]]) == list(range(10))
-    assert sorted(lessons) == list(range(250))
+    queue = review_order(Corpus.of([], [], [], 1000), vectors, np.c_[top, 1 - top])
+    assert sorted(groups[queue[:10]]) == list(range(10))
+    assert sorted(queue) == list(range(250))
 
 
 @pytest.mark.parametrize("vectors", [np.ones((3, 2)), np.ones(4), np.full((4, 2), np.nan)])

@@ -5,6 +5,7 @@ from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.mcmc.devices import as_for_a_gpu
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
+from sampler_core.naive_bayes.tuning import clear_winner
 from sampler_core.naive_bayes.words import telling_words
 from tests.sampler_core.naive_bayes.corpora import best_accuracy, topics
 
@@ -86,11 +87,11 @@ def test_a_class_with_one_known_document():
 
 def test_the_seed_fixes_every_digit():
     corpus, _, known = topics(600, seed=6, known_a_class=2)
-    one, same, other = (
+    first, same, other = (
         fit_documents(corpus, 4, known=known, seed=s).probabilities for s in (0, 0, 1)
     )
-    assert np.array_equal(one, same)
-    assert not np.array_equal(one, other)
+    assert np.array_equal(first, same)
+    assert not np.array_equal(first, other)
 
 
 def test_given_priors_are_kept():
@@ -101,15 +102,13 @@ def test_given_priors_are_kept():
 
 def test_rival_hyperparameters_need_clear_evidence():
     usual, weights = np.arange(100) < 60, np.full(100, 0.01)
-    assert folds.clear_winner(np.array([usual, np.arange(100) < 63]), weights) == 0
-    assert (
-        folds.clear_winner(np.array([usual, np.arange(100) < 66, np.arange(100) < 70]), weights)
-        == 2
-    )
+    assert clear_winner(np.array([usual, np.arange(100) < 63]), weights) == 0
+    assert clear_winner(np.array([usual, np.arange(100) < 66, np.arange(100) < 70]), weights) == 2
 
 
 def test_hidden_labels_are_weighted_by_share_and_lone_ones_by_count():
-    weights = folds.stand_in_weights(np.array([0, 0, 1, 1, 2]), np.array([30.0, 10, 60]))
+    known, chances = np.array([0, 0, 1, 1, 2, -1]), np.tile([0.3, 0.1, 0.6], (6, 1))
+    weights = folds.stand_in_weights(known, np.arange(5), chances)
     np.testing.assert_allclose(weights, [0.3, 0.3, 0.1, 0.1, 0.2])
 
 

@@ -7,11 +7,9 @@ import numpy as np
 import pytest
 
 from sampler_core import Corpus, fit_documents
-from sampler_core.mcmc.chains import run_chains
 from sampler_core.mcmc.variates import log_rising
 from sampler_core.naive_bayes import kernel
-from sampler_core.naive_bayes.model import Labels, Model, Priors
-from tests.sampler_core.naive_bayes.corpora import topics
+from tests.sampler_core.naive_bayes.corpora import run_chain, topics
 from tests.sampler_core.oracles import enumerate_labels
 
 
@@ -59,14 +57,7 @@ def test_enumeration_catches_a_kernel_that_counts_documents_twice(monkeypatch):
 
 def test_the_counts_stay_those_of_the_labels():
     corpus, _, known = topics(300, seed=0)
-    model = Model(corpus, block_size=32)
-    labels = Labels(known, np.zeros(0, int), np.zeros((0, 4), "f"))
-    evidence = model.evidence(labels, Priors(np.ones((corpus.n_words, 1)), np.ones(4), 10), 0)
-    state = jax.device_get(
-        run_chains(model.kernel, evidence, np.random.default_rng(0), sweeps=10).state
-    )
-
-    drawn = state.labels[model.layout.blocks, model.layout.lanes]
+    state, drawn = run_chain(corpus, known, np.zeros((300, 0)))
     expected = np.zeros_like(state.word_counts)
     weights = np.where(known < 0, 1, 10)[corpus.documents]
     np.add.at(expected, (corpus.words, drawn[corpus.documents]), corpus.counts * weights)
