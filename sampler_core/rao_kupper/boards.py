@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import report_sweeps
 from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
-from sampler_core.rao_kupper.mode import Prior, find_mode
+from sampler_core.rao_kupper.mode import NormalPrior, find_mode
 
 # How far a label's log strength on a board may be from that in the other matches,
 _GAPS = np.geomspace(0.02, 4, 24)
@@ -29,19 +30,19 @@ class _Elsewhere(NamedTuple):
         places = np.r_[labels, n_labels : len(self.mean)]
         return type(self)(self.mean[places], self.covariance[np.ix_(places, places)])
 
-    def prior(self, n_labels: int, gap: float) -> Prior:
+    def prior(self, n_labels: int, gap: float) -> NormalPrior:
         variances = np.zeros(len(self.mean))
         variances[:n_labels], variances[-1] = gap**2, _MARGIN_GAP**2
-        return Prior(self.mean, np.linalg.inv(self.covariance + np.diag(variances)))
+        return NormalPrior(self.mean, np.linalg.inv(self.covariance + np.diag(variances)))
 
 
 def board_priors(
     matches: Matches,
     boards: Sequence[Int[np.ndarray, "_"]],
-    prior: Prior,
+    prior: NormalPrior,
     overall: Float[np.ndarray, "parameter"],
-) -> Iterator[tuple[Int[np.ndarray, "_"], Prior]]:
-    """Given each board's rows, yield its labels and their prior: equation 48."""
+) -> Iterator[tuple[Int[np.ndarray, "_"], Int[np.ndarray, "_"], NormalPrior]]:
+    """Yield each board's rows, its labels, and their prior: equation 48."""
     found, evidence = [], []
     for rows in boards:
         labels = np.union1d(matches.a[rows], matches.b[rows])
@@ -49,11 +50,11 @@ def board_priors(
         places = np.r_[labels, matches.n_labels : matches.n_parameters]
         root = mode.root()[places]
         elsewhere = _Elsewhere(mode.parameters[places], root @ root.T)
-        found.append((labels, elsewhere))
+        found.append((rows, labels, elsewhere))
         evidence.append(_evidence(matches[rows].among(labels), elsewhere))
         report_sweeps(0)
-    for (labels, elsewhere), gap in zip(found, _gaps(np.array(evidence)), strict=False):
-        yield labels, elsewhere.prior(len(labels), gap)
+    for (rows, labels, elsewhere), gap in zip(found, _gaps(np.array(evidence)), strict=True):
+        yield rows, labels, elsewhere.prior(len(labels), gap)
 
 
 def _evidence(matches: Matches, elsewhere: _Elsewhere) -> list[float]:
@@ -61,8 +62,8 @@ def _evidence(matches: Matches, elsewhere: _Elsewhere) -> list[float]:
     busiest = np.argsort(-matches.of_each_label(matches.weights))[:_LABELS_TO_JUDGE_BY]
     elsewhere, matches = elsewhere.kept(busiest, matches.n_labels), matches.among(busiest).merged()
     centre = find_mode(matches, elsewhere.prior(len(busiest), 2 * _USUAL_GAP)).parameters
-    terms = Expansion.at(matches, centre)
-    curvature, gradient = terms.curvature(matches), terms.gradient(matches)
+    terms = Expansion(matches, centre)
+    curvature, gradient = terms.curvature(), terms.gradient()
 
     def at(gap: float) -> float:
         prior = elsewhere.prior(len(busiest), gap)
@@ -77,9 +78,10 @@ def _evidence(matches: Matches, elsewhere: _Elsewhere) -> list[float]:
 def _gaps(evidence: Float[np.ndarray, "board gap"]) -> Float[np.ndarray, "board"]:
     """Return each board's root mean square gap. A thin board takes after the others."""
     logs, evidence = np.log(_GAPS), evidence.reshape(-1, len(_GAPS))
-    around = -((logs - logs[:, None]) ** 2) / (2 * _OWN_SPREAD**2)
-    joint = evidence[:, None] + around - np.logaddexp.reduce(around, axis=1, keepdims=True)
-    of_usual = np.logaddexp.reduce(joint, axis=2, keepdims=True)
-    usual = of_usual.sum(axis=0)[:, 0] - np.log(_GAPS / _USUAL_GAP) ** 2 / (2 * _USUAL_SPREAD**2)
-    weights = np.exp(usual - np.logaddexp.reduce(usual))
-    return np.asarray(np.sqrt(np.exp(joint - of_usual) @ _GAPS**2 @ weights))
+    around = scipy.special.log_softmax(-((logs - logs[:, None]) ** 2) / (2 * _OWN_SPREAD**2), 1)
+    joint = evidence[:, None] + around  # [board, usual gap, own gap]
+    usual = np.logaddexp.reduce(joint, axis=2).sum(axis=0)
+    weights = scipy.special.softmax(
+        usual - np.log(_GAPS / _USUAL_GAP) ** 2 / (2 * _USUAL_SPREAD**2)
+    )
+    return np.asarray(np.sqrt(scipy.special.softmax(joint, axis=2) @ _GAPS**2 @ weights))

@@ -3,15 +3,20 @@
 Everything is a difference from the mode, so single precision serves for a billion matches.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.hamiltonian import State
+from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import sum_by, take
+from sampler_core.rao_kupper.likelihood import Expansion
+from sampler_core.rao_kupper.matches import Matches
+from sampler_core.rao_kupper.mode import Mode
 
 
 class CentredMatches(NamedTuple):
@@ -30,6 +35,20 @@ class CentredMatches(NamedTuple):
     gradient: Float[Array, "parameter"]  # in the chain's coordinates
     # From those to the parameters. Any padding stands between the labels and the effects.
     root: Float[Array, "parameter parameter"]
+
+    @classmethod
+    def of(cls, matches: Matches, mode: Mode, root: Float[np.ndarray, "_ _"]) -> Self:
+        """Pad the matches and their mode to one of a few shapes, so that little is compiled."""
+        n, terms = matches.n_labels, Expansion(matches, mode.parameters)
+        size, n_rows = padded_length(len(root), 64, 8), padded_length(len(matches), 1024, 4)
+        padded_root = np.zeros((size, size), np.float32)
+        padded_root[np.r_[:n, n - len(root) : 0], : len(root)] = root
+        rare = np.minimum(terms.misses, 1 - terms.misses)
+        signs = np.where(terms.misses > 0.5, -1.0, 1.0)
+        of_rows = matches.a, matches.b, matches.effects.T, terms.weights, rare, signs
+        arrays: list[Any] = [pad(values.T, n_rows).T for values in of_rows]
+        arrays += map(np.float32, [terms.x, terms.pull, terms.n_ties, terms.margin_curvature])
+        return cls._make([*arrays, pad(mode.gradient.astype(root.dtype) @ root, size), padded_root])
 
 
 def excess(q: Float[Array, "*n"], h: Float[Array, "*n"]) -> tuple[Array, Array]:
@@ -52,11 +71,8 @@ def evaluate(position: Float[Array, "parameter"], data: CentredMatches) -> State
         value, slope = excess(jax.nn.sigmoid(sign * x), sign * dx)
         return value, sign * slope
 
-    tangent, (bend, d_bend), (ties, d_ties) = (
-        jax.nn.sigmoid(data.x),
-        bend_at(data.x),
-        bend_at(data.x - jnp.log(2)),
-    )
+    tangent = jax.nn.sigmoid(data.x)
+    (bend, d_bend), (ties, d_ties) = bend_at(data.x), bend_at(data.x - jnp.log(2))
     linear, variance = sides + tangent * dx, data.rare * (1 - data.rare)
     terms, d_terms = excess(data.rare, data.signs * (linear + bend))
     d_terms *= data.weights * data.signs

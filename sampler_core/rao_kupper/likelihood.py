@@ -1,7 +1,5 @@
 """The chances of a match's outcomes, and the derivatives of their logarithms."""
 
-from typing import NamedTuple, Self
-
 import numpy as np
 
 from sampler_core.axes import Float
@@ -9,7 +7,7 @@ from sampler_core.rao_kupper.matches import A_WINS, B_WINS, TIE, Matches
 
 
 def sigmoid(x: Float[np.ndarray, "*n"]) -> Float[np.ndarray, "*n"]:
-    """Return the logistic function, which is exact in both tails."""
+    """Return the logistic function, exact in both tails. SciPy's is several times as slow."""
     with np.errstate(over="ignore"):
         return np.asarray(1 / (1 + np.exp(-x)))
 
@@ -26,38 +24,25 @@ def chances(
     return sigmoid(leads - margin), sigmoid(-leads - margin)
 
 
-def information(
-    matches: Matches, parameters: Float[np.ndarray, "parameter"]
-) -> Float[np.ndarray, "row"]:
-    """Return the Fisher information of one match of each row about its lead."""
-    a, b = chances(matches.leads(parameters), margin_of(parameters))
-    return np.asarray((1 - a) * (1 - b) * (a + b))
-
-
-def log_likelihood(matches: Matches, parameters: Float[np.ndarray, "parameter"]) -> float:
-    """Return equation 40."""
-    leads, margin, counts = matches.leads(parameters), margin_of(parameters), matches.counts.T
-    a = (counts[A_WINS] + counts[TIE]) @ np.logaddexp(0, margin - leads)
-    b = (counts[B_WINS] + counts[TIE]) @ np.logaddexp(0, margin + leads)
-    x = parameters[-1]
-    return float(counts[TIE].sum() * (x + np.logaddexp(np.log(2), x)) - a - b)
-
-
-class Expansion(NamedTuple):
+class Expansion:
     """The terms of equation 40 at one point. A row has two: `a` did not lose, and `b` did not."""
 
-    weights: Float[np.ndarray, "2 row"]
-    misses: Float[np.ndarray, "2 row"]  # each side's chance not to win
-    n_ties: float
-    x: Float[np.ndarray, ""]  # the margin's parameter
-
-    @classmethod
-    def at(cls, matches: Matches, parameters: Float[np.ndarray, "parameter"]) -> Self:
-        """Evaluate them."""
+    def __init__(self, matches: Matches, parameters: Float[np.ndarray, "parameter"]) -> None:
         leads, margin, counts = matches.leads(parameters), margin_of(parameters), matches.counts.T
-        misses = sigmoid(np.stack([margin - leads, margin + leads]))
-        weights = counts[[A_WINS, B_WINS]] + counts[TIE]
-        return cls(weights, misses, float(counts[TIE].sum()), parameters[-1])
+        self.matches, self.x, self.n_ties = matches, parameters[-1], counts[TIE].sum()
+        self.weights = counts[[A_WINS, B_WINS]] + counts[TIE]
+        self.shortfalls = np.stack([margin - leads, margin + leads])
+        self.misses = sigmoid(self.shortfalls)  # each side's chance not to win
+
+    def log_likelihood(self) -> float:
+        """Return equation 40."""
+        of_ties = self.n_ties * (self.x + np.logaddexp(np.log(2), self.x))
+        return float(of_ties - np.vdot(self.weights, np.logaddexp(0, self.shortfalls)))
+
+    @property
+    def information(self) -> Float[np.ndarray, "row"]:
+        """The Fisher information of one match of each row about its lead."""
+        return np.asarray(self.misses.prod(axis=0) * sigmoid(-self.shortfalls).sum(axis=0))
 
     @property
     def scores(self) -> Float[np.ndarray, "row"]:
@@ -76,16 +61,16 @@ class Expansion(NamedTuple):
         slope, half = sigmoid(self.x), sigmoid(self.x - np.log(2))
         return max(float(self.pull * slope * (1 - slope) - self.n_ties * half * (1 - half)), 0)
 
-    def gradient(self, matches: Matches) -> Float[np.ndarray, "parameter"]:
-        """Return that of the log likelihood."""
-        gradient = matches.totals(self.scores)
+    def gradient(self) -> Float[np.ndarray, "parameter"]:
+        """Return the gradient of the log likelihood."""
+        gradient = self.matches.totals(self.scores)
         gradient[-1] = self.n_ties * (1 + sigmoid(self.x - np.log(2))) - self.pull * sigmoid(self.x)
         return gradient
 
-    def curvature(self, matches: Matches) -> Float[np.ndarray, "parameter parameter"]:
-        """Return minus its Hessian."""
+    def curvature(self) -> Float[np.ndarray, "parameter parameter"]:
+        """Return minus the Hessian of the log likelihood."""
         a, b = self.weights * self.misses * (1 - self.misses)
-        curvature, slope = matches.gram(a + b), sigmoid(self.x)
-        curvature[-1] = curvature[:, -1] = matches.totals(b - a) * slope
+        curvature, slope = self.matches.gram(a + b), sigmoid(self.x)
+        curvature[-1] = curvature[:, -1] = self.matches.totals(b - a) * slope
         curvature[-1, -1] = (a + b).sum() * slope**2 + self.margin_curvature
         return curvature

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+import scipy
 
-from sampler_core.axes import Bool, Float, Int
+from sampler_core.axes import Float, Int
 
 A_WINS, TIE, B_WINS = range(3)
 
 
 @dataclass(frozen=True)
 class Matches:
-    """Each row says how often the label `a` beat, tied with and lost to the label `b`."""
+    """Each row says how often the label `a` beat, tied with and lost to another label, `b`."""
 
     a: Int[np.ndarray, "row"]
     b: Int[np.ndarray, "row"]
@@ -21,27 +21,10 @@ class Matches:
     effects: Float[np.ndarray, "row effect"]  # what may favour `a`
     n_labels: int
 
-    @classmethod
-    def of(
-        cls, a: ArrayLike, b: ArrayLike, counts: ArrayLike, effects: ArrayLike | None = None
-    ) -> Self:
-        """Check some columns. Labels are numbers from 0."""
-        a, b, counts = np.asarray(a, np.int64), np.asarray(b, np.int64), np.asarray(counts, float)
-        effects = np.zeros((len(a), 0)) if effects is None else np.asarray(effects, float)
-        if not len(a) or b.shape != a.shape or counts.shape != (len(a), 3):
-            raise ValueError("give at least one row, and in each an a, a b and three counts")
-        if effects.ndim != 2 or len(effects) != len(a) or not np.isfinite(effects).all():
-            raise ValueError("effects must be finite numbers, as [row, effect]")
-        if (a == b).any() or min(a.min(), b.min()) < 0:
-            raise ValueError("a and b must be different labels, numbered from 0")
-        if not (np.isfinite(counts).all() and counts.min() >= 0 and counts.any(axis=1).all()):
-            raise ValueError("counts must be finite and not negative, and a row needs some")
-        return cls(a, b, counts, effects, int(max(a.max(), b.max())) + 1)
-
     def __len__(self) -> int:
         return len(self.a)
 
-    def __getitem__(self, rows: Bool[np.ndarray, "row"] | Int[np.ndarray, "_"]) -> Self:
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
         columns = self.a[rows], self.b[rows], self.counts[rows], self.effects[rows]
         return type(self)(*columns, self.n_labels)
 
@@ -96,20 +79,15 @@ class Matches:
     def gram(self, weights: Float[np.ndarray, "row"]) -> Float[np.ndarray, "parameter parameter"]:
         """Return the weighted sum of the outer products of the rows of `leads`."""
         size, labels = self.n_parameters, np.arange(self.n_labels)
-        cells = np.concatenate([self.a * size + self.b, self.b * size + self.a])
-        gram = np.bincount(cells, -np.tile(weights, 2), size * size).astype(float, copy=False)
-        gram = gram.reshape(size, size)
+        cells = np.append(self.a, self.b), np.append(self.b, self.a)
+        gram = scipy.sparse.coo_array((-np.tile(weights, 2), cells), (size, size)).toarray()
         gram[labels, labels] = self.of_each_label(weights)
         for at, effect in enumerate(self.effects.T, start=self.n_labels):
             gram[at] = gram[:, at] = self.totals(weights * effect)
-        return gram
+        return np.asarray(gram)
 
     def linked_groups(self) -> Int[np.ndarray, "label"]:
         """Number the sets of labels that chains of matches link, from 0 for the largest."""
-        roots = np.arange(self.n_labels)
-        while ((one := roots[self.a]) != (other := roots[self.b])).any():
-            np.minimum.at(roots, np.maximum(one, other), np.minimum(one, other))
-            while (roots != roots[roots]).any():
-                roots = roots[roots]
-        _, groups, sizes = np.unique(roots, return_inverse=True, return_counts=True)
-        return np.argsort(np.argsort(-sizes, kind="stable"))[groups]
+        links = scipy.sparse.coo_array((self.weights, (self.a, self.b)), [self.n_labels] * 2)
+        _, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
+        return np.asarray(np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups])

@@ -3,9 +3,10 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Bool, Float
-from sampler_core.rao_kupper.likelihood import Expansion, log_likelihood
+from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
 
 # Standard deviations of the prior: the least for a log strength, that of an effect at its root
@@ -16,7 +17,7 @@ _MOST_STEPS = 200
 _LEAST_OWN_SHARE = 1e-4
 
 
-class Prior(NamedTuple):
+class NormalPrior(NamedTuple):
     """A normal distribution. If the parameters are independent, `precision` is only a diagonal."""
 
     mean: Float[np.ndarray, "parameter"]
@@ -32,14 +33,12 @@ class Prior(NamedTuple):
     def gradient(
         self, parameters: Float[np.ndarray, "parameter"]
     ) -> Float[np.ndarray, "parameter"]:
-        """Return that of the log density."""
-        gap = self.mean - parameters
-        return np.asarray(
-            self.precision @ gap if self.precision.ndim == 2 else self.precision * gap
-        )
+        """Return the gradient of the log density."""
+        times = np.matmul if self.precision.ndim == 2 else np.multiply
+        return np.asarray(times(self.precision, self.mean - parameters))
 
     def log_density(self, parameters: Float[np.ndarray, "parameter"]) -> float:
-        """Return it, but for a constant."""
+        """Return the log density, but for a constant."""
         return float((parameters - self.mean) @ self.gradient(parameters) / 2)
 
 
@@ -52,33 +51,35 @@ class Mode(NamedTuple):
 
     def root(self) -> Float[np.ndarray, "parameter parameter"]:
         """Return R, such that R R' is the normal's covariance."""
-        lower = np.linalg.cholesky(self.curvature)
-        _invert(lower)
-        return np.asarray(lower.T)
+        upper = scipy.linalg.cholesky(self.curvature)
+        return np.asarray(scipy.linalg.lapack.dtrtri(upper, overwrite_c=True)[0])
 
 
 def find_mode(
-    matches: Matches, prior: Prior, start: Float[np.ndarray, "parameter"] | None = None
+    matches: Matches, prior: NormalPrior, start: Float[np.ndarray, "parameter"] | None = None
 ) -> Mode:
-    """Climb until a step would gain next to nothing. The sampler is exact wherever this stops."""
+    """Climb until a step would gain next to nothing. The sampler is exact wherever this stops.
 
-    def height(parameters: Float[np.ndarray, "parameter"]) -> float:
-        return log_likelihood(matches, parameters) + prior.log_density(parameters)
+    `scipy.optimize` would factorise the curvature several times a step, and hold copies of it.
+    """
 
-    parameters = prior.mean if start is None else start
+    def expand(parameters: Float[np.ndarray, "parameter"]) -> tuple[Expansion, float]:
+        terms = Expansion(matches, parameters)
+        return terms, terms.log_likelihood() + prior.log_density(parameters)
+
+    terms, height = expand(parameters := prior.mean if start is None else start)
     for turn in range(_MOST_STEPS + 1):
-        terms = Expansion.at(matches, parameters)
-        gradient = terms.gradient(matches) + prior.gradient(parameters)
-        curvature = terms.curvature(matches)
+        gradient, curvature = terms.gradient() + prior.gradient(parameters), terms.curvature()
         diagonal = np.einsum("ii->i", curvature)
         (curvature if prior.precision.ndim == 2 else diagonal)[...] += prior.precision
         step = np.linalg.solve(curvature, gradient)
         if step @ gradient < 1e-3 or turn == _MOST_STEPS:
             break
         del curvature, diagonal  # at thousands of labels, most of the memory
-        least = height(parameters) - 1e-12 * abs(height(parameters))
-        while not height(parameters + step) >= least and np.abs(step).max() > 1e-9:
-            step /= 2
+        least = height - 1e-12 * abs(height)
+        terms, height = expand(parameters + step)
+        while not height >= least and np.abs(step).max() > 1e-9:
+            terms, height = expand(parameters + (step := step / 2))
         parameters = parameters + step
     return Mode(parameters, gradient, curvature)
 
@@ -87,7 +88,7 @@ def learn_spread(matches: Matches) -> tuple[float, Mode]:
     """Return how far apart the strengths are, by equation 42, and the mode under that prior."""
     spread, start, n = LEAST_SPREAD, None, matches.n_labels
     for turn in range(_MOST_STEPS + 1):
-        mode = find_mode(matches, Prior.plain(matches, spread), start)
+        mode = find_mode(matches, NormalPrior.plain(matches, spread), start)
         start = mode.parameters
         n_measured = (1 - 1 / (spread**2 * mode.curvature.diagonal()[:n])).sum()
         found = max(float(np.sqrt((start[:n] @ start[:n] + 1) / (n_measured + 1))), LEAST_SPREAD)
@@ -111,14 +112,3 @@ def measurable_effects(matches: Matches) -> Bool[np.ndarray, "effect"]:
             kept[at] = True
             own -= np.outer(own[at], own[at]) / own[at, at]
     return kept
-
-
-def _invert(lower: Float[np.ndarray, "n n"]) -> None:
-    """Invert a lower triangle in place. NumPy's inverse takes six times as long, and two copies."""
-    if (half := len(lower) // 2) < 64:
-        lower[:] = np.linalg.inv(lower)
-        return
-    first, second = lower[:half, :half], lower[half:, half:]
-    _invert(first)
-    _invert(second)
-    lower[half:, :half] = -second @ lower[half:, :half] @ first

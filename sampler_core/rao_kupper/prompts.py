@@ -7,7 +7,7 @@ residuals say how large that is, and the fit's linear response says how far it m
 import numpy as np
 
 from sampler_core.axes import Float, Int
-from sampler_core.rao_kupper.likelihood import Expansion, information
+from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
 
 # Rows to simulate, over all replicates, unless the least number of those takes more.
@@ -29,7 +29,8 @@ def prompt_shifts(
     keys = (prompts + 1) * n + np.stack([matches.a, matches.b])
     keys, answers = np.unique(keys, return_inverse=True)
     (a, b), labels = answers.reshape(2, -1), keys % n
-    known = matches.weights * information(matches, parameters)
+    terms = Expansion(matches, parameters)
+    known = matches.weights * terms.information
 
     def of_answers(values: np.ndarray, sign: int = 1) -> Float[np.ndarray, "answer"]:
         return np.bincount(a, values, len(keys)) + sign * np.bincount(b, values, len(keys))
@@ -56,8 +57,8 @@ def prompt_shifts(
     noises = (np.sqrt(known) * random.standard_normal(len(known)) for _ in turns)
     by_chance = np.mean([left_by_a_fit(noise) for noise in noises], axis=0)
     by_prompts = np.mean([left_by_a_fit(of_luck(np.ones(n))) for _ in turns], axis=0)
-    observed = dispersion(Expansion.at(matches, parameters).scores)
-    variances = _variances(observed, by_chance, by_prompts, np.bincount(labels, is_repeated, n))
+    n_answers = np.bincount(labels, is_repeated, n)
+    variances = _variances(dispersion(terms.scores), by_chance, by_prompts, n_answers)
     if not variances.any():
         return unmoved
     turns = range(int(np.clip(_ROWS_TO_WIDEN / len(matches), 128, 400)))

@@ -8,7 +8,7 @@ from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import report_sweeps
 from sampler_core.rao_kupper.likelihood import chances, margin_of
 from sampler_core.rao_kupper.matches import A_WINS, B_WINS, Matches
-from sampler_core.rao_kupper.mode import Prior, find_mode
+from sampler_core.rao_kupper.mode import NormalPrior, find_mode
 
 _FOLDS = 8
 
@@ -30,10 +30,10 @@ class Verdicts(NamedTuple):
 def judge_readers(
     matches: Matches,
     readers: Int[np.ndarray, "row"],
-    prior: Prior,
+    prior: NormalPrior,
     overall: Float[np.ndarray, "parameter"],
 ) -> Verdicts:
-    """Readers are numbered from 0, and -1 is anonymous."""
+    """Judge each fold of readers by the others. They are numbered from 0, and -1 is anonymous."""
     n_readers, is_named = readers.max(initial=-1) + 1, readers >= 0
     named, own = matches[is_named], readers[is_named]
     folds = np.append(_deal(np.bincount(own, named.weights, n_readers)), -1)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.diagnostics import Diagnostics
-from sampler_core.rao_kupper.likelihood import chances, margin_of
+from sampler_core.rao_kupper.likelihood import chances
 
 INTERVAL = 0.05, 0.95
 # Every pair of a board's best so many labels is worked out, and each label with its neighbours.
@@ -42,26 +42,11 @@ class Board:
     diagnostics: Diagnostics  # of the labels, the measured effects and the margin
     widening: float  # how many times as wide the prompts have made the usual interval
 
-    @classmethod
-    def of(
-        cls,
-        draws: Float[np.ndarray, "parameter draw"],
-        scales: np.ndarray,
-        **others: Any,  # noqa: ANN401
-    ) -> Self:
-        """Split the parameters. An effect was divided by its scale, or is absent if that is 0."""
-        n = len(others["labels"])
-        coefficients = np.zeros((len(scales), draws.shape[1]))
-        coefficients[scales > 0] = draws[n:-1] / scales[scales > 0, None]
-        return cls(
-            strengths=draws[:n], coefficients=coefficients, margins=margin_of(draws), **others
-        )
-
     @property
     def converged(self) -> Bool[np.ndarray, "label"]:
-        """Whether each label's chains have, and those of the effects and the margin too."""
-        each, n = self.diagnostics.converged, len(self.labels)
-        return np.asarray(each[:n] & each[n:].all())
+        """Whether each label's chains have converged, and those of the effects and the margin."""
+        converged, n = self.diagnostics.converged, len(self.labels)
+        return np.asarray(converged[:n] & converged[n:].all())
 
     @cached_property
     def order(self) -> Int[np.ndarray, "label"]:
@@ -76,9 +61,7 @@ class Board:
         rank, (best, worst) = np.argsort(self.order) + 1, np.zeros((2, len(self.labels)), int)
         for group in np.unique(self.groups):
             own = self.groups == group
-            places = np.empty((self.strengths.shape[1], own.sum()), np.int32)
-            order = np.argsort(-self.strengths[own].T, axis=1)
-            np.put_along_axis(places, order, np.arange(1, own.sum() + 1), axis=1)
+            places = np.argsort(np.argsort(-self.strengths[own].T, axis=1), axis=1) + 1
             best[own], worst[own] = np.quantile(places, INTERVAL, axis=0, method="inverted_cdf")
             worst[own] += (~own).sum()
         firsts = np.bincount(self.strengths.argmax(axis=0), minlength=len(self.labels))
@@ -92,9 +75,9 @@ class Board:
         """
         n, n_rivals = len(self.labels), min(len(self.labels), PAIRED_LABELS)
         rivals = self.order[((np.arange(n_rivals) + 0.5) * n / n_rivals).astype(int)]
-        strengths, margins = self._few(self.strengths), self._few(self.margins)
-        theirs = strengths[rivals]
-        leads = [np.subtract(*chances(own - theirs, margins)).mean() for own in strengths]
+        strengths, margins = _few(self.strengths), _few(self.margins)
+        of_rivals = strengths[rivals]
+        leads = [np.subtract(*chances(own - of_rivals, margins)).mean() for own in strengths]
         return np.asarray(0.5 + np.array(leads, float) / 2 * n / (n - 1))
 
     def pairs(self) -> Pairs:
@@ -106,13 +89,13 @@ class Board:
         a, b = self.order[np.r_[above, earlier]], self.order[np.r_[below, later]]
         found = np.empty((4, len(a)))
         for first in range(0, len(a), _ROWS_AT_ONCE):
-            some = slice(first, first + _ROWS_AT_ONCE)
-            leads = self.strengths[a[some]] - self.strengths[b[some]]
-            win, loss = (p.mean(axis=1) for p in chances(self._few(leads), self._few(self.margins)))
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            leads = self.strengths[a[rows]] - self.strengths[b[rows]]
+            win, loss = (p.mean(axis=1) for p in chances(_few(leads), _few(self.margins)))
             mean, variance = leads.mean(axis=1), leads.var(axis=1).astype(float) + 1e-30
             learned = variance * (1 - win) * (1 - loss) * (win + loss)
             gain = np.exp(-(mean**2) / variance) / (2 * np.pi) * learned / (1 + learned)
-            found[:, some] = win, loss, (leads > 0).mean(axis=1), gain
+            found[:, rows] = win, loss, (leads > 0).mean(axis=1), gain
         return Pairs(a, b, *found)
 
     def predict(
@@ -123,18 +106,18 @@ class Board:
         spread: float,
     ) -> Float[np.ndarray, "2 row"]:
         """Return the chances that `a` wins, and that `b` does. -1 is a label that never played."""
-        strengths, coefficients = self._few(self.strengths), self._few(self.coefficients)
+        strengths, coefficients = _few(self.strengths), _few(self.coefficients)
         n_draws = strengths.shape[1]
         newcomers = np.random.default_rng(0).normal(0, spread, (2, n_draws // 2 + 1))
         newcomers = np.concatenate([newcomers, -newcomers], axis=1)[:, :n_draws]
         strengths, found = np.concatenate([strengths, newcomers]), np.empty((2, len(a)))
         b = np.where((a < 0) & (b < 0), -2, b)
         for first in range(0, len(a), _ROWS_AT_ONCE):
-            some = slice(first, first + _ROWS_AT_ONCE)
-            leads = strengths[a[some]] - strengths[b[some]] + effects[some] @ coefficients
-            found[:, some] = np.mean(chances(leads, self._few(self.margins)), axis=2)
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            leads = strengths[a[rows]] - strengths[b[rows]] + effects[rows] @ coefficients
+            found[:, rows] = np.mean(chances(leads, _few(self.margins)), axis=2)
         return found
 
-    @staticmethod
-    def _few(draws: Float[np.ndarray, "*n draw"]) -> Float[np.ndarray, "*n _"]:
-        return draws[..., :: max(draws.shape[-1] // _DRAWS_FOR_A_MEAN, 1)]
+
+def _few(draws: Float[np.ndarray, "*n draw"]) -> Float[np.ndarray, "*n _"]:
+    return draws[..., :: max(draws.shape[-1] // _DRAWS_FOR_A_MEAN, 1)]

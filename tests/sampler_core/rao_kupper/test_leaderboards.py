@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sampler_core.rao_kupper.fit import fit_matches
-from sampler_core.rao_kupper.matches import Matches
 from sampler_core.rao_kupper.simulate import simulate_matches
+from tests.sampler_core.rao_kupper.games import matches_of
 
 
 def covers(board, truth):
@@ -81,7 +81,7 @@ def test_an_effect_that_cannot_be_measured_is_left_out():
         1 - real * 2,
         real**0,
     ]
-    fitted = fit_matches(Matches.of(plain.a, plain.b, plain.counts, np.transpose(effects)))
+    fitted = fit_matches(matches_of(plain.a, plain.b, plain.counts, np.transpose(effects)))
     assert fitted.measured.tolist() == [False, True, False, True, False]
     assert covers(fitted.overall, truth).mean() > 0.7
 
@@ -89,7 +89,7 @@ def test_an_effect_that_cannot_be_measured_is_left_out():
 @pytest.mark.parametrize("seed", range(5))
 def test_groups_are_the_connected_components(seed):
     a, b = np.random.default_rng(seed).integers(40, size=(2, 30))
-    matches = Matches.of(a[a != b], b[a != b], np.ones(((a != b).sum(), 3)))
+    matches = matches_of(a[a != b], b[a != b], np.ones(((a != b).sum(), 3)))
     reach = np.eye(matches.n_labels)
     reach[matches.a, matches.b] = reach[matches.b, matches.a] = 1
     groups = matches.linked_groups()
@@ -98,7 +98,7 @@ def test_groups_are_the_connected_components(seed):
 
 
 def test_a_long_chain_of_lopsided_wins_converges():
-    board = fit_matches(Matches.of(range(29), range(1, 30), [[99, 0, 1]] * 29)).overall
+    board = fit_matches(matches_of(range(29), range(1, 30), [[99, 0, 1]] * 29)).overall
     assert board.converged.all()
     assert np.median(-np.diff(board.strengths.mean(axis=1))) == pytest.approx(np.log(99), abs=0.7)
 

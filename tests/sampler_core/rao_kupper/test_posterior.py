@@ -11,17 +11,17 @@ from sampler_core.mcmc import hamiltonian
 from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.diagnostics import mcse
-from sampler_core.rao_kupper import kernel, sampling
-from sampler_core.rao_kupper.matches import Matches
-from sampler_core.rao_kupper.mode import Prior, find_mode
+from sampler_core.rao_kupper import fit, kernel
+from sampler_core.rao_kupper.mode import NormalPrior, find_mode
+from tests.sampler_core.rao_kupper.games import matches_of
 
 SPREAD = 1.5
 
 
 def draw(matches, seed=0, chains=4, draws=2000):
-    mode = find_mode(matches, Prior.plain(matches, SPREAD))
+    mode = find_mode(matches, NormalPrior.plain(matches, SPREAD))
     lengths, random = Lengths(chains, 50, draws), np.random.default_rng(seed)
-    return sampling.sample(matches, mode, lengths, find_device("auto"), random)[0]
+    return fit.sample(matches, mode, lengths, find_device("auto"), random)[0]
 
 
 def outcomes(lead, x, xp=np):
@@ -33,7 +33,7 @@ def outcomes(lead, x, xp=np):
 
 def errors_against_quadrature(counts):
     """Return the errors of the means and the second moments, in Monte Carlo standard errors."""
-    a, b, x = draw(Matches.of([0], [1], [counts])).astype(float)
+    a, b, x = draw(matches_of([0], [1], [counts])).astype(float)
     found = np.stack([a - b, x])
     grid = np.stack(
         np.meshgrid(*(row.mean() + row.std() * np.linspace(-9, 9, 301) for row in found))
@@ -63,7 +63,7 @@ def uncorrected(monkeypatch):
     def choose_kernel(evaluate, steps, data, random, chains):
         return hamiltonian.hamiltonian_kernel(evaluate, steps[0], chains)._replace(step=step)
 
-    monkeypatch.setattr(sampling, "choose_kernel", choose_kernel)
+    monkeypatch.setattr(fit, "choose_kernel", choose_kernel)
 
 
 @pytest.mark.usefixtures("uncorrected")
@@ -79,7 +79,7 @@ def random_study(random, n_rows, n_labels=4):
     effects = random.normal(size=(n_rows, 1))
     chances = outcomes(truth[a] - truth[b] + effects[:, 0] * truth[-2], truth[-1])
     counts = random.multinomial(2, chances / chances.sum(axis=1, keepdims=True))
-    return truth, Matches.of(a, b, counts, effects)
+    return truth, matches_of(a, b, counts, effects)
 
 
 def log_likelihood(matches, parameters, xp=np):
@@ -89,8 +89,8 @@ def log_likelihood(matches, parameters, xp=np):
 
 def test_the_slope_is_that_of_the_remainder():
     _, matches = random_study(np.random.default_rng(1), 12)
-    mode = find_mode(matches, Prior.plain(matches, SPREAD))
-    data = jax.device_put(sampling._pack(matches, mode, mode.root())[0])
+    mode = find_mode(matches, NormalPrior.plain(matches, SPREAD))
+    data = jax.device_put(kernel.CentredMatches.of(matches, mode, mode.root()))
     position = jnp.linspace(-1.5, 1, len(data.gradient))
     slope = jax.jit(jax.grad(lambda at: kernel.evaluate(at, data).remainder))(position)
     assert np.abs(slope).max() > 0.1
@@ -150,7 +150,7 @@ def test_calibration_catches_the_normal_alone():
 
 def test_sides_order_and_repeats_make_no_difference():
     _, matches = random_study(np.random.default_rng(2), 10)
-    turned = Matches.of(matches.b, matches.a, matches.counts[:, ::-1] / 2, -matches.effects)
+    turned = matches_of(matches.b, matches.a, matches.counts[:, ::-1] / 2, -matches.effects)
     repeated = turned[np.arange(20)[::-1] % 10]
     found = (draw(given.merged(), draws=400) for given in (matches, repeated))
     np.testing.assert_array_equal(*found)
