@@ -15,11 +15,10 @@ from sampler_core.crowd.screening import Roles
 from sampler_core.plackett_luce.checks import (
     NO_GOLD,
     Check,
+    FirstChoices,
     Forecasts,
     Hidden,
-    check_readers,
     hide_readers,
-    log_losses,
 )
 from sampler_core.plackett_luce.columns import RankingColumns, have_several
 from sampler_core.plackett_luce.means import approximate_means
@@ -69,12 +68,14 @@ class HiddenReaders(NamedTuple):
         expected, answers = self.expected, self.expected.answers
         candidates, n_labels = answers.candidates, answers.n_labels
         means = _means(answers, expected.shapes(spread), answers.votes)
-        learned = as_forecasts(expected, means, expected.truths)
+        learned = FirstChoices.of(
+            as_forecasts(expected, means, expected.truths), self.hidden, n_labels
+        )
         sizes = candidates.shares_of(np.ones(n_labels)) * candidates.is_pooled
         means = _means(answers, candidates.is_listed + candidates.normalised(sizes), True)
         flat = Forecasts(candidates.case, candidates.label, means, means, candidates.is_listed)
-        gains = log_losses(flat, self.hidden, n_labels) - log_losses(learned, self.hidden, n_labels)
-        return check_readers(learned, self.hidden, n_labels), gains
+        flat_losses = FirstChoices.of(flat, self.hidden, n_labels).log_losses()
+        return learned.checks(), flat_losses - learned.log_losses()
 
     def _scores(
         self, priors: Iterable[Float[np.ndarray, "candidate"]]

@@ -11,7 +11,7 @@ from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools, wit
 from sampler_core.crowd.learn import Learned
 from sampler_core.crowd.prior import expect
 from sampler_core.plackett_luce.canonical import Prior
-from sampler_core.plackett_luce.checks import NO_GOLD, REST, Forecasts
+from sampler_core.plackett_luce.checks import NO_GOLD, REST, Forecasts, forecasts_of
 from sampler_core.plackett_luce.columns import (
     ANONYMOUS,
     RankingColumns,
@@ -63,7 +63,7 @@ def infer(
         n_unlisted = n_labels - np.bincount(labels.case, labels.label != REST).astype(np.int64)
     else:
         fitted = fit_columns(rankings, n_labels, sampling, progress)
-        forecasts, n_unlisted = _forecasts(fitted), fitted.cases.n_unlisted[fitted.case_row]
+        forecasts, n_unlisted = forecasts_of(fitted), fitted.cases.n_unlisted[fitted.case_row]
         listed = LabelSummaries(*(column[fitted.label_row] for column in fitted.labels))
         labels = _label_rows(forecasts, listed, fitted.study.irn, np.nan * forecasts.p_top1)
     cases, row = fitted.cases, fitted.case_row
@@ -123,9 +123,8 @@ def _infer_learned(
     means = split_pools(candidates, shapes, listed.plausibility, pools)
     forecasts = as_forecasts(expected, means, blend.apply(members, candidates))
     kept = forecasts.listed | (forecasts.plausibility > 0) | (forecasts.p_top1 > 0)
-    forecasts = Forecasts(*(column[kept] for column in forecasts))
     p_fitted = with_named(expected, blend.of_fits(members))[kept]
-    return _label_rows(forecasts, listed, find_listings(rankings).irn, p_fitted), fitted
+    return _label_rows(forecasts.take(kept), listed, find_listings(rankings).irn, p_fitted), fitted
 
 
 def _label_rows(
@@ -146,19 +145,5 @@ def _label_rows(
         p_top1=forecasts.p_top1,
         p_top3=np.maximum(or_nan(listed.p_top3), forecasts.p_top1),
     )
-    return LabelRows(
-        forecasts.case, forecasts.label, forecasts.listed, or_nan(irn), p_fitted, summaries
-    )
-
-
-def _forecasts(fitted: Posteriors) -> Forecasts:
-    labels, cases, n = fitted.labels, fitted.cases, len(fitted.case_row)
-    return Forecasts(
-        np.append(fitted.study.case, np.arange(n)),
-        np.append(fitted.study.label, np.full(n, REST)),
-        np.append(
-            labels.plausibility[fitted.label_row], cases.unlisted_plausibility[fitted.case_row]
-        ),
-        np.append(labels.p_top1[fitted.label_row], cases.unlisted_p_top1[fitted.case_row]),
-        np.arange(len(fitted.label_row) + n) < len(fitted.label_row),
-    )
+    case, label, *_, is_listed = forecasts
+    return LabelRows(case, label, is_listed, or_nan(irn), p_fitted, summaries)

@@ -9,7 +9,7 @@ from sampler_core.crowd.answers import FEW_LABELS, Answers, find_answers
 from sampler_core.crowd.blend import Blend, calibrate, choose_blend
 from sampler_core.crowd.fits import Fits, fit_study
 from sampler_core.crowd.hidden_readers import USUAL_SPREAD, HiddenReaders, hide_informative_readers
-from sampler_core.crowd.prior import Rows, Spread, count_rows, expect
+from sampler_core.crowd.prior import ConfusionRows, Spread, count_rows, expect
 from sampler_core.crowd.screening import Roles, screen_readers
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.threads import every_core
@@ -36,7 +36,7 @@ class Learned(NamedTuple):
     roles: Roles
     fits: Fits
     blend: Blend
-    rows: Rows
+    rows: ConfusionRows
     spread: Spread
     shown_accuracy: Float[np.ndarray, "reader"]  # as far as other readers or gold bear it out
 
@@ -86,7 +86,7 @@ class _FittedStudy(NamedTuple):
     fits: Fits
     members: Float[np.ndarray, "3 candidate"]
 
-    def count_rows(self, blend: Blend) -> Rows:
+    def count_rows(self, blend: Blend) -> ConfusionRows:
         truths = blend.for_readers.apply(self.members, self.answers.candidates)
         return count_rows(self.answers, truths)
 

@@ -27,7 +27,7 @@ LEAST_SHAPE = 0.05
 _KEPT = 1 / 8
 
 
-class Rows(NamedTuple):
+class ConfusionRows(NamedTuple):
     """What readers answered, by the case's true label. Each count is weighted by its chance."""
 
     shares: Float[np.ndarray, "label"]  # of the answers that are not the true label
@@ -96,7 +96,7 @@ class _Tally(NamedTuple):
     is_likely: Bool[np.ndarray, "candidate"]
 
 
-def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Rows:
+def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> ConfusionRows:
     """Count a study's answers against its likely true labels."""
     tally = _tally(answers, truths)
     taught = truths * tally.n_answers
@@ -105,10 +105,14 @@ def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Rows
     kept = _largest(true, counts * (true != given), NAMED_LABELS)
     shares = answers.by_label(tally.listings * (1 - truths) * np.maximum(tally.n_answers, 1)) + 1
     n_answers, n_right = answers.by_label(taught), answers.by_label(taught * tally.firsts)
-    return Rows(shares / shares.sum(), n_answers, n_right, true[kept], given[kept], counts[kept])
+    return ConfusionRows(
+        shares / shares.sum(), n_answers, n_right, true[kept], given[kept], counts[kept]
+    )
 
 
-def expect(rows: Rows, answers: Answers, truths: Float[np.ndarray, "candidate"]) -> Expected:
+def expect(
+    rows: ConfusionRows, answers: Answers, truths: Float[np.ndarray, "candidate"]
+) -> Expected:
     """Average the rows by each case's chances of their labels.
 
     A case's own answers are taken out of the counts, or they would be heard twice.
@@ -182,3 +186,6 @@ def _largest(
     is_kept = np.zeros(len(groups), bool)
     is_kept[order] = expand(np.bincount(groups))[1] < n
     return is_kept & (values > 0)
+
+
+Rows = ConfusionRows

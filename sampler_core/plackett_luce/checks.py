@@ -1,13 +1,13 @@
 """Do a model's probabilities come true? Hide a reader of each case, and compare."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.plackett_luce.columns import RankingColumns, group_rows
-from sampler_core.plackett_luce.fit import fit_columns
+from sampler_core.plackett_luce.fit import Posteriors, fit_columns
 from sampler_core.plackett_luce.options import Sampling
 
 NO_GOLD = -1
@@ -44,6 +44,22 @@ class Forecasts(NamedTuple):
     p_top1: Float[np.ndarray, "row"]
     listed: Bool[np.ndarray, "row"]
 
+    def take(self, rows: Bool[np.ndarray, "row"]) -> Self:
+        """Return some rows."""
+        return type(self)(*(column[rows] for column in self))
+
+
+def forecasts_of(fitted: Posteriors) -> Forecasts:
+    """Return a row for each listing of a fitted study, and then one for each case's REST."""
+    labels, cases, rows, case_rows = fitted.labels, fitted.cases, fitted.label_row, fitted.case_row
+    return Forecasts(
+        np.append(fitted.study.case, np.arange(len(case_rows))),
+        np.append(fitted.study.label, np.full(len(case_rows), REST)),
+        np.append(labels.plausibility[rows], cases.unlisted_plausibility[case_rows]),
+        np.append(labels.p_top1[rows], cases.unlisted_p_top1[case_rows]),
+        np.arange(len(rows) + len(case_rows)) < len(rows),
+    )
+
 
 class Hidden(NamedTuple):
     """A study with one reader taken from some cases."""
@@ -53,7 +69,7 @@ class Hidden(NamedTuple):
     rankings: RankingColumns  # one of each, with the cases numbered afresh
 
 
-class _Options(NamedTuple):
+class FirstChoices(NamedTuple):
     """What each hidden reader could put first. A row stands for `counts` labels that are alike."""
 
     case: Int[np.ndarray, "row"]
@@ -62,6 +78,52 @@ class _Options(NamedTuple):
     chosen: Float[np.ndarray, "row"]
     p_top1: Float[np.ndarray, "row"]
     listed: Float[np.ndarray, "row"]
+
+    @classmethod
+    def of(cls, forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -> Self:
+        """Set the hidden readers' first choices beside their forecasts. A tie counts in parts."""
+        is_first, is_unseen = hidden.place == 1, np.bincount(hidden.case, hidden.unseen) > 0
+        own = forecasts.take(forecasts.label != REST)
+        rest = np.bincount(forecasts.case, forecasts.plausibility * (forecasts.label == REST))
+        per_label = rest / np.maximum(n_labels - np.bincount(own.case), 1)
+
+        # A row for each label that has a forecast or was ranked, then one for each case's others.
+        case = np.append(own.case, hidden.case)
+        row, firsts = group_rows(case, np.append(own.label, hidden.label))
+        of_own, of_hidden = np.split(row, [len(own.case)])
+        counts = np.append(np.ones(len(firsts)), n_labels - np.bincount(case[firsts]))
+        case = np.append(case[firsts], np.arange(len(rest)))
+        chances = per_label[case]
+        p_top1, listed, ranked, chosen = np.zeros((4, len(case)))
+        chances[of_own], p_top1[of_own], listed[of_own] = own.plausibility, own.p_top1, own.listed
+        ranked[of_hidden] = 1
+        chosen[of_hidden] = is_first / np.bincount(hidden.case, is_first)[hidden.case]
+
+        # A reader who saw only some labels chose among those.
+        counts *= np.where(is_unseen[case], ranked, 1)
+        chances = np.maximum(chances, _LEAST_CHANCE / n_labels)
+        chances /= np.bincount(case, chances * counts)[case]
+        return cls(case, counts, chances, chosen, p_top1, listed)
+
+    def checks(self) -> list[Check]:
+        """Check how often a choice is the top label or an unlisted one, and its log loss."""
+        case, counts, chances, chosen, p_top1, listed = self
+        order, is_top = np.lexsort((chances, p_top1, counts > 0, case)), np.zeros(len(case))
+        is_top[order[np.cumsum(np.bincount(case)) - 1]] = 1
+
+        def check(name: str, scores: Float[np.ndarray, "row"]) -> Check:
+            claimed, squares = (np.bincount(case, counts * chances * scores**n) for n in (1, 2))
+            return compare(name, claimed, np.bincount(case, chosen * scores), squares - claimed**2)
+
+        scores = {"first_choice": is_top, "unlisted": 1 - listed, "log_loss": self._losses()}
+        return [check(name, values) for name, values in scores.items()]
+
+    def log_losses(self) -> Float[np.ndarray, "case"]:
+        """Return minus the log probability of each hidden reader's first choice."""
+        return np.bincount(self.case, self.chosen * self._losses())
+
+    def _losses(self) -> Float[np.ndarray, "row"]:
+        return np.asarray(-np.log(np.maximum(self.chances, _LEAST_CHANCE)))
 
 
 def choose_cases(
@@ -91,60 +153,9 @@ def hide_readers(
     return Hidden(kept, cases, rankings.take(is_chosen).of_cases(cases))
 
 
-def check_readers(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -> list[Check]:
-    """Set the hidden readers' first choices beside their forecasts. A tie counts in equal parts."""
-    case, counts, chances, chosen, p_top1, listed = _find_options(forecasts, hidden, n_labels)
-    is_top = np.zeros(len(case))
-    order = np.lexsort((chances, p_top1, counts > 0, case))
-    is_top[order[np.cumsum(np.bincount(case)) - 1]] = 1
-
-    def check(name: str, scores: Float[np.ndarray, "row"]) -> Check:
-        claimed, squares = (np.bincount(case, counts * chances * s) for s in (scores, scores**2))
-        return compare(name, claimed, np.bincount(case, chosen * scores), squares - claimed**2)
-
-    losses = -np.log(np.maximum(chances, _LEAST_CHANCE))
-    return [check("first_choice", is_top), check("unlisted", 1 - listed), check("log_loss", losses)]
-
-
-def log_losses(
-    forecasts: Forecasts, hidden: RankingColumns, n_labels: int
-) -> Float[np.ndarray, "case"]:
-    """Return minus the log probability of each hidden reader's first choice."""
-    options = _find_options(forecasts, hidden, n_labels)
-    losses = -np.log(np.maximum(options.chances, _LEAST_CHANCE))
-    return np.bincount(options.case, options.chosen * losses)
-
-
-def _find_options(forecasts: Forecasts, hidden: RankingColumns, n_labels: int) -> _Options:
-    n_cases = int(forecasts.case.max()) + 1
-    is_first, is_unseen = hidden.place == 1, np.bincount(hidden.case, hidden.unseen) > 0
-    is_rest = forecasts.label == REST
-    own = Forecasts(*(column[~is_rest] for column in forecasts))
-    rest = np.bincount(forecasts.case, forecasts.plausibility * is_rest)
-    each = rest / np.maximum(n_labels - np.bincount(own.case), 1)
-
-    # A row for each label that has a forecast or was ranked, and then one for each case's others.
-    row, firsts = group_rows(np.append(own.case, hidden.case), np.append(own.label, hidden.label))
-    case = np.append(own.case, hidden.case)[firsts]
-    of_own, of_hidden = np.split(row, [len(own.case)])
-    counts = np.append(np.ones(len(case)), n_labels - np.bincount(case))
-    case = np.append(case, np.arange(n_cases))
-    chances = each[case]
-    p_top1, listed, ranked, chosen = np.zeros((4, len(case)))
-    chances[of_own], p_top1[of_own], listed[of_own] = own.plausibility, own.p_top1, own.listed
-    ranked[of_hidden] = 1
-    chosen[of_hidden] = is_first / np.bincount(hidden.case, is_first)[hidden.case]
-
-    # A reader who saw only some labels chose among those.
-    counts *= np.where(is_unseen[case], ranked, 1)
-    chances = np.maximum(chances, _LEAST_CHANCE / n_labels)
-    chances /= np.bincount(case, chances * counts)[case]
-    return _Options(case, counts, chances, chosen, p_top1, listed)
-
-
 def check_gold(forecasts: Forecasts, gold: Int[np.ndarray, "case"]) -> Check:
     """Set each case's certainty, with its gold hidden, beside whether its label is the gold one."""
-    own = Forecasts(*(column[forecasts.label != REST] for column in forecasts))
+    own = forecasts.take(forecasts.label != REST)
     best = np.lexsort((own.p_top1, own.case))[np.cumsum(np.bincount(own.case)) - 1]
     claimed = own.p_top1[best]
     return compare("gold", claimed, own.label[best] == gold, claimed * (1 - claimed))
@@ -169,24 +180,13 @@ def check_plain_model(
     """Check the model that learns nothing across cases."""
 
     def forecast(rankings: RankingColumns) -> Forecasts:
-        fitted = fit_columns(rankings, n_labels, sampling)
-        labels, cases, n = fitted.labels, fitted.cases, len(fitted.case_row)
-        return Forecasts(
-            np.append(fitted.study.case, np.arange(n)),
-            np.append(fitted.study.label, np.full(n, REST)),
-            np.append(
-                labels.plausibility[fitted.label_row], cases.unlisted_plausibility[fitted.case_row]
-            ),
-            np.append(labels.p_top1[fitted.label_row], cases.unlisted_p_top1[fitted.case_row]),
-            np.arange(len(fitted.label_row) + n) < len(fitted.label_row),
-        )
+        return forecasts_of(fit_columns(rankings, n_labels, sampling))
 
     random, checks = np.random.default_rng(sampling.seed), []
     hidden = hide_readers(rankings, np.ones(len(gold), bool), random)
     if len(hidden.cases):
-        checks += check_readers(
-            forecast(hidden.kept.of_cases(hidden.cases)), hidden.rankings, n_labels
-        )
+        forecasts = forecast(hidden.kept.of_cases(hidden.cases))
+        checks += FirstChoices.of(forecasts, hidden.rankings, n_labels).checks()
     if len(known := choose_cases(gold != NO_GOLD, random)):
         checks.append(check_gold(forecast(rankings.of_cases(known)), gold[known]))
     return checks

@@ -7,7 +7,7 @@ from sampler_core import Ranking, learn_rankings
 from sampler_core.crowd.answers import Candidates
 from sampler_core.crowd.blend import Blend, calibrate
 from sampler_core.crowd.simulate import simulate_votes
-from sampler_core.plackett_luce.checks import Forecasts, check_gold, check_readers, hide_readers
+from sampler_core.plackett_luce.checks import FirstChoices, Forecasts, check_gold, hide_readers
 from sampler_core.plackett_luce.rankings import as_columns
 
 N, K = 1500, 4
@@ -30,7 +30,7 @@ def test_only_right_forecasts_pass(power, passed):
     claims = tempered(chances, power)
     forecasts = Forecasts(CASE, LABEL, claims, claims, listed=chances.ravel() > 0.15)
     hidden = as_columns([Ranking([[int(label)]])] for label in choices)
-    checks = [*check_readers(forecasts, hidden, K), check_gold(forecasts, choices)]
+    checks = [*FirstChoices.of(forecasts, hidden, K).checks(), check_gold(forecasts, choices)]
     assert [check.passed for check in checks] == [passed] * 4
     assert checks[2].observed == pytest.approx(-np.log(claims[K * np.arange(N) + choices]).mean())
 
