@@ -51,6 +51,16 @@ true{% for column, stored in unit.items() %} and {{ tidy(stored) }} is not disti
 )
 {%- endmacro %}
 
+{# The numbers of best labels that models are scored on, as the column k. #}
+{% macro depths() -%}
+(values (1), (2), (3), (5)) as depths (k)
+{%- endmacro %}
+
+{# The chance that a label of a tie is among the best k, if ties are broken at random. #}
+{% macro within_k(n_above, n_tied) -%}
+least(greatest(k - {{ n_above }}, 0) / {{ n_tied }}, 1)
+{%- endmacro %}
+
 {# The standard normal distribution function, to within 0.0003. DuckDB has no erf. #}
 {% macro normal_cdf(x) -%}
 (1 / (1 + exp(least(-({{ x }}) * (1.5976 + 0.070566 * pow({{ x }}, 2)), 700))))

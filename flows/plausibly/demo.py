@@ -5,10 +5,9 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest.tables import DOCUMENTS, LABELS, MATCHES, PREDICTIONS, RANKINGS
-from plausibly.models.registry import INPUTS
 from plausibly.warehouse.catalog import holds_others
 from plausibly.warehouse.connection import Warehouse
-from plausibly.warehouse.loading import create_inputs, store
+from plausibly.warehouse.loading import store
 from sampler_core import Study, simulate_rankings
 from sampler_core.rao_kupper.simulate import simulate_matches
 
@@ -40,7 +39,7 @@ _FAMILY, _ONLY_BIRD = "warbler", "Chiffchaff"
 _GUIDES = {"atlas": 0.9, "handbook": 0.6, "phone app": 0.5, "pocket guide": 0, "poster": -0.8}
 _COMPARISONS = 900
 # By table and column, what a warehouse may hold that is the demo's own.
-_OURS = [
+_DEMO_VALUES = [
     ("labels", "label", "|".join(_BIRDS)),
     ("_plausibly.ratings", "label", "|".join(_GUIDES)),
     *(
@@ -60,12 +59,11 @@ def load_study(warehouse: Warehouse) -> None:
     families = [family for family, _ in _BIRDS.values()]
     warehouse.create()
     with warehouse.open() as connection:
-        if any(holds_others(connection, *ours) for ours in _OURS):
+        if any(holds_others(connection, *allowed) for allowed in _DEMO_VALUES):
             raise InputError(
                 f"{warehouse.path} holds input or results of your own, which the demo won't "
                 "touch. Give it a new file with --db."
             )
-        create_inputs(connection, (table for table in INPUTS if table.is_reserved))
         store(connection, LABELS, pl.DataFrame({"label": list(_BIRDS), "category": families}))
         store(connection, RANKINGS, _rankings(study))
         store(connection, DOCUMENTS, _notes(study))

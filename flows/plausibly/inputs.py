@@ -22,9 +22,6 @@ class InputTable:
     is_made_with_the_others: bool = False  # a load of any such table makes them all
     types: Mapping[str, str] = field(default_factory=dict)  # of the columns that are not text
     merges: bool = False  # a loaded row fills in the stored one, instead of replacing it
-    # What a run goes without, and warns of, if an unrelated table has this name. With none, the
-    # name is reserved: such a table stops the run, and the first load makes this one.
-    if_unrelated: str | None = None
     # The column that holds a file's path and a number, where nothing else identifies a unit.
     numbered: str | None = None
     vector: str | None = None  # a column of lists of numbers, which is too bulky to stage
@@ -56,11 +53,6 @@ class InputTable:
     def kind(self) -> str:
         """The table's name on the command line."""
         return self.name.replace("_", "-")
-
-    @property
-    def is_reserved(self) -> bool:
-        """Whether no other table may have its name."""
-        return self.if_unrelated is None
 
 
 class Blanked(NamedTuple):

@@ -3,20 +3,13 @@
 -- Reads: _plausibly.fitted_labels, _plausibly.predictions, intermediate/fits
 
 select
-    predictions.model,
-    predictions.case_id,
-    predictions.label,
-    predictions.n_above,
-    predictions.n_tied,
+    predictions.*,
     case
         when not predictions.in_catalogue then 0
         else coalesce(labels.p_top1, fits.unlisted_p_top1 / fits.n_sharing)
     end as p_top1
 from {{ published('predictions') }} as predictions
-inner join {{ ref('intermediate/fits') }} as fits on predictions.case_id = fits.case_id
+inner join {{ ref('intermediate/fits') }} as fits using (case_id)
 left join _plausibly.fitted_labels as labels
-    on
-        fits.since_run = labels.since_run
-        and fits.case_id = labels.case_id
-        and predictions.label = labels.label
+    on fits.since_run = labels.since_run and fits.case_id = labels.case_id and predictions.label = labels.label
 where predictions.n_above < 5

@@ -3,4 +3,4 @@
 
 select models.model, depths.k
 from (select distinct model from {{ published('predictions') }} where n_above = 0) as models
-cross join (values (1), (2), (3), (5)) as depths (k)
+cross join {{ depths() }}

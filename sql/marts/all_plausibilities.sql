@@ -16,7 +16,4 @@ select
 from {{ ref('intermediate/fits') }} as fits
 cross join {{ published('catalogue') }} as catalogue
 left join _plausibly.fitted_labels as labels
-    on
-        fits.since_run = labels.since_run
-        and fits.case_id = labels.case_id
-        and catalogue.label = labels.label
+    on fits.since_run = labels.since_run and fits.case_id = labels.case_id and catalogue.label = labels.label

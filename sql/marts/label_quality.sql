@@ -30,13 +30,7 @@ guessed as (
     group by hidden_guess
 )
 
-select
-    classes.label,
-    coalesce(labelled.n_known, 0) as n_known,
-    coalesce(labelled.n_documents, 0) as n_documents,
-    -- With one class, no guess could have been wrong.
-    case when count(*) over () > 1 then guessed."precision" end as "precision",
-    case when count(*) over () > 1 then labelled.recall end as recall
+select * replace (coalesce(n_known, 0) as n_known, coalesce(n_documents, 0) as n_documents)
 from classes
-left join labelled on classes.label = labelled.label
-left join guessed on classes.label = guessed.hidden_guess
+left join labelled using (label)
+left join guessed on label = hidden_guess

@@ -1,5 +1,5 @@
 -- One row per ordered pair of models and k, on the ranked cases that both predicted.
--- Reads: intermediate/best_labels, intermediate/depths, intermediate/models
+-- Reads: intermediate/best_labels, intermediate/models
 --   model (key): The model.
 --   rival (key): The model that it is compared with.
 --   k (key): How many of each one's best labels count.
@@ -10,8 +10,6 @@
 
 with best as {{ ref('intermediate/best_labels') }},
 
-depths as {{ ref('intermediate/depths') }},
-
 ties as (
     select model, case_id, n_above, n_tied, sum(p_top1) as p_top1
     from best
@@ -19,10 +17,9 @@ ties as (
 ),
 
 hits as (
-    select ties.model, ties.case_id, depths.k, sum(depths.share * ties.p_top1) as p
-    from ties
-    inner join depths on ties.n_above = depths.n_above and ties.n_tied = depths.n_tied
-    group by ties.model, ties.case_id, depths.k
+    select model, case_id, k, sum({{ within_k('n_above', 'n_tied') }} * p_top1) as p
+    from ties, {{ depths() }}
+    group by model, case_id, k
 ),
 
 common_ties as (
@@ -38,14 +35,10 @@ common_ties as (
 
 common_hits as (
     select
-        common.model, common.rival, common.case_id, own.k,
-        sum(own.share * other.share * common.p_top1) as p
-    from common_ties as common
-    inner join depths as own on common.n_above = own.n_above and common.n_tied = own.n_tied
-    inner join depths as other
-        on common.rival_above = other.n_above and common.rival_tied = other.n_tied
-        and own.k = other.k
-    group by common.model, common.rival, common.case_id, own.k
+        model, rival, case_id, k,
+        sum({{ within_k('n_above', 'n_tied') }} * {{ within_k('rival_above', 'rival_tied') }} * p_top1) as p
+    from common_ties, {{ depths() }}
+    group by model, rival, case_id, k
 ),
 
 -- a is the chance that only the model is right, and b that only the rival is.
@@ -91,14 +84,8 @@ tails as (
     from pairs
 )
 
-select
-    models.model,
-    rivals.model as rival,
-    models.k,
-    tails.difference,
-    tails.se,
-    0.5 + sign(tails.z) * (0.5 - tails.tail) as p_better,
-    coalesce(tails.n_cases, 0) as n_cases
-from {{ ref('intermediate/models') }} as models
-inner join {{ ref('intermediate/models') }} as rivals on models.k = rivals.k and models.model != rivals.model
-left join tails on models.model = tails.model and rivals.model = tails.rival and models.k = tails.k
+select * replace (coalesce(n_cases, 0) as n_cases), 0.5 + sign(z) * (0.5 - tail) as p_better
+from {{ ref('intermediate/models') }}
+inner join (select model as rival, k from {{ ref('intermediate/models') }}) using (k)
+left join tails using (model, rival, k)
+where model != rival

@@ -1,5 +1,5 @@
 -- One row per model and k in 1, 2, 3, 5: its top-k accuracy, as far as the readers can tell.
--- Reads: intermediate/best_labels, intermediate/depths, intermediate/models, marts/plausibilities
+-- Reads: intermediate/best_labels, intermediate/models, marts/plausibilities
 --   model (key): The model.
 --   k (key): How many of its best labels count.
 --   accuracy: Mean over cases of the chance that the most plausible label is among those k.
@@ -31,15 +31,13 @@ ties as (
 
 cases as (
     select
-        ties.model,
-        depths.k,
-        ties.case_id,
-        least(sum(depths.share * ties.p_top1), 1) as p,
-        sum(depths.share * ties.naive_truth) as naive_p
-    from ties
-    inner join {{ ref('intermediate/depths') }} as depths
-        on ties.n_above = depths.n_above and ties.n_tied = depths.n_tied
-    group by ties.model, depths.k, ties.case_id
+        model,
+        k,
+        case_id,
+        least(sum({{ within_k('n_above', 'n_tied') }} * p_top1), 1) as p,
+        sum({{ within_k('n_above', 'n_tied') }} * naive_truth) as naive_p
+    from ties, {{ depths() }}
+    group by model, k, case_id
 ),
 
 scores as (
@@ -48,6 +46,8 @@ scores as (
         k,
         avg(p) as accuracy,
         1.645 * sqrt(sum(p * (1 - p))) / count(*) as margin,
+        accuracy - least(margin, accuracy) as low,
+        accuracy + least(margin, 1 - accuracy) as high,
         stddev_samp(p) / sqrt(count(*)) as se,
         avg(naive_p) filter (case_id in (select voted.case_id from voted)) as naive_accuracy,
         count(*) as n_cases
@@ -55,14 +55,6 @@ scores as (
     group by model, k
 )
 
-select
-    models.model,
-    models.k,
-    scores.accuracy,
-    scores.accuracy - least(scores.margin, scores.accuracy) as low,
-    scores.accuracy + least(scores.margin, 1 - scores.accuracy) as high,
-    scores.se,
-    scores.naive_accuracy,
-    coalesce(scores.n_cases, 0) as n_cases
-from {{ ref('intermediate/models') }} as models
-left join scores on models.model = scores.model and models.k = scores.k
+select * replace (coalesce(n_cases, 0) as n_cases)
+from {{ ref('intermediate/models') }}
+left join scores using (model, k)

@@ -38,25 +38,18 @@ means as (
             as mean_expected,
         avg(readers) as mean_readers
     from cases
-),
-
--- The interval is the delta method's.
-found as (
-    select
-        1 - max(mean_observed / mean_expected) as alpha,
-        1.645 * stddev_samp(
-            readers / mean_readers / mean_expected * (
-                observed - mean_observed - 2 * mean_observed / mean_expected * (expected - mean_expected)
-            )
-        ) / sqrt(count(*)) as margin,
-        count(*) as n_cases
-    from cases, means
 )
 
+-- The interval is the delta method's.
 select
-    alpha,
+    1 - max(mean_observed / mean_expected) as alpha,
+    1.645 * stddev_samp(
+        readers / mean_readers / mean_expected * (
+            observed - mean_observed - 2 * mean_observed / mean_expected * (expected - mean_expected)
+        )
+    ) / sqrt(count(*)) as margin,
     alpha - margin as low,
     case when margin is not null then least(alpha + margin, 1) end as high,
-    n_cases
-from found
-where exists (from {{ published('fits') }})
+    count(*) as n_cases
+from cases, means
+having exists (from {{ published('fits') }})

@@ -3,11 +3,11 @@
 -- Reads: _plausibly.rankings, {all_queue}, {standings}
 
 with sizes as (
-    select case_id, count(*) as n_rows from _plausibly.rankings where {{ held('rankings') }} group by case_id
+    select case_id, count(*) as n_rows from {{ published('rankings') }} group by case_id
 )
 
 select
-    cases.case_id as id, leaders, cases.certainty, standing, runner_up, runner_up_certainty, gold,
+    cases.case_id as id, cases.leaders, cases.certainty, cases.standing, runner_up, runner_up_certainty, gold,
     n_rankings, n_rejected, converged, rhat, ess, queue.reason,
     n_rows <= $most_rows
     and sum(n_rows) filter (n_rows <= $most_rows) over (

@@ -1,7 +1,7 @@
 -- Every label that a reader could give.
 -- Reads: _plausibly.catalogue, marts/label_quality
 
-select label from _plausibly.catalogue where {{ held('catalogue') }}
+select label from {{ published('catalogue') }}
 union
 select label from {{ mart('label_quality') }}
 order by label

@@ -1,12 +1,12 @@
 -- How many rows are in only one of a cleaned input and its history.
--- Reads: {published}, {staged}
+-- Reads: {before}, {staged}
 
 {% set names %}{% for column in columns %}{{ column }}, {% endfor %}{% endset %}
 select count(*) as n
 from (
     select {{ names }} 1 as side from {{ staged }}
     union all
-    select {{ names }} -1 from {{ published }}
+    select {{ names }} -1 from {{ before }}
 )
 group by {{ names }}
 having sum(side) != 0

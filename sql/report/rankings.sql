@@ -3,9 +3,8 @@
 
 with ties as (
     select case_id, reader_id, round, weight, omitted, place, list(label order by label) as labels
-    from _plausibly.rankings
+    from {{ published('rankings') }}
     semi join (select id as case_id from {{ cases }} where has_details) using (case_id)
-    where {{ held('rankings') }}
     group by all
 )
 

@@ -4,8 +4,8 @@
 
 with ranked as (
     select reader_id, 'rankings' as source, count(distinct case_id) as n_ranked
-    from _plausibly.rankings
-    where {{ held('rankings') }} and reader_id is not null
+    from {{ published('rankings') }}
+    where reader_id is not null
     group by reader_id
 )
 

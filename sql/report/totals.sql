@@ -1,6 +1,6 @@
 -- One row, with the counts of the summary.
--- Reads: _plausibly.fits, _plausibly.rankings, marts/document_labels, marts/rejects, {all_changes}
--- Reads: {all_queue}, {standings}
+-- Reads: _plausibly.fits, _plausibly.rankings, _plausibly.rejects, {all_changes}, {all_documents}
+-- Reads: {standings}
 
 from (
     select
@@ -14,14 +14,11 @@ from (
 ), (
     select
         count(*) as documents,
-        count(*) filter (source = 'known' and queue.id is null) as known,
-        count(*) filter (source != 'known' and queue.id is null) as clear_documents,
-        count(*) filter (source != 'known') as inferred,
-        count(queue.id) as queued_documents
-    from {{ mart('document_labels') }}
-    left join {{ all_queue }} as queue on queue.kind = 'document' and document_id = queue.id
-), (
-    select count(*) filter (kind = 'case') as queued_cases from {{ all_queue }}
+        count(*) filter (standing = 'known') as known,
+        count(*) filter (standing = 'clear') as clear_documents,
+        count(*) filter (standing = 'in doubt') as queued_documents,
+        count(*) filter (source != 'known') as inferred
+    from {{ all_documents }}
 ), (
     select
         count(*) filter (change = 'changed') as relabelled,
@@ -29,9 +26,8 @@ from (
         count(*) filter (change = 'removed') as removed
     from {{ all_changes }}
 ), (
-    select histogram(kind) as rejected from {{ mart('rejects') }}
-), (
-    select list(distinct omitted order by omitted) as omitted from _plausibly.rankings where {{ held('rankings') }}
-), (
-    select exists (from _plausibly.fits where {{ held('fits') }} and n_labels is not null) as is_learned
+    select
+        (select histogram(kind) from {{ published('rejects') }}) as rejected,
+        (select list(distinct omitted order by omitted) from {{ published('rankings') }}) as omitted,
+        exists (from {{ published('fits') }} where n_labels is not null) as is_learned
 )

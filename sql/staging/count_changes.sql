@@ -1,4 +1,4 @@
--- One row: how much those units stand for, by whether they changed.
+-- One row: the summed size of a model's units, by whether they changed.
 -- Reads: {units}
 
 select

@@ -4,5 +4,5 @@
 select concat_ws(
     ':', version(), count(*), sum(hash(hash({% for column in columns %}{{ column }}, {% endfor %}1))),
     {% for column in columns %}typeof(any_value({{ column }})), {% endfor %}''
-) as fingerprint
+) as text
 from {{ source }}

@@ -1,8 +1,7 @@
 -- One row: how many things are published, and how many of them the input no longer has.
--- Reads: {published}, {staged}
+-- Reads: {before}, {staged}
 
 select
     count(*) as published,
-    count(*) filter (not exists (from {{ staged }} as staged where {{ same(key, 'staged', 'published') }}))
-        as removed
-from {{ published }} as published
+    count(*) filter (not exists (from {{ staged }} as staged where staged.{{ id }} = before.{{ id }})) as removed
+from {{ before }} as before

@@ -2,8 +2,8 @@
 -- Reads: _plausibly.rejects, {rows}
 
 select kind, id, reader_id, round, reason
-from _plausibly.rejects
-where {{ held('rejects') }} and list_contains($skipped::varchar[], kind)
+from {{ published('rejects') }}
+where list_contains($skipped::varchar[], kind)
 {% for rows in staged %}
 union all by name from {{ rows }}
 {% endfor %}

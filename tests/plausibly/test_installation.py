@@ -36,7 +36,6 @@ def assert_all_models_are_reported(project):
     page = (project.folder / "demo-report.html").read_text("utf-8")
     for part in "cases", "documents", "confusions", "models", "leaderboard":
         assert (f'href="#{part}"' in page, f"pages.{part} =" in page) == (True, True)
-    assert "TanStack" in page
 
 
 @pytest.fixture

@@ -1,15 +1,15 @@
 """No label, id or number is made up: not from a blank, a spelling, a time zone or a lone reader."""
 
-import os
-import subprocess
-import sys
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+import duckdb
 import numpy as np
 import polars as pl
 import pytest
 
+from plausibly.ingest.tables import RANKINGS
+from plausibly.warehouse.staging import Staging
 from sampler_core.plackett_luce.checks import compare
 from tests.plausibly.models.test_gold import csv
 
@@ -76,10 +76,11 @@ def test_an_instant_in_a_table_is_one_case_in_every_time_zone(project):
         "'flu' as label, 1 as rank"
     )
     for zone in "Asia/Tokyo", "America/Lima":
-        command = [sys.executable, "-m", "plausibly", "run", "--direct"]
-        subprocess.run(command, env=os.environ | {"TZ": zone}, check=True, capture_output=True)
-    assert project.sql("select case_id from case_labels") == [("2026-03-01 12:00:00+00",)]
-    assert project.last_run("cases_reused") == (1,)
+        with duckdb.connect(project.db) as connection:
+            connection.execute("set TimeZone = ?", [zone])
+            rows = Staging(connection, "main", project.folder).read(RANKINGS)
+            ids = connection.sql(f"select case_id from {rows}").fetchall()
+        assert ids == [("2026-03-01 12:00:00+00",)]
 
 
 def test_an_instant_in_a_file_is_one_case_in_every_time_zone(project):

@@ -42,7 +42,6 @@ GOLD = InputTable(
     unit=("case_id",),
     answer=("label",),
     help="The table or view of known true labels, or none.",
-    if_unrelated="No gold is used",
 )
 DOCUMENTS = InputTable(
     name="documents",
@@ -80,7 +79,6 @@ PREDICTIONS = InputTable(
     answer=("label", "score"),
     help="The table or view of models' predictions, or none.",
     types={"score": "double"},
-    if_unrelated="No model is scored",
     may_append=True,
 )
 MATCHES = InputTable(
@@ -92,7 +90,6 @@ MATCHES = InputTable(
     answer=("label_a", "label_b"),
     help="The table or view of matches between two labels, or none.",
     types={"weight": "double"},
-    if_unrelated="No leaderboard is made",
     numbered="match_id",
     family="effect_",
     identity=("label_a", "label_b", "reader_id", "case_id", "board"),

@@ -1,4 +1,4 @@
-"""What a model is. The pipeline knows no more of any than this."""
+"""What a model is, which is all that the pipeline knows of one."""
 
 import json
 from abc import ABC, abstractmethod
@@ -30,15 +30,6 @@ Draws = Annotated[
         description="Draws that each chain keeps. An unconverged fit gets up to 16 times as many.",
     ),
 ]
-Relearn = Annotated[
-    Literal["auto", "always", "never"] | None,
-    Field(
-        description="When to learn again. auto waits for new gold or known labels, or for a tenth "
-        "of the input to change. It is the default for rankings and embeddings, and else always."
-    ),
-]
-# `--relearn auto` learns again once this share of the units has changed.
-DRIFT = 0.1
 Tables: TypeAlias = "Mapping[str, pl.DataFrame]"
 
 
@@ -49,14 +40,16 @@ class Options(BaseModel):
 
     # Raise this with each corrected result: it makes the next run refit every unit.
     method: ClassVar[int] = 1
-    # These say what to do, and change no number.
+    # The fields that say what to do, and change no number.
     unhashed: ClassVar[tuple[str, ...]] = ()
 
     @property
     def fingerprint(self) -> str:
         """The options as text to hash. A new one at its default leaves the text as it was."""
-        given = self.model_dump(exclude={*self.unhashed}, exclude_defaults=True)
-        return json.dumps([self.method, *sorted(given.items())])
+        fields = type(self).model_fields
+        given = {name: option for name, option in self if option != fields[name].default}
+        hashed = sorted(given.keys() - {*self.unhashed})
+        return json.dumps([self.method, *([name, given[name]] for name in hashed)])
 
 
 @dataclass(frozen=True)
@@ -74,8 +67,7 @@ class Work:
     # and results of earlier models, from this run where it sampled them.
     links: Sequence[Link] = ()
     learned: Sequence[str] | None = None  # the tables of `learn` that `infer` needs, if not all
-    batch_scale: int = 1  # a batch has this many times the rows that are usual on the device,
-    most_rows: int | None = None  # but no more than these
+    most_rows: int | None = None  # in a batch, if that is fewer than are usual on the device
 
 
 @dataclass(frozen=True)
@@ -85,7 +77,7 @@ class Staged:
     used: int = 0  # of the things that its `noun` names
     rejects: Rejects = field(default_factory=Rejects)
     losses: Losses = field(default_factory=Losses)
-    # Those of its further inputs, which only --strict stops a run for.
+    # The rejects of the model's further inputs, which only --strict stops a run for.
     other_rejects: Mapping[InputTable, Rejects] = field(default_factory=dict)
     # Cleaned input, by the history table that keeps it.
     cleaned: Mapping[str, Saved] = field(default_factory=dict)
@@ -103,7 +95,7 @@ class Staged:
 
     @property
     def works(self) -> dict[str, Work]:
-        """Those that it has, in order, by the name of the model's method."""
+        """The work to do, in order, by the name of the model's method."""
         works = {"prepare": self.prepare, "learn": self.learn, "infer": self.infer}
         return {name: work for name, work in works.items() if work}
 
@@ -114,7 +106,7 @@ class Staged:
 
     @property
     def all_rejects(self) -> list[Rejects]:
-        """Those of each input that has any."""
+        """The rejects of each input table that has any."""
         return [rejects for rejects in (self.rejects, *self.other_rejects.values()) if rejects.n]
 
 
@@ -140,13 +132,13 @@ class Summary:
     record: Mapping[str, object] = field(default_factory=dict)  # if `Staged` has no other
 
 
-Own = TypeVar("Own", bound=Options)
+ModelOptions = TypeVar("ModelOptions", bound=Options)
 
 
-class Model(ABC, Generic[Own]):
+class Model(ABC, Generic[ModelOptions]):
     """A model. Its module loads with every run's options, so it imports JAX only to sample."""
 
-    options: type[Own]
+    options: type[ModelOptions]
     only: ClassVar[str]  # the value of --only that runs it
     noun: ClassVar[str]  # one thing of its input, and its `kind` in the view rejects
     inputs: ClassVar[Sequence[InputTable]]
@@ -160,23 +152,23 @@ class Model(ABC, Generic[Own]):
         return [self.noun, *(table.name for table in self.inputs[1:])]
 
     @abstractmethod
-    def stage(self, staging: Staging, options: Own) -> Staged:
+    def stage(self, staging: Staging, options: ModelOptions) -> Staged:
         """Clean the input in SQL, reject what can't be used, and find the units that changed."""
 
-    def prepare(self, batch: Batch, options: Own) -> Tables:
+    def prepare(self, batch: Batch, options: ModelOptions) -> Tables:
         """Return what is costly to work out for some units, and so is kept between runs."""
         raise NotImplementedError
 
-    def learn(self, batch: Batch, options: Own) -> Tables:
+    def learn(self, batch: Batch, options: ModelOptions) -> Tables:
         """Return the parameters that all units share, as rows for their history tables."""
         raise NotImplementedError
 
-    def infer(self, batch: Batch, options: Own) -> Tables:
+    def infer(self, batch: Batch, options: ModelOptions) -> Tables:
         """Return some units' results, as rows for their history tables."""
         raise NotImplementedError
 
     @abstractmethod
-    def summarise(self, published: Published, options: Own) -> Summary:
+    def summarise(self, published: Published, options: ModelOptions) -> Summary:
         """Count what stands published."""
 
     def describe_run(self, run: Run) -> str | None:

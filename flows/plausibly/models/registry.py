@@ -16,7 +16,7 @@ _CLASSES = [
 MODELS: list[Model[Any]] = [resolve_name(name)() for name in _CLASSES]
 INPUTS = list(dict.fromkeys(table for model in MODELS for table in model.inputs))
 HISTORY = [*(table for model in MODELS for table in model.history), REJECTS]
-# Those that no one model owns come last.
+# The views that several models share come last.
 OUTPUTS = [
     *(name for model in MODELS for name in model.outputs),
     *("reader_quality", "review_queue", "label_changes", "rejects", "runs"),

@@ -1,8 +1,21 @@
-"""Telling the user which spellings were read as one label, and which ids were not."""
+"""Reading several spellings as one label, and telling the user of those and of ids kept apart."""
 
-from plausibly.warehouse.sql import Relation, identifier
+from plausibly.warehouse.saved import Saved
+from plausibly.warehouse.sql import Relation, identifier, identifiers
 from plausibly.warehouse.staging import Staging
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, quoted, some
+
+
+def merge_spellings(staging: Staging, rows: Relation, *columns: str) -> Saved:
+    """Return each `spelling` in some columns, with the commonest like it as its `label`."""
+    return staging.save("staging/spellings", rows=rows, columns=identifiers(columns))
+
+
+def match_labels(steps: Steps) -> Saved:
+    """Find each `spelling` of the known `answers` in the known `catalogue`, as the `matches`."""
+    steps.give(matches=steps.staging.save("staging/label_matches", **steps.known))
+    return steps["matches"]
 
 
 def warn_of_spellings(staging: Staging, matches: Relation, noun: str = "label") -> list[str]:

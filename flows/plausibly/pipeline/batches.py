@@ -50,7 +50,7 @@ def plan_steps(
 def _jobs(
     attempt: Attempt, staging: Staging, work: Work, task: Task, earlier: Sequence[Step]
 ) -> list[Job]:
-    key, most = identifiers(work.units.history.key), BATCH_ROWS[task.device] * work.batch_scale
+    key, most = identifiers(work.units.history.key), BATCH_ROWS[task.device]
     dealt = staging.save(
         "staging/batches/units",
         units=work.units.rows,

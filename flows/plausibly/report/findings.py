@@ -1,11 +1,9 @@
 """What the report shows. Each list is a file in sql/report/."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
-from typing import Any
 
 import polars as pl
 
@@ -18,17 +16,18 @@ from plausibly.settings import Settings
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.migrations import as_if_current
 from plausibly.warehouse.runs import last_runs
-from plausibly.warehouse.saved import Saved
-from plausibly.warehouse.sql import identifier, source
+from plausibly.warehouse.sql import header, identifier
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import some
 
 # The most rows of a list, and of all the shown cases' rankings. They keep the page to about 10 MB.
 MOST_ROWS, MOST_RANKED = 25_000, 500_000
 LONGEST_TEXT = 1000
-# A later one may read an earlier. One whose file says how to get the rest is cut at `MOST_ROWS`.
+# A list whose file says how to get the `Rest` is cut at `MOST_ROWS`. A later list may read an
+# earlier one as it is shown, or whole as `all_<name>`.
 _LISTS = (
-    *("cases", "shares", "rankings", "categories", "queue", "changes", "spread", "rejects"),
-    *("documents", "chances", "classes", "models", "guesses", "readers", "confusions", "checks"),
+    *("queue", "cases", "shares", "rankings", "categories", "changes", "rejects", "documents"),
+    *("chances", "spread", "classes", "models", "guesses", "readers", "confusions", "checks"),
     *("ratings", "rivalries", "effects"),
 )
 
@@ -49,10 +48,9 @@ class Findings:
 def read_findings(
     warehouse: Warehouse, analysis: str, since: int | None, *, texts: bool
 ) -> Findings:
-    """Read them, and change nothing.
+    """Read what the report shows, and change nothing.
 
-    The marts' queries stand in for the views, since an earlier release published fewer, and a
-    table of such a name may be the team's.
+    The marts' queries stand in for the views, since a table of such a name may be the team's.
     """
     with as_if_current(warehouse) as connection, TemporaryDirectory(prefix="plausibly-") as folder:
         run, earlier = _choose_runs(
@@ -61,31 +59,24 @@ def read_findings(
         settings = Settings.stored(run.settings)
         whole = settings.model_copy(update={"full": False, "only": None})
         staging = open_staging(connection, whole, Path(folder))
-        given: dict[str, Any] = {
-            "since": (earlier or run).run_id,
-            "most_rows": MOST_RANKED,
-            "longest": LONGEST_TEXT,
-            "texts": staging.read(DOCUMENTS) if texts else None,
-            "standings": staging.save("report/standings"),
-            "all_queue": staging.save("marts/review_queue"),
-        }
-        given["all_changes"] = staging.save("report/all_changes", **given)
+        since = (earlier or run).run_id
+        steps = Steps(staging, "report", since=since, most_rows=MOST_RANKED, longest=LONGEST_TEXT)
+        steps.give(texts=staging.read(DOCUMENTS) if texts else None)
+        steps.save("standings")
         schema = "" if analysis == "main" else f"{identifier(analysis)}."
         left_out = {}
         for name in _LISTS:
-            given[name] = rows = staging.save(f"report/{name}", **given)
-            if rows.n_rows > MOST_ROWS and (
-                rest := re.search("-- Rest: (.+)", source(f"report/{name}"))
-            ):
-                given[name] = staging.save("report/first", rows=rows, most=MOST_ROWS)
-                left_out[name] = (
-                    rows.n_rows - MOST_ROWS,
-                    rest[1].format(
-                        schema=schema, since=given["since"], run=run.run_id, kept=MOST_ROWS
-                    ),
-                )
-        lists = {name: _read(given[name]) for name in _LISTS}
-        totals = staging.row("report/totals", **given)
+            rows = steps.save(name)
+            steps.give(**{f"all_{name}": rows})
+            if rows.n_rows > MOST_ROWS and (rest := header(f"report/{name}").facts.get("Rest")):
+                steps.give(**{name: steps.save("first", rows=rows, most=MOST_ROWS)})
+                query = rest.format(schema=schema, since=since, run=run.run_id, kept=MOST_ROWS)
+                left_out[name] = rows.n_rows - MOST_ROWS, query
+        lists = {
+            name: pl.read_parquet([*steps[name].files], glob=False, hive_partitioning=False)
+            for name in _LISTS
+        }
+        totals = steps.row("totals")
         verdicts = judge(warehouse, staging, whole, run, totals, lists)
     return Findings(analysis, run, earlier, totals, verdicts, lists, left_out)
 
@@ -104,7 +95,3 @@ def _choose_runs(published: list[Run], analysis: str, since: int | None) -> tupl
             f"been pruned. Name one of {kept}."
         )
     return published[0], earlier
-
-
-def _read(rows: Saved) -> pl.DataFrame:
-    return pl.read_parquet(list(rows.files), glob=False, hive_partitioning=False)

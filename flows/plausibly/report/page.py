@@ -55,8 +55,7 @@ def write_report(
 def _render(findings: Findings, name: str, has_texts: bool) -> str:
     settings = Settings.stored(findings.run.settings).model_dump()
     before = json.loads(findings.earlier.settings) if findings.earlier else {}
-    files = [*_HERE.glob("vendor/*.js"), *(_HERE / "scripts" / f"{js}.js" for js in _SCRIPTS)]
-    scripts = [file.read_text("utf-8") for file in files]
+    scripts = [(_HERE / "scripts" / f"{script}.js").read_text("utf-8") for script in _SCRIPTS]
     options = dict.fromkeys(name for model in MODELS for name in model.options.model_fields)
 
     environment = Environment(
@@ -106,7 +105,7 @@ def _digest(script: str) -> str:
 
 
 def _chance(chance: float) -> str:
-    """Never round a doubt away."""
+    """Write a chance as a whole percentage, but never round a doubt away."""
     if chance in (0, 1) or 0.005 <= chance < 0.995:
         return f"{int(100 * chance + 0.5)}%"
     return "<1%" if chance < 0.5 else ">99%"

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
@@ -38,12 +39,12 @@ def write_tasks(
             )
         run_id, sources = runs[0].run_id, Settings.stored(runs[0].settings).sources
         staging = Staging(connection, analysis, Path(folder), sources=sources)
-        queue = list(staging.rows("report/tasks", documents=staging.read(DOCUMENTS)))
+        queue = staging.records("report/tasks", documents=staging.read(DOCUMENTS))
         labels = [label for (label,) in staging.rows("report/choices")]
     tasks = json.dumps(
-        [_task(run_id, *row, preselect=preselect) for row in queue], ensure_ascii=False, indent=1
+        [_task(run_id, row, preselect) for row in queue], ensure_ascii=False, indent=1
     )
-    choices = "\n".join(f"    <Choice value={quoteattr(printable(its))}/>" for its in labels)
+    choices = "\n".join(f"    <Choice value={quoteattr(printable(name))}/>" for name in labels)
     files = {path: tasks}
     if path.suffix.lower() != ".json":
         files = {path / "tasks.json": tasks, path / "config.xml": _CONFIG.format(choices=choices)}
@@ -56,32 +57,16 @@ def write_tasks(
     return run_id, len(queue)
 
 
-def _task(
-    run_id: int,
-    kind: str,
-    id_: str,
-    text: str | None,
-    label: str,
-    certainty: float,
-    reason: str,
-    priority: int,
-    *,
-    preselect: bool,
-) -> dict[str, Any]:
+def _task(run_id: int, row: SimpleNamespace, preselect: bool) -> dict[str, Any]:
     """`load` finds the id again in the task's data, so that answers join their case or document."""
-    data = {f"{kind}_id": id_, "text": text or id_, "reason": reason, "priority": priority}
-    data["round"] = f"review {run_id}"
+    data = {f"{row.kind}_id": row.id, "text": row.text or row.id, "reason": row.reason}
+    data |= {"priority": row.priority, "round": f"review {run_id}"}
     if not preselect:
         return {"data": data}
-    result = {
-        "from_name": "label",
-        "to_name": "text",
-        "type": "choices",
-        "value": {"choices": [label]},
+    control = {"from_name": "label", "to_name": "text", "type": "choices"}
+    prediction = {
+        "model_version": f"plausibly run {run_id}",
+        "score": row.certainty,
+        "result": [control | {"value": {"choices": [row.label]}}],
     }
-    return {
-        "data": data,
-        "predictions": [
-            {"model_version": f"plausibly run {run_id}", "score": certainty, "result": [result]}
-        ],
-    }
+    return {"data": data, "predictions": [prediction]}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import starmap
 from types import SimpleNamespace
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,8 @@ from plausibly.warehouse.saved import Saved
 from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted, legible
+
+_KINDS = "caution", "unchecked", "sound"
 
 
 class Verdict(NamedTuple):
@@ -51,12 +54,12 @@ def judge(
             for kind, n in rejected.items()
         ),
         *_of_cases(totals, lists["checks"]),
-        *(_of_documents(totals, run) if len(lists["classes"]) > 1 else ()),
+        *_of_documents(totals, run),
         *_of_boards(lists["ratings"]),
     ]
     for summary in summarise(staging.connection, settings):
         verdicts += [Verdict("caution", caveat) for caveat in summary.caveats]
-    return sorted(verdicts, key=lambda its: ["caution", "unchecked", "sound"].index(its.kind))
+    return sorted(verdicts, key=lambda verdict: _KINDS.index(verdict.kind))
 
 
 def _of_later_runs(warehouse: Warehouse, staging: Staging, run: Run) -> Iterator[Verdict]:
@@ -82,7 +85,7 @@ def _of_input(
 ) -> Iterator[Verdict]:
     def differs(table: str, rows: Saved) -> bool:
         columns = identifiers(staging.columns(rows))
-        both = {"staged": rows, "published": staging.published(table)}
+        both = {"staged": rows, "before": staging.published(table)}
         return any(staging.rows("report/differences", columns=columns, **both))
 
     try:
@@ -91,10 +94,8 @@ def _of_input(
     except InputError as error:
         yield Verdict("caution", f"The input can't be read now: {legible(str(error), 200)}")
         return
-    if sum(its.n for staged in stages for its in staged.all_rejects) != n_rejected or any(
-        staged.waiting
-        or staged.losses.removed
-        or any(differs(*its) for its in staged.cleaned.items())
+    if n_rejected != sum(rejects.n for staged in stages for rejects in staged.all_rejects) or any(
+        staged.waiting or staged.losses.removed or any(starmap(differs, staged.cleaned.items()))
         for staged in stages
     ):
         yield Verdict("caution", "The input has changed since this run. Run again to take that in.")

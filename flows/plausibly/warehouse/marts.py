@@ -6,16 +6,15 @@ the ones marked `(key)` tell its rows apart. `Parameters:` makes it a macro, and
 keeps a view out of exports.
 """
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import duckdb
 
 from plausibly.errors import InputError
+from plausibly.version import code_digest
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.sql import SQL, Sql, header, identifier, literal, render, run, value
 
@@ -79,11 +78,11 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
     made = connection.execute(
         "select source_hash from _plausibly.marts where analysis = ?", [analysis]
     )
-    if made.fetchall() == [(_source_hash(),)]:
+    if made.fetchall() == [(code_digest(),)]:
         wanted = [mart for mart in wanted if mart.name not in signed]
     else:
         connection.execute("delete from _plausibly.marts where analysis = ?", [analysis])
-        connection.execute("insert into _plausibly.marts values (?, ?)", [analysis, _source_hash()])
+        connection.execute("insert into _plausibly.marts values (?, ?)", [analysis, code_digest()])
     for mart in wanted:
         name = identifier(analysis, mart.name)
         if mart.parameters:
@@ -111,13 +110,6 @@ def drop_schema(connection: Connection, analysis: str) -> None:
     if value(connection.execute("delete from _plausibly.schemas where name = ?", [analysis])):
         with suppress(duckdb.DependencyException):  # this undoes the transaction, delete included
             connection.execute(f"drop schema if exists {identifier(analysis)}")
-
-
-@cache
-def _source_hash() -> str:
-    """Hash all the SQL, and the code here that renders it."""
-    files = [*sorted(SQL.rglob("*.sql")), Path(__file__), Path(__file__).with_name("sql.py")]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _read(name: str) -> Mart:

@@ -88,8 +88,7 @@ def render(file: str, /, **arguments: object) -> tuple[str, dict[str, object]]:
             parameters |= relation.parameters
         if all(isinstance(part, Sql | Relation | None) for part in parts):
             pieces[name] = argument
-        parameters[name] = argument
-    return _environment().get_template(file).render(pieces), parameters
+    return _environment().get_template(file).render(pieces), parameters | arguments
 
 
 def source(file: str) -> str:

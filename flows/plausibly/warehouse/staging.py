@@ -73,7 +73,7 @@ class Rejects(NamedTuple):
     are_partial: bool = False  # some are used in part, so only --strict stops the run
 
     def describe(self, most: int) -> list[str]:
-        """Return a line for each of the first."""
+        """Return a line for each of the first few rejects."""
         lines = [f"  {line}" for line in self.first[:most]]
         return lines + [f"  and {self.n - len(lines):,} more"] * (self.n > len(lines))
 
@@ -87,8 +87,13 @@ class Published:
 
     def row(self, file: str, /, **arguments: object) -> SimpleNamespace:
         """Return the one row of a file's query."""
-        (row,) = records(run(self.connection, file, analysis=self.analysis, **arguments))
-        return SimpleNamespace(**row)
+        (row,) = self.records(file, **arguments)
+        return row
+
+    def records(self, file: str, /, **arguments: object) -> list[SimpleNamespace]:
+        """Return the rows of a file's query, with their columns by name."""
+        result = run(self.connection, file, analysis=self.analysis, **arguments)
+        return [SimpleNamespace(**row) for row in records(result)]
 
     def rows(self, file: str, /, **arguments: object) -> Iterator[tuple[Any, ...]]:
         """Yield the rows of a file's query. Read them all before the next query."""
@@ -108,46 +113,41 @@ class Staging(Published):
     staged: dict[str, Saved] = field(default_factory=dict)
     _inputs: dict[InputTable, Saved] = field(default_factory=dict)
     _found: dict[InputTable, Found | None] = field(default_factory=dict)
-    _with_vectors: dict[InputTable, Sql] = field(default_factory=dict)
     _numbers: Iterator[int] = field(default_factory=count)
 
     def read(self, table: InputTable) -> Saved:
         """Return an input as tidy text, NULL in any column that it lacks. It is read only once."""
         if table not in self._inputs:
-            with self._reading(table) as (source, columns):
+            with self._reading(table) as (source, present):
+                columns = {
+                    identifier(column): identifier(column) if column in present else Sql("null")
+                    for column in table.columns_among(present)
+                    if column != table.vector
+                }
                 self._inputs[table] = self.save("staging/input", columns=columns, source=source)
         return self._inputs[table]
 
     def has_rows(self, table: InputTable) -> bool:
-        """Return whether an input has any, without reading it all."""
+        """Return whether an input has a row, without reading it all."""
         with self._reading(table) as (source, _):
             return source is not None and not is_empty(self.connection, source)
 
-    def fingerprint(self, rows: InputTable | Relation, *columns: str) -> str:
-        """Return text that changes with an input, or with some columns of a relation."""
-        if isinstance(rows, Relation):
-            return str(
-                self.row(
-                    "staging/fingerprint", source=rows, columns=identifiers(columns)
-                ).fingerprint
-            )
-        with self._reading(rows) as (source, own):
-            given = [*own.values()]
-            return (
-                f"{given}{source and self.row('staging/fingerprint', source=source, columns=given)}"
-            )
+    def fingerprint(self, rows: Relation | Sql, *columns: str) -> str:
+        """Return text that changes with some columns of a relation."""
+        return str(self.row("staging/fingerprint", source=rows, columns=identifiers(columns)).text)
+
+    def fingerprint_input(self, table: InputTable) -> str:
+        """Return text that changes with an input, at less cost than reading it."""
+        with self._reading(table) as (source, present):
+            return f"{present}{source and self.fingerprint(source, *present)}"
 
     def vectors(self, table: InputTable) -> Relation | None:
         """Return the column that `read` leaves out, with its rows' ids, if the input has it."""
-        self.read(table)
-        if not (source := self._with_vectors.get(table)):
-            return None
-        key, column = identifiers(table.unit), identifier(str(table.vector))
+        with self._reading(table) as (source, present):
+            if table.vector not in present:
+                return None
+        key, column = identifiers(table.unit), identifier(table.vector)
         return query("staging/vectors", source=source, key=key, column=column)
-
-    def family(self, table: InputTable) -> list[str]:
-        """Return the names of an input's further columns."""
-        return self.columns(self.read(table))[len(table.columns) :]
 
     def columns(self, rows: Saved) -> list[str]:
         """Return the names of a saved table's columns."""
@@ -158,16 +158,17 @@ class Staging(Published):
         return self._history_of(table).held(table, self.analysis)
 
     def has_published(self, table: str) -> bool:
-        """Return whether there are any."""
+        """Return whether any row of a history table holds now."""
         return not is_empty(self.connection, self.published(table))
 
     def upcoming(self, table: str) -> Relation:
         """Return an earlier model's cleaned input or units, as they will be after this run."""
         return self.staged.get(table) or self.published(table)
 
-    def link(self, table: str, wanted: Relation | None = None, columns: Sequence[str] = ()) -> Link:
-        """Ask for results in a history table: some columns of the wanted units, or all."""
+    def link(self, table: str, rows: Relation | None = None, columns: Sequence[str] = ()) -> Link:
+        """Ask for a history table's results: some columns of the units in `rows`, or all."""
         key = self._history_of(table).key
+        wanted = rows and query("staging/keys", rows=rows, key=identifiers(key))
         published = query(
             "staging/linked_results",
             results=self.published(table),
@@ -177,9 +178,9 @@ class Staging(Published):
         )
         return Link(table, key, wanted, published)
 
-    def parts(self, table: Saved, column: str) -> Parts:
-        """Return enough parts for a table."""
-        return Parts.enough(column, table.n_rows)
+    def query(self, file: str, /, **arguments: object) -> Relation:
+        """Return a file's query for this analysis. Nothing runs yet."""
+        return query(file, analysis=self.analysis, **arguments)
 
     def save(self, file: str, parts: Parts = WHOLE, /, **arguments: object) -> Saved:
         """Run a file's query once for each part, with `$part` and `$parts` bound.
@@ -193,8 +194,7 @@ class Staging(Published):
                 for name, argument in arguments.items()
                 if isinstance(argument, Saved) and argument.parts == parts
             }
-            turn = {"analysis": self.analysis, "part": part, "parts": parts.n}
-            return query(file, **turn | arguments | own)
+            return self.query(file, part=part, parts=parts.n, **arguments | own)
 
         return self._write([of_part(part) for part in range(parts.n)], parts)
 
@@ -206,90 +206,92 @@ class Staging(Published):
         """Compare units with the published ones. If it `may_force` them, --full changes all.
 
         Each has the history's key and a `content_hash` of all that its results depend on. For
-        batching it has its `size` in the work's nouns, its `n_rows`, a `shape` that like units
+        batching it may have a `size` in the work's nouns, `n_rows`, a `shape` that like units
         share, and a `bulk` that is highest where a limit is likeliest to be passed.
         """
         rows = self.save(
             "staging/changes",
             units=units,
-            published=self.published(history.name),
+            before=self.published(history.name),
             key=identifiers(history.key),
             full=self.full and may_force,
         )
         return Units(history, rows, **vars(self.row("staging/count_changes", units=rows)))
 
-    def losses(
-        self, table: str | Relation, staged: Relation, key: Sequence[str], noun: str
-    ) -> Losses:
-        """Count the published rows of a history table, and those whose key is not staged."""
-        published = self.published(table) if isinstance(table, str) else table
-        counts = self.row(
-            "staging/losses", published=published, staged=staged, key=identifiers(key)
-        )
-        return Losses(noun, **vars(counts))
+    def losses(self, before: Relation, staged: Relation, column: str, noun: str) -> Losses:
+        """Count the published rows `before`, and those whose id in the column is not staged."""
+        counts = self.row("staging/losses", before=before, staged=staged, id=identifier(column))
+        return Losses(noun, counts.published, counts.removed)
 
     def rejects(
         self,
         rows: Relation,
+        kind: str,
+        columns: Sequence[str],
         name: Callable[[str | None, str | None], str],
         *,
-        advice: str | None = None,
-        is_guarded: bool = False,
-        are_partial: bool = False,
+        distinct: bool = True,
     ) -> Rejects:
-        """Count rows for the table rejects. `name` words one's id and reader_id for a message."""
-        first = list(self.rows("staging/first_rejects", rejects=rows))
+        """Reject the rows that have a `fault`: like ones together if `distinct`, or else each.
+
+        The `columns` hold a reject's id and, if it has them, its reader_id and round. `name` words
+        the first two for a message.
+        """
+        rejects = query(
+            "staging/faults",
+            rows=rows,
+            kind=literal(kind),
+            columns=identifiers(columns),
+            distinct=Sql("distinct" if distinct else "all"),
+        )
+        first = self.records("staging/first_rejects", rejects=rejects)
         lines = [
-            f"{name(id_, reader)}: {legible(printable(why), 200)}" for id_, reader, why, _ in first
+            f"{name(row.id, row.reader_id)}: {legible(printable(row.reason), 200)}" for row in first
         ]
-        return Rejects(rows, first[0][-1] if first else 0, lines, advice, is_guarded, are_partial)
+        return Rejects(rejects, first[0].n if first else 0, lines)
 
     def _history_of(self, table: str) -> History:
-        return next(its for its in self.history if table in (its.name, *its.details))
+        return next(
+            history for history in self.history if table in (history.name, *history.details)
+        )
 
     def _write(self, relations: Sequence[Relation], parts: Parts) -> Saved:
         files = tuple(table_file(self.folder, str(next(self._numbers))) for _ in relations)
-        n_rows = sum(
-            value(execute(self.connection, f"copy (from {it}) to {literal(file)}", it.parameters))
-            for it, file in zip(relations, files, strict=True)
-        )
+        n_rows = 0
+        for rows, file in zip(relations, files, strict=True):
+            copy = f"copy (from {rows}) to {literal(file)}"
+            n_rows += value(execute(self.connection, copy, rows.parameters))
         return Saved(f"(from {read_parquet(files)})", files=files, parts=parts, n_rows=n_rows)
 
     @contextmanager
-    def _reading(self, table: InputTable) -> Iterator[tuple[Sql | None, dict[Sql, Sql]]]:
-        """Yield an input's source, if it has one, and what stands there for each column."""
+    def _reading(self, table: InputTable) -> Iterator[tuple[Sql | None, list[str]]]:
+        """Yield an input's source, if it has one, and the input's columns that are there."""
         name = self.sources.get(table.name, table.name)
-        if table not in self._found:
-            self._found[table] = self._find(table, name)
-        found = self._found[table]
         remedy = f"Name the right table with --{table.kind} NAME, or give --{table.kind} none."
+        if table not in self._found:
+            self._found[table] = self._find(table, name, remedy)
         try:
-            present = column_types(self.connection, found, table, remedy) if found else {}
-            columns = {
-                identifier(column): identifier(column) if column in present else Sql("null")
-                for column in table.columns_among(present)
-                if column != table.vector
-            }
-            if found and table.vector in present:
-                self._with_vectors[table] = found.sql
-            yield found.sql if found else None, columns
+            if found := self._found[table]:
+                yield found.sql, [*column_types(self.connection, found, table, remedy)]
+            else:
+                yield None, []
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise InputError(
                 f"{name} can't be read. Mend that view, or --{table.kind}. ({error})"
             ) from error
 
-    def _find(self, table: InputTable, name: str) -> Found | None:
-        found = None if name.lower() == "none" else find(self.connection, name)
-        if not found and name.lower() not in ("none", table.name):
-            raise InputError(
-                f"--{table.kind} is {name!r}, but the warehouse has no such table or view."
-            )
-        may_be_unrelated = found and name == table.name and not table.is_reserved
-        if found and may_be_unrelated and (lacked := lacked_columns(self.connection, found, table)):
-            log.warning(
-                "%s, as main.%s has no column %s. Name the right table with --%s NAME, or give "
-                "--%s none.",
-                *(table.if_unrelated, name, ", ".join(lacked), table.kind, table.kind),
-            )
+    def _find(self, table: InputTable, name: str, remedy: str) -> Found | None:
+        """Find an input. What has its default name may be missing, or unrelated to Plausibly."""
+        if name.lower() == "none":
+            return None
+        found = find(self.connection, name)
+        if name.lower() != table.name:
+            if not found:
+                raise InputError(
+                    f"--{table.kind} is {name!r}, but the warehouse has no such table or view."
+                )
+        elif found and (lacked := lacked_columns(self.connection, found, table)):
+            message = "main.%s has no column %s, so the run goes without it. %s"
+            log.warning(message, name, ", ".join(lacked), remedy)
             return None
         return found

@@ -1,7 +1,6 @@
 -- The documents that are still as the published corpus labelled them.
--- Reads: {documents}, {learned}
+-- Reads: _plausibly.corpora, _plausibly.documents, {documents}
 
-select documents.document_id
-from {{ documents }} as documents
-semi join {{ learned }} as learned
-    on documents.document_id = learned.document_id and md5(documents.content) = learned.content_hash
+select document_id
+from {{ documents }}
+semi join {{ published('corpora', 'documents') }} using (document_id, content_hash)

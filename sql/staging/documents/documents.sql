@@ -1,4 +1,4 @@
--- The sound documents, each with its known label or its ranked case, and all that it depends on.
+-- The sound documents, each with its known label or its ranked case, and a hash of all that it depends on.
 -- Reads: {cases}, {corpus}, {embedded}, {known_labels}
 
 select
@@ -7,15 +7,13 @@ select
     case when known.label is null then cases.case_id end as case_id,  -- a known label wins
     corpus.case_id is not null and cases.case_id is null as dangling,
     embedded.text_hash,
-    concat(
+    md5(concat(
         to_json([
             corpus.document_id, corpus.content, known.label, known.in_catalogue::varchar,
             cases.case_id, cases.content_hash
         ])::varchar,
-        embedded.content,
-        -- A corpus that was labelled with such a run as one word is labelled again.
-        case when regexp_matches(corpus.text, '[{{ unspaced() }}]') then 'split' end
-    ) as content
+        embedded.content
+    )) as content_hash
 from {{ corpus }} as corpus
 left join {{ embedded }} as embedded on corpus.document_id = embedded.document_id
 left join {{ known_labels }} as known on corpus.known_label = known.spelling

@@ -2,13 +2,7 @@
 -- without the mark that pruning adds to that.
 -- Reads: {covered}, {documents}, {unit}
 
-select
-    document_id,
-    md5(concat(left(corpus.content_hash, 32), documents.content)) as content_hash,
-    1 as size,
-    1 as n_rows,
-    '' as shape,
-    0 as bulk
+select document_id, md5(concat(left(corpus.content_hash, 32), documents.content_hash)) as content_hash
 from {{ documents }} as documents
 anti join {{ covered }} as covered using (document_id)
 cross join {{ unit }} as corpus

@@ -38,7 +38,7 @@ tokens as (
     select document_id, word, count::bigint
     from {{ counts }}
     semi join {{ documents }} using (document_id)
-    where count > 0
+    where count > 0 and fault is null
 )
 
 select document_id, word, sum(count)::bigint as count

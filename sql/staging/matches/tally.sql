@@ -1,5 +1,5 @@
 -- One row, which counts the matches, and what the limits apply to.
--- Reads: {played}, {published}, {unplayed}
+-- Reads: _plausibly.tournaments, {played}, {unplayed}
 
 with entries as (select distinct board, unnest([label_a, label_b]) as label from {{ played }}),
 
@@ -8,7 +8,7 @@ boards as (select count(*) as n_labels from entries where board is not null grou
 select
     (select coalesce(sum(n_rows), 0) from {{ played }}) as played,
     (select count(*) from {{ unplayed }}) as unplayed,
-    (select coalesce(sum(n_rows), 0) from {{ published }}) as published,
+    (select coalesce(sum(n_rows), 0) from {{ published('tournaments') }}) as published,
     (select count(distinct label) from entries) as labels,
     count(*) as boards,
     coalesce(sum(n_labels * n_labels), 0) as squares

@@ -9,8 +9,6 @@ select
         (select sum({{ digest('unplayed::varchar') }}) from {{ unplayed }} as unplayed)
     )) as content_hash,
     greatest(round(sum(wins + ties + losses)), 1)::bigint as size,
-    count(*) as n_rows,
-    '' as shape,
-    0 as bulk
+    count(*) as n_rows
 from {{ played }} as played
 having count(*) > 0

@@ -1,4 +1,4 @@
--- What the last run found, if it checked these very predictions.
--- Reads: {checked}
+-- One row, with what the last run found. It is all NULL unless that run checked these very predictions.
+-- Reads: _plausibly.checked_predictions
 
-select n_models, n_used, warnings from {{ checked }} where fingerprint = $fingerprint
+select any_value(columns(*)) from {{ published('checked_predictions') }} where fingerprint = $fingerprint

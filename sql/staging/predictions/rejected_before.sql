@@ -1,6 +1,4 @@
 -- The published rejects of the predictions.
 -- Reads: _plausibly.rejects
 
-select kind, id, reader_id, round, reason
-from _plausibly.rejects
-where {{ held('rejects') }} and kind = 'prediction'
+select id as case_id, reader_id as model, reason as fault from {{ published('rejects') }} where kind = 'prediction'

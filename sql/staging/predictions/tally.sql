@@ -11,7 +11,7 @@ with models as (
 )
 
 select
-    count(*) as models,
-    coalesce(sum(n_cases), 0) as used,
+    count(*) as n_models,
+    coalesce(sum(n_cases), 0) as n_used,
     coalesce(list(model order by model) filter (n_ranked = 0), []) as unranked
 from models

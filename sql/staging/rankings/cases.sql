@@ -66,9 +66,9 @@ cases as (
 
 select
     case_id,
-    md5(concat_ws(':', $fingerprint, n_unlisted, content)) as content_hash,
+    -- Unless under --no-learn, a lone reader's certainty is capped.
+    md5(concat_ws(':', $fingerprint, n_unlisted, content, is_lone and $learn)) as content_hash,
     signed_content,  -- unless under --no-learn, this knows who gave each ranking
-    1 as size,
     n_rows,
     shape,  -- the same for cases that differ only in their labels' names
     bulk,  -- roughly, the most terms that it can come to

@@ -4,12 +4,12 @@
 with listed as (
     select
         case_id, reader_id, round, label,
-        min(rank) as rank,
-        min(weight) as least_weight, max(weight) as most_weight,
+        min(rank_number) as rank,
+        min(weight_number) as least_weight, max(weight_number) as most_weight,
         min(omitted) as first_omitted, max(omitted) as last_omitted,
         coalesce(
             min(fault),
-            case when min(rank) != max(rank) then format('label "{}" is at two ranks', label) end
+            case when min(rank_number) != max(rank_number) then format('label "{}" is at two ranks', label) end
         ) as fault
     from {{ ref('staging/rankings/typed') }}
     group by case_id, reader_id, round, label

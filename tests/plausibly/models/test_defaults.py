@@ -127,7 +127,9 @@ def test_gold_corrects_judges_who_err_together(project):
     cue = truth ^ (random.random(400) > 0.6)
     answers = [cue ^ (random.random(400) > 0.93) for _ in range(5)]
     answers.append(truth ^ (random.random(400) > 0.8))
-    rows = [(case, who, label) for who, its in enumerate(answers) for case, label in enumerate(its)]
+    rows = [
+        (case, who, label) for who, given in enumerate(answers) for case, label in enumerate(given)
+    ]
     project.load("rankings", csv(HEADER, rows))
     project.load("gold", csv("case_id,label", enumerate(truth[:80])))
     project.run()

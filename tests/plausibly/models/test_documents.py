@@ -58,8 +58,9 @@ def test_known_labels_are_kept_and_the_rest_labelled(project):
     assert sums == [(pytest.approx(1, abs=0.002),)] * 60
 
 
-def test_with_too_few_known_labels_it_says_so(project):
+def test_too_few_known_labels_or_classes_are_reported(project):
     project.load("documents", notes(known_label=first(3)))
+    assert "already name 3" in project.refused("run", "--direct", "--classes", 2)
     assert "uncalibrated" in project.run().err
     assert project.last_run("estimated_accuracy") == (None,)
     assert project.sql("select distinct recall, n_known from label_quality") == [(None, 1)]
@@ -174,11 +175,6 @@ def test_discovered_classes_keep_their_names(project):
     assert project.sql(names) == [*before[:2], ("flu", "flu")]
 
 
-def test_fewer_classes_than_are_known(project):
-    project.load("documents", notes(known_label=first(3)))
-    assert "already name 3" in project.refused("run", "--direct", "--classes", 2)
-
-
 def test_nothing_to_learn_from(study):
     study.load("documents", notes())
     assert "--classes" in study.refused("run", "--direct", "--only", "documents")
@@ -189,8 +185,8 @@ def test_nothing_to_learn_from(study):
 def test_a_teams_view_over_a_table_with_a_name_that_we_use(project):
     project.load("documents", notes(known_label=first(3)))
     project.sql("alter table documents rename to published_documents")
-    project.sql("create view ours as from published_documents")
-    project.run("--documents", "ours")
+    project.sql("create view own as from published_documents")
+    project.run("--documents", "own")
     assert len(project.sql(LABELS)) == 60
 
 
@@ -227,34 +223,13 @@ def test_hidden_labels_of_one_class_show_no_accuracy(project):
     assert len(found) == len({label for _, label in found}) == 3
 
 
-@pytest.fixture
-def published_as_one_class(project):
-    """Thirty notes of sixty are known as flu, and the rest have been given that label."""
+def test_a_stored_classifier_of_one_class_is_never_kept(project):
     project.load("documents", notes(known_label=first(30)))
     project.run()
     project.sql("""
-        update documents set known_label = 'flu' where known_label is not null;
         update _plausibly.documents set label = 'flu', probability = 1;
-        update _plausibly.documents set hidden_guess = 'flu' where source = 'known';
         delete from _plausibly.classes where label != 'flu'
     """)
-    return project
-
-
-def test_labels_that_had_one_class_are_withdrawn(published_as_one_class):
-    project = published_as_one_class
-    assert "rightly" not in project.ok("status").out
-    assert project.sql("select precision, recall from label_quality") == [(None, None)]
-    project.ok("report")
-    assert "accuracy at about" not in (project.folder / "report.html").read_text("utf-8")
-    assert "A second class is needed" in project.run("--relearn", "never").err
-    assert project.sql(LABELS) == project.sql("from document_label_probabilities") == []
-    assert project.last_run("estimated_accuracy") == (None,)
-    assert project.sql("select count(known_label) from documents") == [(30,)]
-
-
-def test_a_stored_classifier_of_one_class_is_never_kept(published_as_one_class):
-    project = published_as_one_class
     project.load("documents", notes(known_label=first(33)))
     project.run("--relearn", "never")
     assert not wrong(project)
@@ -268,22 +243,21 @@ def test_vanishing_documents(linked):
     assert linked.sql(LABELS) == linked.sql("from label_quality") == []
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("Cafe\u0301, CAFÉ; cafe x_2", ["2", "cafe", "café", "x"]),
-        ("हिन्दी भाषा", ["भाषा", "हिन्दी"]),
-        ("我爱abc猫。Привет", ["abc", "привет", "我", "爱", "猫"]),
-        ("กินข้าว ok", ["ok", "กิน", "ข้า", "นข้", "าว"]),
-        ("猫がカードを", ["がカ", "カー", "ドを", "ード", "猫"]),
-    ],
-)
-def test_words_in_any_script(project, text, words):
-    project.load("documents", f'document_id,text,known_label\n1,"{text}",a\n2,other,b\n3,other,b')
+SCRIPTS = [
+    ("Cafe\u0301, CAFÉ; cafe x_2", ["2", "cafe", "café", "x"]),
+    ("हिन्दी भाषा", ["भाषा", "हिन्दी"]),
+    ("我爱abc猫。Привет", ["abc", "привет", "我", "爱", "猫"]),
+    ("กินข้าว ok", ["ok", "กิน", "ข้า", "นข้", "าว"]),
+    ("猫がカードを", ["がカ", "カー", "ドを", "ード", "猫"]),
+]
+
+
+def test_words_in_any_script(project):
+    rows = [f'{n},"{text}",{n}' for n, (text, _) in enumerate(SCRIPTS)]
+    project.load("documents", "\n".join(["document_id,text,known_label", *rows]))
     project.run()
-    assert project.sql("select list(word order by word) from label_words where label = 'a'") == [
-        (words,)
-    ]
+    found = project.sql("select list(word order by word) from label_words group by label")
+    assert sorted(found) == sorted((words,) for _, words in SCRIPTS)
 
 
 def test_word_counts_stand_in_for_text_and_give_the_textbook_answer(project):

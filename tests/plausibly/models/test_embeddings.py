@@ -34,7 +34,9 @@ document_id,text,known_label
 
 def vector(at, illness):
     noise = random.Random(at)
-    return f'"{json.dumps([(its == illness) + noise.gauss(0, 0.1) for its in [*WORDS, *"abcde"]])}"'
+    return (
+        f'"{json.dumps([(axis == illness) + noise.gauss(0, 0.1) for axis in [*WORDS, *"abcde"]])}"'
+    )
 
 
 def test_a_model_reads_meaning_and_embeds_a_text_once(project):

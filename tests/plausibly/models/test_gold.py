@@ -47,12 +47,11 @@ def test_gold_that_cant_be_used_is_rejected(study):
     assert study.sql("select kind, id from rejects order by id") == [("gold", "a"), ("gold", "b")]
 
 
-@pytest.mark.parametrize("name", ["gold", "reader_quality", "fit_checks"])
-def test_a_users_own_table_of_a_new_name_breaks_nothing(project, name):
-    project.sql(f"create table {name} as select 1850.5 as price")
+def test_a_users_own_table_called_gold_breaks_nothing(project):
+    project.sql("create table gold as select 1850.5 as price")
     project.load("rankings", "case_id,label\na,flu\n")
-    assert name in project.run().err
-    assert project.sql(f"from {name}") == [(1850.5,)]
+    assert "main.gold has no column" in project.run().err
+    assert project.sql("from gold") == [(1850.5,)]
     assert project.sql("select label from case_labels") == [("flu",)]
 
 

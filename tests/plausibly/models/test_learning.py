@@ -52,10 +52,10 @@ def test_it_finds_the_bad_readers_and_beats_their_vote(project):
     is_right, holds = VOTES.truth[VOTES.case] == VOTES.label, []
     for row in project.records("from reader_quality"):
         reader = int(row["reader_id"])
-        theirs, habit = VOTES.reader == reader, HABITS[reader]
+        is_own, habit = VOTES.reader == reader, HABITS[reader]
         assert row["flag"] == (habit if isinstance(habit, str) else None)
-        holds.append(row["low"] <= is_right[theirs].mean() <= row["high"])
-        with_gold = is_right[theirs & (VOTES.case < 20)]
+        holds.append(row["low"] <= is_right[is_own].mean() <= row["high"])
+        with_gold = is_right[is_own & (VOTES.case < 20)]
         assert (row["n_gold"], row["gold_accuracy"]) == (len(with_gold), with_gold.mean())
     assert sum(holds) >= 9, "of ten 90% intervals"
     habits = "select reader_id, arg_max(given_label, probability) from reader_confusions"
@@ -122,14 +122,14 @@ def test_a_notebook_learns_the_same(project):
 
 
 def test_anonymous_tied_rankings_of_many_labels(project):
-    """Readers confuse each label with its twin, and no other. Documents follow their cases."""
+    """Readers confuse each label with its neighbour, and no other. Documents follow their cases."""
     random, rows, notes = np.random.default_rng(0), [], []
     truth = random.integers(6, size=120) * 2
     for case, label in enumerate(truth):
         for turn in range(3):
             ranks = [(1, 2), (1, 2), (1, 1), (1, None)][random.integers(4)]
             pair = zip((label, label + 1), ranks, strict=True)
-            rows += [(case, turn, f"l{its}", rank) for its, rank in pair if rank]
+            rows += [(case, turn, f"l{listed}", rank) for listed, rank in pair if rank]
         notes += [(case, f"word{label} filler", case), (f"unread {case}", f"word{label}", "")]
     rows.append(("lone", 0, "l0", 1))
     project.load("labels", csv("label,category", [(f"l{n}", n % 2) for n in range(40)]))
@@ -143,7 +143,7 @@ def test_anonymous_tied_rankings_of_many_labels(project):
         assert_sums_to_one(project, "category_plausibilities", column, "case_id")
     lone = defaultdict(float)
     lone |= project.sql("select label, plausibility from all_plausibilities where case_id = 'lone'")
-    assert lone["l1"] > 5 * max(lone["l3"], lone["l39"]), "nobody listed the twin here"
+    assert lone["l1"] > 5 * max(lone["l3"], lone["l39"]), "nobody listed the neighbour here"
     assert project.sql("from reader_quality") == []
     unread = "select document_id[8:]::int, label from document_labels where source = 'model'"
     assert dict(project.sql(unread)) == {case: f"l{z}" for case, z in enumerate(truth)}

@@ -104,10 +104,10 @@ def test_a_teams_own_table(project):
     ]
 
 
-def test_unrelated_tables_of_our_names_break_no_run(study):
+def test_unrelated_tables_of_plausiblys_names_break_no_run(study):
     study.sql("create table matches (home text); create table leaderboard as select 7")
     said = study.run().err
-    assert "No leaderboard is made" in said
+    assert "main.matches has no column" in said
     assert "main.leaderboard exists" in said
     assert study.sql("from leaderboard") == [(7,)]
 

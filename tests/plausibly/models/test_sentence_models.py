@@ -150,7 +150,7 @@ def test_embeddings_that_were_made_another_way_are_made_again(project):
     )
     project.run("--embed", folder)
 
-    # Earlier releases marked an embedding with a hash of these two files alone.
+    # These embeddings are marked with a hash of the same files, which ignores how they are used.
     files = [project.folder / "model" / name for name in ("onnx/model.onnx", "tokenizer.json")]
     mark = hashlib.sha256(b"".join(hashlib.sha256(file.read_bytes()).digest() for file in files))
     spoiled = f"vector = [1, 0, 0, 0], content_hash = '{mark.hexdigest()[:32]}'"

@@ -15,7 +15,8 @@ SETTLE = """async () => {
     while (document.body.dataset.shown === undefined);
 }"""
 CLICK = """([selector, text]) =>
-    [...document.querySelectorAll(selector)].find((it) => it.textContent.includes(text)).click()"""
+    [...document.querySelectorAll(selector)].find((node) => node.textContent.includes(text))
+        .click()"""
 FILL = """([name, value]) => {
     const box = Object.assign(document.getElementsByName(name)[0], { value });
     for (const kind of ["input", "change"]) box.dispatchEvent(new Event(kind));
@@ -61,16 +62,18 @@ class Report:
     def fill(self, name, value):
         return self.do(FILL, [name, value])
 
-    def each(self, selector, of="it.textContent"):
+    def select(self, selector, of="node.textContent"):
         return self.page.evaluate(
-            f"(all) => [...document.querySelectorAll(all)].map((it) => {of})", selector
+            f"(all) => [...document.querySelectorAll(all)].map((node) => {of})", selector
         )
 
     def text(self, selector="main"):
-        return self.each(selector, "it.innerText")[0].strip()
+        return self.select(selector, "node.innerText")[0].strip()
 
     def rows(self, table=".list"):
-        return self.each(f"#view {table} tbody tr", "[...it.cells].map((cell) => cell.textContent)")
+        return self.select(
+            f"#view {table} tbody tr", "[...node.cells].map((cell) => cell.textContent)"
+        )
 
     def saved(self):
         """Return the rows of the list's CSV file."""
@@ -82,7 +85,7 @@ class Report:
 
     @property
     def menu(self):
-        return self.each("#menu a", "it.hash")
+        return self.select("#menu a", "node.hash")
 
     @property
     def width(self):
@@ -117,7 +120,7 @@ def _firefox(tmp_path_factory):
 def in_chromium(_chromium):
     with _chromium.new_page() as page:
         faults = []
-        page.on("request", lambda it: it.url.startswith("file:") or faults.append(it.url))
+        page.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))
         yield page, faults

@@ -47,6 +47,12 @@ def test_checks_pass_only_if_they_were_made_on_the_input_as_it_is(project, repor
         (
             "alter table rankings rename label to other",
             "alter table rankings rename other to label",
+            "has changed",
+        ),
+        (
+            "create table t as select 1 as case_id, 1 as label; create view gold as from t; "
+            "drop table t",
+            "drop view gold",
             "can't be read",
         ),
     ]:
@@ -148,13 +154,13 @@ def test_users_text_stays_text(project, report):
     project.run()
     report.write("--texts").page.set_viewport_size({"width": 360, "height": 700})
     for address in report.menu:
-        assert report.open(address).each("main img, main script, a[href='//x']") == []
+        assert report.open(address).select("main img, main script, a[href='//x']") == []
         assert report.width <= 360, address
     for kind in "case", "reader", "document":
         ids = [row[kind.title()] for row in report.open(f"#{kind}s").saved()]
         assert sorted(ids) == sorted(text.replace("=1+1", "'=1+1") for text in texts)
-        links = report.each("td.name a", "it.hash")
-        headings = [report.open(link).each("#view h1")[0] for link in links]
+        links = report.select("td.name a", "node.hash")
+        headings = [report.open(link).select("#view h1")[0] for link in links]
         assert sorted(headings) == sorted(f"{kind.title()} {text}" for text in texts)
 
 
@@ -169,7 +175,9 @@ def test_twenty_thousand_cases_are_all_there(project, report):
     project.run()
     assert report.write().open("#cases").text(".found") == "20,000 rows"
     assert report.path.stat().st_size < 10_000_000
-    assert report.click("button", "Last").click("#view tbody a").each("#view h2")[1] == "6 rankings"
+    assert (
+        report.click("button", "Last").click("#view tbody a").select("#view h2")[1] == "6 rankings"
+    )
 
 
 def test_past_the_limit_it_keeps_the_most_doubtful_and_gives_the_rest(project, report, monkeypatch):
@@ -186,7 +194,7 @@ def test_past_the_limit_it_keeps_the_most_doubtful_and_gives_the_rest(project, r
     project.run("--analysis", "wide", "--max-loss", 1)
     report.write("--analysis", "wide")
     for n, query in report.page.evaluate(
-        "Object.entries(report.leftOut).filter(([name]) => name != 'readers').map((it) => it[1])"
+        "Object.entries(report.leftOut).filter(([name]) => name != 'readers').map(([, cut]) => cut)"
     ):
         assert len(project.sql(query)) == n, query
     shown = [row[0] for row in report.open("#cases").rows()]

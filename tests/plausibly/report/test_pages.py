@@ -7,7 +7,7 @@ import pytest
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("demo")]
 in_both_browsers = pytest.mark.parametrize("report", ["chromium", "firefox"], indirect=True)
-ENDS = "[it.getBoundingClientRect().left, it.getBoundingClientRect().right]"
+ENDS = "[node.getBoundingClientRect().left, node.getBoundingClientRect().right]"
 BACK = """() => new Promise((done) => {
     addEventListener("hashchange", () => done(), { once: true });
     history.back();
@@ -31,7 +31,7 @@ def test_every_count_of_the_overview_opens_as_many_rows(project, shown):
         project, "select count(*) from case_labels where certainty >= 0.9 and converged"
     )
     assert shown.text("h1") == f"{clear} of 200 cases have a clear label"
-    links = shown.each(".card li a, .bars a", "[it.hash, it.title || it.textContent]")
+    links = shown.select(".card li a, .bars a", "[node.hash, node.title || node.textContent]")
     assert len(links) > 20
     for address, text in links:
         assert shown.go(address).text(".found").split()[0] == text.split()[0], address
@@ -51,7 +51,7 @@ def test_a_list_is_filtered_sorted_paged_and_saved_and_its_address_holds_all_tha
     saved = shown.saved()
     assert {row["Case"] for row in saved} == {case for case, _ in wanted}
     assert [float(row["Certainty"]) for row in saved] == pytest.approx(
-        [it for _, it in wanted], abs=1e-5
+        [certainty for _, certainty in wanted], abs=1e-5
     )
 
     first = shown.rows()
@@ -61,7 +61,7 @@ def test_a_list_is_filtered_sorted_paged_and_saved_and_its_address_holds_all_tha
     for expected in last, first:
         assert shown.do(BACK).rows() == expected
     assert shown.open(address).rows() == last
-    assert shown.each("[name=category]", "it.value") == ["warbler"]
+    assert shown.select("[name=category]", "node.value") == ["warbler"]
     assert shown.click(".clear-all").text(".found") == "200 rows"
 
     listed = column(
@@ -103,7 +103,7 @@ def test_a_case_a_reader_and_a_document(project, shown):
     readers = column(
         project, "select distinct reader_id from rankings where case_id = 'demo-photo-007'"
     )
-    assert sorted(it for row in shown.rows() for it in row[2].split(", ")) == sorted(readers)
+    assert sorted(name for row in shown.rows() for name in row[2].split(", ")) == sorted(readers)
 
     assert shown.open("#readers").rows()[0][0] == "reader-7"
     assert "guessing" in shown.click("#view tbody a").text()
@@ -127,21 +127,21 @@ def test_a_case_a_reader_and_a_document(project, shown):
         """,
     )
     assert [row[0] for row in shown.open("#document?id=demo-note-300").rows("")] == likely
-    assert shown.page.evaluate("() => report.documents.every((it) => it.text === null)")
+    assert shown.page.evaluate("() => report.documents.every((row) => row.text === null)")
     assert text in shown.write("--texts").open("#document?id=demo-note-300").text("blockquote")
-    assert {*shown.each("mark")} <= {*text.split()}
-    assert shown.each("mark")
+    assert {*shown.select("mark")} <= {*text.split()}
+    assert shown.select("mark")
 
 
 @in_both_browsers
 def test_the_pictures_are_to_scale(project, shown):
     def assert_to_scale(rows, within="#view .list"):
-        spans, points = (shown.each(f"{within} .{it}", ENDS) for it in ("span", "point"))
+        spans, points = (shown.select(f"{within} .{part}", ENDS) for part in ("span", "point"))
         drawn = [x for (a, b), dot in zip(spans, points, strict=True) for x in (a, sum(dot) / 2, b)]
         values = [value for row in rows for value in row]
         scale = (max(drawn) - min(drawn)) / (max(values) - min(values))
         assert drawn == pytest.approx(
-            [min(drawn) + scale * (it - min(values)) for it in values], abs=1
+            [min(drawn) + scale * (value - min(values)) for value in values], abs=1
         )
 
     shown.open("#leaderboard").click(".choices a", "thrush")
@@ -172,7 +172,7 @@ def test_the_pictures_are_to_scale(project, shown):
 
     checks = project.sql("select claimed, observed from fit_checks where name = 'first_choice'")
     percents = [float(text.removesuffix("%")) for text in shown.open("#checks").rows("")[0][1:3]]
-    assert percents == pytest.approx([100 * it for it in checks[0]], abs=0.051)
+    assert percents == pytest.approx([100 * share for share in checks[0]], abs=0.051)
     grid = shown.open("#confusions").rows(".matrix")
     (share,) = column(
         project,
@@ -212,7 +212,11 @@ def test_the_keyboard_a_dark_theme_and_paper(shown):
     assert lightness() > 200
     page.emulate_media(media="print")
     assert lightness() < 50
-    assert [page.is_visible(it) for it in ("#menu", ".save", ".list table")] == [False, False, True]
+    assert [page.is_visible(part) for part in ("#menu", ".save", ".list table")] == [
+        False,
+        False,
+        True,
+    ]
 
 
 @in_both_browsers

@@ -21,11 +21,15 @@ odd,c,flu,3,1
 
 def test_every_example(project, monkeypatch):
     votes = VOTES | {f"easy {n}": ["cold"] * 5 + ["cold" if n else "mumps"] for n in range(10)}
-    rows = [f"{case},{n},{label},1\n" for case, its in votes.items() for n, label in enumerate(its)]
+    rows = [
+        f"{case},{n},{label},1\n"
+        for case, firsts in votes.items()
+        for n, label in enumerate(firsts)
+    ]
     project.load("rankings", "case_id,reader_id,label,rank\n" + "".join(rows))
     project.load("rankings", OUTVOTED)
     project.load("labels", "label,category\ncold,mild\nflu,serious\nmumps,serious\n")
-    rows = [f"good,{case},{its[0]},1\nbad,{case},mumps,1\n" for case, its in votes.items()]
+    rows = [f"good,{case},{firsts[0]},1\nbad,{case},mumps,1\n" for case, firsts in votes.items()]
     project.load("predictions", "model,case_id,label,score\n" + "".join(rows))
     project.load(
         "documents", "document_id,text,known_label\n1,hot,flu\n2,itch,cold\n3,hot,\n4,itch,"

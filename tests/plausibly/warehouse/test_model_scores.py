@@ -20,7 +20,7 @@ def chosen(scores, k, random):
 
 def test_against_brute_force_on_posterior_draws(project):
     n_cases, n_labels, n_draws, random = 120, 8, 2000, np.random.default_rng(0)
-    study = simulate_rankings(n_cases, n_labels, readers=(1, 4), prior_shape=0.4)
+    study = simulate_rankings(n_cases, n_labels, readers=(1, 4), listed=(1, 1), prior_shape=0.4)
     sharp, blunt, sparse = (study.plausibility + random.random((3, n_cases, n_labels)) / 2).round(4)
     sparse[random.random(sparse.shape) < 0.4] = sparse[:20] = np.nan
     models = {"sharp": sharp, "tied": (3 * blunt).round(), "sparse": sparse}

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from pytest import approx  # noqa: PT013
 
 from sampler_core import simulate_rankings
@@ -10,7 +9,7 @@ HEADER = "model,case_id,label,score\n"
 
 def test_sets_against_brute_force_and_on_held_out_cases(project):
     n_cases, n_labels, random = 1200, 10, np.random.default_rng(0)
-    study = simulate_rankings(n_cases + 5, n_labels, readers=(2, 3), listed=(1, 2), prior_shape=0.2)
+    study = simulate_rankings(n_cases + 5, n_labels, readers=(2, 3), listed=(1, 1), prior_shape=0.2)
     scores = ((study.plausibility + 0.02) * random.lognormal(size=study.plausibility.shape)).round(
         3
     )
@@ -52,26 +51,18 @@ def test_sets_against_brute_force_and_on_held_out_cases(project):
     assert project.sql(query) == [(n_cases,)]
 
 
-@pytest.fixture
-def scored(study):
-    study.load(
-        "predictions", HEADER + "".join(f"m,{case},flu,1\nm,{case},gout,2\n" for case in "abcdz")
-    )
+def test_too_few_cases_give_the_whole_catalogue_and_bad_arguments_a_reason(study):
+    rows = [f"m,{case},flu,1\nm,{case},gout,2\n" for case in "abcdz"]
+    study.load("predictions", HEADER + "".join(rows))
     study.run()
-    return study
-
-
-def test_with_too_few_cases_a_set_is_the_whole_catalogue(scored):
     query = "select case_id, count(*), count(score) from prediction_sets('m', 0.9) group by 1"
-    assert sorted(scored.sql(query)) == [(case, 5, 1) for case in "abcdz"]
-    assert scored.sql("from prediction_set_scores('m', 0.9)") == [(-np.inf, 1, 5, 2)]
-    assert scored.sql("from prediction_set_scores('m', 0.9, holdout := 0)") == [
+    assert sorted(study.sql(query)) == [(case, 5, 1) for case in "abcdz"]
+    assert study.sql("from prediction_set_scores('m', 0.9)") == [(-np.inf, 1, 5, 2)]
+    assert study.sql("from prediction_set_scores('m', 0.9, holdout := 0)") == [
         (-np.inf, None, None, 0)
     ]
-    assert scored.sql("select distinct label from prediction_sets('m', 0.2)") == [("flu",)]
+    assert study.sql("select distinct label from prediction_sets('m', 0.2)") == [("flu",)]
 
-
-def test_bad_arguments_are_explained(scored):
     for macro in "prediction_sets", "prediction_set_scores":
         for arguments, cause in {
             "'n', 0.9": "no model n",
@@ -80,4 +71,4 @@ def test_bad_arguments_are_explained(scored):
             "'m', 0.9, target := 'votes'": "'irn'",
             "'m', 0.9, holdout := 1": "below 1",
         }.items():
-            assert cause in scored.refused("sql", f"from {macro}({arguments})")
+            assert cause in study.refused("sql", f"from {macro}({arguments})")

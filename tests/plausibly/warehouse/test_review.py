@@ -16,7 +16,7 @@ def test_a_careless_reader_comes_last(project):
         if len(readers) > 2:
             readers[2] = Ranking([[int(random.integers(n_labels))]])
     studies.load(project, cases, n_labels)
-    project.run()
+    project.run("--no-learn")
 
     expected = {}
     for readers in cases:
@@ -27,7 +27,7 @@ def test_a_careless_reader_comes_last(project):
             )
     found = project.sql("select reader_id, n_cases, agreement from reader_agreement order by 3")
     assert sorted(found) == [
-        pytest.approx((r, len(its), np.mean(its))) for r, its in expected.items()
+        pytest.approx((reader, len(shares), np.mean(shares))) for reader, shares in expected.items()
     ]
     assert found[0][0] == "r2"
 
@@ -48,7 +48,7 @@ def test_the_order_of_cases_and_their_reasons(project):
         "crowded": ["x", "y"] * 100,
         "clear": ["x"] * 5,
     }
-    rows = [f"{case},{n},{v},1,\n" for case, its in votes.items() for n, v in enumerate(its)]
+    rows = [f"{case},{n},{v},1,\n" for case, labels in votes.items() for n, v in enumerate(labels)]
     rows += [f"repeated,1,x,1,{n}\n" for n in range(5)] + ["lone,2,x,1,\n", "lone,2,x,2,\n"]
     project.load("rankings", "case_id,reader_id,label,rank,round\n" + "".join(rows))
     project.run("--reliability", 2, "--draws", 2000)

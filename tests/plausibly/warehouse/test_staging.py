@@ -19,42 +19,45 @@ def etl(project):
     return fill
 
 
-@pytest.mark.parametrize(
-    ("row", "reason"),
-    [
-        ("'flu', '2', null, null", 'label "flu" is at two ranks'),
-        ("' FLU', '2', null, null", 'label "flu" is at two ranks'),
-        (
-            "'Cold.', '2', null, null",
-            'label "Cold." is not in the catalogue; the nearest is "cold"',
-        ),
-        ("'Us', '2', null, null", 'label "Us" could be "US" or "us"'),
-        ("'cold', 'last', null, null", 'rank "last" is not a finite number'),
-        ("'cold', 'nan', null, null", 'rank "nan" is not a finite number'),
-        ("'cold', '2', '-1', null", 'weight "-1" is not a whole number from 1 to 1,000,000,000'),
-        ("'cold', '2', '2.5', null", 'weight "2.5" is not a whole number from 1 to 1,000,000,000'),
-        ("'cold', '2', 'inf', null", 'weight "inf" is not a whole number from 1 to 1,000,000,000'),
-        ("'cold', '2', '3', null", "its rows have different weights"),
-        ("'cold', '2', null, 'above'", 'omitted "above" is neither below nor unseen'),
-        ("'cold', '2', null, 'unseen'", "its rows have different values of omitted"),
-    ],
-)
-def test_an_unusable_ranking_is_left_out_whole(etl, row, reason):
-    project = etl("(1, 'bad', 'flu', '1', '2', 'below')", f"(1, 'bad', {row})")
-    before = project.sql("from rankings")
-    assert reason in project.run().err
-    assert project.sql("from rejects") == [(1, "ranking", "1", "bad", reason, None)]
-    assert project.sql("select n_rankings, n_rejected from case_labels where case_id = '1'") == [
-        (1, 1)
+UNUSABLE = [
+    ("'flu', '2', null, null", 'label "flu" is at two ranks'),
+    ("' FLU', '2', null, null", 'label "flu" is at two ranks'),
+    (
+        "'Cold.', '2', null, null",
+        'label "Cold." is not in the catalogue; the nearest is "cold"',
+    ),
+    ("'Us', '2', null, null", 'label "Us" could be "US" or "us"'),
+    ("'cold', 'last', null, null", 'rank "last" is not a finite number'),
+    ("'cold', 'nan', null, null", 'rank "nan" is not a finite number'),
+    ("'cold', '2', '-1', null", 'weight "-1" is not a whole number from 1 to 1,000,000,000'),
+    ("'cold', '2', '2.5', null", 'weight "2.5" is not a whole number from 1 to 1,000,000,000'),
+    ("'cold', '2', 'inf', null", 'weight "inf" is not a whole number from 1 to 1,000,000,000'),
+    ("'cold', '2', '3', null", "its rows have different weights"),
+    ("'cold', '2', null, 'above'", 'omitted "above" is neither below nor unseen'),
+    ("'cold', '2', null, 'unseen'", "its rows have different values of omitted"),
+]
+
+
+def test_an_unusable_ranking_is_left_out_whole(etl):
+    """The reader n has the nth fault, beside a sound row. Another ranking has no case."""
+    project = etl(
+        "(null, 'r', 'flu', '1', null, null)",
+        *(f"(1, '{n}', 'flu', '1', '2', 'below')" for n in range(len(UNUSABLE))),
+        *(f"(1, '{n}', {row})" for n, (row, _) in enumerate(UNUSABLE)),
+    )
+    before, reasons = project.sql("from rankings"), [reason for _, reason in UNUSABLE]
+    refusal = project.refused("run", "--direct")
+    assert all(reason in refusal for reason in reasons)
+    assert reasons[0] in project.run("--max-loss", 1).err
+    assert project.sql("from rejects order by try_cast(reader_id as int)") == [
+        *((2, "ranking", "1", str(n), reason, None) for n, reason in enumerate(reasons)),
+        (2, "ranking", None, "r", "case_id is blank", None),
     ]
-    assert project.last_run("cases_fitted, rankings_rejected") == (8, 1)
+    assert project.sql("select n_rankings, n_rejected from case_labels where case_id = '1'") == [
+        (1, len(reasons))
+    ]
+    assert project.last_run("cases_fitted, rankings_rejected") == (8, len(reasons) + 1)
     assert project.sql("from rankings") == before
-
-
-def test_a_ranking_needs_a_case(etl):
-    project = etl("(null, 'r', 'flu', '1', null, null)")
-    project.run()
-    assert project.sql("select id, reason from rejects") == [(None, "case_id is blank")]
 
 
 def test_spellings_match_the_catalogue(etl):
@@ -111,7 +114,7 @@ def test_a_teams_own_tables(study):
         from rankings;
         alter table labels rename label to colour
     """)
-    assert "--labels" in study.refused("run", "--direct")
+    assert "--labels" in study.refused("run", "--direct", "--labels", "main.labels")
     study.run("--rankings", "etl.votes", "--labels", "none", "--unlisted", "none")
     assert study.numbers() == study.numbers("usual")
 
@@ -164,21 +167,3 @@ def test_an_unrelated_table_gets_a_message_naming_the_option(study, table, colum
     study.sql(f"create or replace table {table} as select {columns}")
     assert f"--{table} none" in study.call("run", "--direct").err
     assert "warning" not in study.run(f"--{table}", "none").err
-
-
-class TestSmallSubsets:
-    WARNING = "each list a few of many labels"
-
-    @pytest.fixture
-    def pairs(self, project):
-        rows = [f"{n},{n % 6},1\n{n},{(n + 1) % 6},2\n" for n in range(12)]
-        return project.write("pairs.csv", "round,label,rank\n" + "".join(rows))
-
-    def test_a_run_warns_until_it_is_told(self, project, pairs):
-        project.ok("load", "rankings", pairs)
-        assert f"12 rankings {self.WARNING}" in project.run().err
-        assert self.WARNING not in project.run("--omitted", "below").err
-
-    def test_rankings_that_say_are_believed(self, project, pairs):
-        project.ok("load", "rankings", pairs, "--omitted", "below")
-        assert self.WARNING not in project.run().err

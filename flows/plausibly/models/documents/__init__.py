@@ -7,9 +7,9 @@ from plausibly.models.documents.learning import CLASSIFICATIONS, CORPORA, WITHDR
 from plausibly.models.documents.model_files import SUGGESTED
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.documents.stage import stage_documents
-from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
+from plausibly.models.protocol import Batch, Model, Summary, Tables
 from plausibly.runs import Run
-from plausibly.warehouse.staging import Published, Staging
+from plausibly.warehouse.staging import Published
 from plausibly.wording import counted, plural
 
 _TOO_FEW_TO_HIDE = (
@@ -19,7 +19,7 @@ _TOO_FEW_TO_HIDE = (
 
 
 class Documents(Model[DocumentOptions]):
-    """It learns from the documents together, and stores a classifier for those that come later."""
+    """Learns from the documents together, and stores a classifier for the ones that come later."""
 
     options = DocumentOptions
     only = "documents"
@@ -30,9 +30,8 @@ class Documents(Model[DocumentOptions]):
         "document_labels_at",
     )
     history = EMBEDDINGS, CORPORA, WITHDRAWALS, CLASSIFICATIONS
-
-    def stage(self, staging: Staging, options: DocumentOptions) -> Staged:
-        return stage_documents(staging, options)
+    stage = staticmethod(stage_documents)
+    forget = staticmethod(forget_withdrawn)
 
     def prepare(self, batch: Batch, options: DocumentOptions) -> Tables:
         from plausibly.models.documents.infer import embed_texts
@@ -48,9 +47,6 @@ class Documents(Model[DocumentOptions]):
         from plausibly.models.documents.infer import classify_documents
 
         return classify_documents(batch)
-
-    def forget(self, staging: Staging, first_kept: int) -> None:
-        forget_withdrawn(staging, first_kept)
 
     def summarise(self, published: Published, options: DocumentOptions) -> Summary:
         n = published.row("summaries/documents")

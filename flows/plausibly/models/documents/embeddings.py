@@ -1,79 +1,82 @@
 """Where the documents' embeddings come from: a team's own column, or a model that it named."""
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from plausibly.ingest.tables import DOCUMENTS
 from plausibly.models.documents.model_files import find_model
 from plausibly.models.protocol import Work
 from plausibly.warehouse.history import History
-from plausibly.warehouse.sql import Relation, query
-from plausibly.warehouse.staging import Link, Staging
+from plausibly.warehouse.sql import Relation
+from plausibly.warehouse.staging import Link
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, quoted
 
 EMBEDDINGS = History("embeddings", key=("text_hash",))
 MAX_LENGTH = 8192
 _TEXTS_AT_ONCE = 2048
-_SQL = "staging/embeddings"
 
 
-@dataclass(frozen=True)
-class Embeddings:
-    """Those of a run. `embedded` has each document's `text_hash`, and a `content` to hash."""
+class Embeddings(NamedTuple):
+    """The embeddings of a run."""
 
-    embedded: Relation
+    steps: Steps
+    embedded: Relation  # each document's `text_hash`, and a `content` to hash
     embedder: str = ""  # what made them. Blank if there are none.
-    own: Relation | None = None
-    work: Work | None = None
-    warnings: list[str] = field(default_factory=list)
+    work: Work | None = None  # if a model makes them
+    warnings: Sequence[str] = ()
 
     def tables(self, documents: Relation) -> dict[str, Relation]:
-        """Return these documents' own, for a batch."""
-        given = {"vectors": self.own, "embedded": self.embedded, "documents": documents}
-        return {"vectors": query(f"{_SQL}/of_documents", **given)} if self.own else {}
+        """Return the embeddings that some documents brought with them, for a batch."""
+        if self.work or not self.embedder:
+            return {}
+        return {"vectors": self.steps.query("of_documents", documents=documents)}
 
     def links(self, documents: Relation) -> list[Link]:
-        """Ask for those that the model made of their texts, in this run or any other."""
-        wanted = query(f"{_SQL}/wanted", documents=documents)
-        stored = query(f"{_SQL}/stored", wanted=wanted, model=self.embedder)
-        return [Link(EMBEDDINGS.name, EMBEDDINGS.key, wanted, stored)] if self.work else []
+        """Ask for the embeddings that the model made of their texts, in this run or any other."""
+        if not self.work:
+            return []
+        link = self.steps.staging.link(EMBEDDINGS.name, documents)
+        return [link._replace(published=self.steps.query("stored", wanted=link.wanted))]
 
 
-def stage_embeddings(staging: Staging, corpus: Relation, model: str | None) -> Embeddings:
+def stage_embeddings(corpus: Steps, model: str | None) -> Embeddings:
     """A model that is named wins over the column, and "none" uses neither."""
+    steps = corpus.within("embeddings")
     if model and model.lower() != "none":
-        return _by_model(staging, corpus, find_model(model).digest())
-    none = Embeddings(query(f"{_SQL}/texts", corpus=corpus, wanted=False))
-    vectors = None if model else staging.vectors(DOCUMENTS)
-    if not vectors or not (length := staging.row(f"{_SQL}/length", vectors=vectors).usual):
+        return _by_model(steps, find_model(model).digest())
+    none = Embeddings(steps, steps.query("texts", wanted=False))
+    vectors = None if model else steps.staging.vectors(DOCUMENTS)
+    steps.give(vectors=vectors)
+    if not vectors or not (length := steps.row("length").usual):
         return none
     if length > MAX_LENGTH:
         warning = f"Ignored embeddings of {length:,} numbers, as the limit is {MAX_LENGTH:,}."
-        return replace(none, warnings=[warning])
-    probe = [round(math.sin(at + 1), 6) for at in range(length)]
-    embedded = staging.save(f"{_SQL}/own", vectors=vectors, probe=probe)
-    n = staging.row(f"{_SQL}/tally", embedded=embedded)
+        return none._replace(warnings=[warning])
+    own = steps.save("own", probe=[round(math.sin(at + 1), 6) for at in range(length)])
+    n = steps.row("tally")
     warnings = [
         f"Labelled {counted(n.faulty, 'document')} by words alone, for want of one embedding of "
         f"{length:,} finite numbers. The first is {quoted(n.example or '')}."
     ] * bool(n.faulty)
-    found = Embeddings(embedded, f"column of {length}", vectors) if n.sound else none
-    return replace(found, warnings=warnings)
+    found = Embeddings(steps, own, f"column of {length}") if n.sound else none
+    return found._replace(warnings=warnings)
 
 
-def _by_model(staging: Staging, corpus: Relation, digest: str) -> Embeddings:
-    texts = staging.save(f"{_SQL}/texts", corpus=corpus, wanted=True)
+def _by_model(steps: Steps, digest: str) -> Embeddings:
+    steps.give(model=digest)
+    texts = steps.save("texts", wanted=True)
     if not texts.n_rows:
-        return Embeddings(texts, warnings=["--embed has nothing to do, as no document has a text."])
-    published = staging.published(EMBEDDINGS.name)
-    hashed = query(f"{_SQL}/units", texts=texts, published=published, model=digest)
-    units = staging.find_changes(EMBEDDINGS, hashed, may_force=False)
+        warning = "--embed has nothing to do, as no document has a text."
+        return Embeddings(steps, texts, warnings=[warning])
+    units = steps.staging.find_changes(EMBEDDINGS, steps.query("units"), may_force=False)
     work = Work(
         units,
         "text",
         doing="Embedding",
         task="embed {nth} of {n}: {size}",
-        rows={"texts": query(f"{_SQL}/to_embed", texts=texts, units=units.rows, corpus=corpus)},
+        rows={"texts": steps.query("to_embed", units=units.rows)},
         most_rows=_TEXTS_AT_ONCE,
     )
-    return Embeddings(texts, digest, work=work)
+    return Embeddings(steps, texts, digest, work)

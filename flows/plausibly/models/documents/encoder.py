@@ -35,7 +35,10 @@ def embed(
     for at, encoding in enumerate(encoded):
         for window in _windows(encoding.ids, encoding.sequence_ids, model.window):
             windows.setdefault(len(window), []).append((at, window))
-    n_windows, wanted = sum(map(len, windows.values())), {its.name for its in session.get_inputs()}
+    n_windows, wanted = (
+        sum(map(len, windows.values())),
+        {node.name for node in session.get_inputs()},
+    )
     outputs = [output.name for output in session.get_outputs()]
     output = _POOLED if _POOLED in outputs else outputs[0]
 
@@ -95,7 +98,7 @@ def _open(model: SentenceModel) -> tuple[Any, Any]:
         raise InputError(
             f"The model of --embed can't be loaded. Download it again, or name another. ({error})"
         ) from error
-    if {its.name for its in session.get_inputs()} - {*_INPUTS}:
+    if {node.name for node in session.get_inputs()} - {*_INPUTS}:
         raise InputError(
             f"The model of --embed is no sentence model. Name one, such as {SUGGESTED}."
         )

@@ -5,18 +5,18 @@ import secrets
 from contextlib import suppress
 
 from plausibly.errors import InputError
-from plausibly.ingest.tables import DOCUMENTS, MAX_COUNT, WORD_COUNTS
-from plausibly.warehouse.sql import Relation, is_empty, query, run
+from plausibly.models.documents.stage import count_losses, read_corpus
+from plausibly.warehouse.sql import Relation, is_empty, run
 from plausibly.warehouse.staging import Staging
 
-_SQL, _STAGING = "history/prune_withdrawn", "staging/documents"
+_SQL = "history/prune_withdrawn"
 
 log = logging.getLogger(__name__)
 
 
 def forget_withdrawn(staging: Staging, first_kept: int) -> None:
-    """Take their ids and words out of a corpus that outlives them. No label changes."""
-    withdrawn = query(f"{_SQL}/found", analysis=staging.analysis, first_kept=first_kept)
+    """Take withdrawn documents' ids and words out of the corpus, and change no label."""
+    withdrawn = staging.query(f"{_SQL}/found", first_kept=first_kept)
     if is_empty(staging.connection, withdrawn):
         return
     if words := _words_in_use(staging):
@@ -35,11 +35,7 @@ def forget_withdrawn(staging: Staging, first_kept: int) -> None:
 def _words_in_use(staging: Staging) -> Relation | None:
     """Return the input's words, unless it lacks a published document, whose words must stay."""
     with suppress(InputError):
-        given, word_counts = staging.read(DOCUMENTS), staging.read(WORD_COUNTS)
-        counts = staging.save(f"{_STAGING}/counts", word_counts=word_counts, max_count=MAX_COUNT)
-        corpus = staging.save(f"{_STAGING}/corpus", given=given, counts=counts)
-        published = query("intermediate/documents", analysis=staging.analysis)
-        if not staging.losses(published, corpus, ["document_id"], "document").removed:
-            sound = query(f"{_SQL}/sound_counts", counts=counts)
-            return staging.save(f"{_STAGING}/words", documents=corpus, corpus=corpus, counts=sound)
+        steps = read_corpus(staging)
+        if not count_losses(staging, steps["corpus"]).removed:
+            return steps.save("words", documents=steps["corpus"])
     return None

@@ -11,8 +11,7 @@ from plausibly.errors import InputError
 from plausibly.models.documents.encoder import embed
 from plausibly.models.documents.model_files import find_model
 from plausibly.models.documents.options import DocumentOptions
-from plausibly.models.documents.stored import Stored
-from plausibly.models.documents.tables import corpus_tables, labelled_tables
+from plausibly.models.documents.tables import NamedClassifier, corpus_tables, labelled_tables
 from plausibly.models.numbering import numbers
 from plausibly.models.protocol import Batch, Tables
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
@@ -62,7 +61,7 @@ def label_documents(batch: Batch, options: DocumentOptions) -> Tables:
     names = pl.Series(_name_classes(classes["label"].to_list(), n_classes, best.to_numpy(), before))
     is_read = documents["known_label"].is_not_null() | documents["case_id"].is_not_null()
     wording = Wording.of(corpus, is_read.to_numpy())
-    stored = Stored(names, vocabulary, fitted.classifier, wording)
+    stored = NamedClassifier(names, vocabulary, fitted.classifier, wording)
     figures: dict[str, Any] = {
         **{n: getattr(fitted, n) for n in ("estimated_accuracy", "word_prior", "class_prior")},
         **{n: getattr(stored.classifier, n) for n in ("concentration", "word_weight")},
@@ -73,14 +72,16 @@ def label_documents(batch: Batch, options: DocumentOptions) -> Tables:
         "classes": pl.DataFrame(
             {"label": names, "discovered": np.arange(n_classes) >= len(classes)}
         ),
-        "corpora": unit.with_columns(**{n: pl.lit(its, pl.Float64) for n, its in figures.items()}),
+        "corpora": unit.with_columns(
+            **{name: pl.lit(figure, pl.Float64) for name, figure in figures.items()}
+        ),
         "classifiers": stored.as_row(),
     }
 
 
 def classify_documents(batch: Batch) -> Tables:
     """Return the rows of `classifications` and their chances, by the stored classifier."""
-    stored = Stored.from_row(batch.tables["classifiers"])
+    stored = NamedClassifier.from_row(batch.tables["classifiers"])
     documents, words = batch.tables["documents"].sort("document_id"), batch.tables["words"]
     vocabulary = pl.concat([stored.words, words["word"].unique().sort()]).unique(
         maintain_order=True

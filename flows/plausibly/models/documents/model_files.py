@@ -44,13 +44,13 @@ class SentenceModel(NamedTuple):
 
     graph: Path
     tokenizer: Path
-    weights: tuple[Path, ...]  # the files of those that the graph does not hold itself
+    weights: tuple[Path, ...]  # the files of the weights that the graph does not hold itself
     poolings: tuple[str, ...]  # their results are joined end to end
     window: int  # the most tokens that it reads at once
     lowers_case: bool
 
     def digest(self) -> str:
-        """Return what identifies its embeddings, whatever it is called and wherever it is."""
+        """Return what identifies the model's embeddings, whatever its name and folder."""
         use = json.dumps([_METHOD, self.poolings, self.window, self.lowers_case])
         whole = hashlib.sha256(use.encode())
         for path in self.graph, self.tokenizer, *self.weights:

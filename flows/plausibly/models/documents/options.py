@@ -1,12 +1,13 @@
-"""The options of the documents' model."""
+"""What a run can be told about labelling documents."""
 
 from pydantic import Field
 
-from plausibly.models.protocol import Options, Relearn, Seed
+from plausibly.models.protocol import Options, Seed
+from plausibly.models.relearning import Relearn
 
 
 class DocumentOptions(Options):
-    """A change to any of these labels the documents again."""
+    """The options of the documents' model. A change to any hashed one labels them again."""
 
     unhashed = "relearn", "embed"  # the model's content is hashed, and not its name
 

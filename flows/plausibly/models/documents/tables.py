@@ -1,17 +1,43 @@
-"""The documents' probabilities as the rows that are published."""
+"""The documents' probabilities and their classifier as the rows that are published."""
+
+from io import BytesIO
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from plausibly.models.documents.stored import Stored
 from sampler_core import Corpus, DocumentLabels
+from sampler_core.naive_bayes.classifier import Classifier
+from sampler_core.naive_bayes.familiarity import Wording
 from sampler_core.naive_bayes.lessons import choose_lessons
 from sampler_core.naive_bayes.words import telling_words
 
 # A document keeps its top two labels, and up to this many in all that have at least this chance.
 MOST_LABELS, LEAST_CHANCE = 20, 0.001
 MOST_WORDS = 20
+
+
+class NamedClassifier(NamedTuple):
+    """A classifier, with the names of its classes and words."""
+
+    labels: pl.Series
+    words: pl.Series
+    classifier: Classifier
+    wording: Wording
+
+    def as_row(self) -> pl.DataFrame:
+        """Return the row of `classifiers`."""
+        np.savez(file := BytesIO(), **self.classifier.as_arrays(), **self.wording._asdict())
+        names = {"labels": self.labels.implode(), "words": self.words.implode()}
+        return pl.DataFrame({**names, "arrays": [file.getvalue()]})
+
+    @classmethod
+    def from_row(cls, row: pl.DataFrame) -> Self:
+        """Read a row of `classifiers`."""
+        arrays = dict(np.load(BytesIO(row["arrays"][0])))
+        wording = Wording(*map(arrays.pop, Wording._fields))
+        return cls(row["labels"][0], row["words"][0], Classifier.from_arrays(arrays), wording)
 
 
 def labelled_tables(
@@ -53,13 +79,13 @@ def corpus_tables(
     documents: pl.DataFrame,
     corpus: Corpus,
     fitted: DocumentLabels,
-    stored: Stored,
+    stored: NamedClassifier,
     is_read: NDArray[np.bool_],
 ) -> dict[str, pl.DataFrame]:
     """Return the rows of `documents`, `document_classes` and `class_words`."""
     labelled, likely = labelled_tables(documents, stored.labels, fitted.probabilities)
     classes, words, weights = telling_words(corpus, fitted.probabilities.argmax(axis=1), MOST_WORDS)
-    lessons = choose_lessons(corpus, fitted.directions, fitted.probabilities)
+    informative = choose_lessons(corpus, fitted.directions, fitted.probabilities)
     places = pl.Series([None] * len(documents), dtype=pl.Int32)
     measures = {
         "content_hash": documents["content_hash"],
@@ -68,7 +94,7 @@ def corpus_tables(
         "hidden_probability": fitted.hidden_chances[:, 1],
         "familiarity": stored.wording.familiarity(corpus, is_read),
         "typicality": fitted.typicality,
-        "lesson": places.scatter(lessons, np.arange(len(lessons)) + 1),
+        "lesson": places.scatter(informative, np.arange(len(informative)) + 1),
     }
     told = {"label": _named(stored.labels, classes), "word": stored.words.gather(words)}
     return {

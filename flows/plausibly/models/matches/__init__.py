@@ -4,9 +4,8 @@ from plausibly.ingest.tables import MATCHES
 from plausibly.models.matches.options import MatchOptions
 from plausibly.models.matches.stage import TOURNAMENTS, stage_matches
 from plausibly.models.matches.summary import summarise_boards
-from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
+from plausibly.models.protocol import Batch, Model, Tables
 from plausibly.runs import Run
-from plausibly.warehouse.staging import Published, Staging
 from plausibly.wording import counted
 
 
@@ -22,17 +21,13 @@ class Matches(Model[MatchOptions]):
         *("next_matches", "leaderboard_at"),
     )
     history = (TOURNAMENTS,)
-
-    def stage(self, staging: Staging, options: MatchOptions) -> Staged:
-        return stage_matches(staging, options)
+    stage = staticmethod(stage_matches)
+    summarise = staticmethod(summarise_boards)
 
     def infer(self, batch: Batch, options: MatchOptions) -> Tables:
         from plausibly.models.matches.infer import rate_labels
 
         return rate_labels(batch, options)
-
-    def summarise(self, published: Published, options: MatchOptions) -> Summary:
-        return summarise_boards(published)
 
     def describe_run(self, run: Run) -> str | None:
         n = run.matches_fitted

@@ -45,10 +45,9 @@ def rate_labels(batch: Batch, options: MatchOptions) -> Tables:
     def add(name: str, board: Board, rows: NDArray[np.bool_]) -> None:
         for table, rows_of in ("ratings", ratings), ("rivalries", rivalries):
             tables[table].append(rows_of(board, labels).with_columns(board=pl.lit(name)))
-        own = (
-            np.where(its < 0, -1, np.searchsorted(board.labels, its)) for its in (a[rows], b[rows])
-        )
-        chances[:, rows] = board.predict(next(own), next(own), values[rows], fitted.spread)
+        sides = np.array([a[rows], b[rows]])
+        own_a, own_b = np.where(sides < 0, -1, np.searchsorted(board.labels, sides))
+        chances[:, rows] = board.predict(own_a, own_b, values[rows], fitted.spread)
         batch.progress(max(round(counts.sum()), 1) / (len(boards) + 1))
 
     add(OVERALL, fitted.overall, np.ones(len(unplayed), bool))
@@ -62,7 +61,7 @@ def rate_labels(batch: Batch, options: MatchOptions) -> Tables:
             margin=float(fitted.overall.margins.mean()),
             widening=fitted.overall.widening,
         ),
-        "coefficients": coefficients(fitted, [its.removeprefix("effect_") for its in effects]),
+        "coefficients": coefficients(fitted, [name.removeprefix("effect_") for name in effects]),
         "forecasts": unplayed.select(
             "match_id", "label_a", "label_b", p_a=chances[0], p_b=chances[1]
         ),

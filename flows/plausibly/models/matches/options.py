@@ -1,10 +1,10 @@
-"""The options of the matches' model."""
+"""What a run can be told about fitting matches."""
 
 from plausibly.models.protocol import Chains, Draws, Options, Seed, Warmup
 
 
 class MatchOptions(Options):
-    """A change to any of these fits the leaderboards again."""
+    """The options of the matches' model. A change to any fits the leaderboards again."""
 
     seed: Seed = 0
     chains: Chains = 4

@@ -1,14 +1,16 @@
 """Cleaning the matches, and seeing whether any has changed."""
 
 from dataclasses import replace
+from itertools import compress
 
 from plausibly.ingest.tables import MATCHES, MAX_WEIGHT
 from plausibly.models.matches.options import MatchOptions
 from plausibly.models.protocol import Staged, Work
-from plausibly.models.spellings import warn_of_spellings, warn_of_split_ids
+from plausibly.models.spellings import merge_spellings, warn_of_spellings, warn_of_split_ids
 from plausibly.warehouse.history import History
-from plausibly.warehouse.sql import identifiers, query
+from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Losses, Staging
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, quoted
 
 TOURNAMENTS = History(
@@ -16,52 +18,31 @@ TOURNAMENTS = History(
 )
 # The sampler holds a square matrix of the labels, and one for each board.
 MAX_LABELS, MAX_BOARDS, MAX_EFFECTS, MAX_SQUARES = 10_000, 1000, 100, 10**8
-_SQL = "staging/matches"
 
 
 def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
     """Reject what can't be used, count identical matches together, and hash them all as one."""
-    given, named = staging.read(MATCHES), staging.family(MATCHES)
-    is_numeric = staging.row(f"{_SQL}/numeric", given=given, effects=identifiers(named)).found
-    names = [name for name, its in zip(named, is_numeric, strict=True) if its]
-    effects = identifiers(names)
-    spellings, boards = (
-        staging.save(f"{_SQL}/spellings", given=given, columns=identifiers(columns))
-        for columns in (MATCHES.answer, ["board"])
-    )
-    typed = staging.save(
-        f"{_SQL}/typed",
-        given=given,
-        spellings=spellings,
-        boards=boards,
-        effects=effects,
-        names=names,
-        max_weight=MAX_WEIGHT,
-    )
-    played = staging.save(f"{_SQL}/played", typed=typed, effects=effects)
-    unplayed = staging.save(f"{_SQL}/unplayed", typed=typed)
-    n = staging.row(
-        f"{_SQL}/tally",
-        played=played,
-        unplayed=unplayed,
-        published=staging.published("tournaments"),
-    )
-    rejects = staging.rejects(
-        query(f"{_SQL}/rejects", typed=typed),
-        lambda name, _: f"match {quoted(name)}" if name else "a match with no id",
-        is_guarded=True,
-    )
-    removed = max(n.published - n.played, 0)
+    given = staging.read(MATCHES)
+    steps = Steps(staging, "staging/matches", given=given, max_weight=MAX_WEIGHT)
+    further = staging.columns(given)[len(MATCHES.columns) :]
+    effects = [*compress(further, steps.row("numeric", effects=identifiers(further)).found)]
+    spellings = merge_spellings(staging, given, *MATCHES.answer)
+    boards = merge_spellings(staging, given, "board")
+    steps.give(effects=identifiers(effects), names=effects, spellings=spellings, boards=boards)
+    typed = steps.save("typed")
+    tables = {name: steps.save(name) for name in ("played", "unplayed")}
+    n = steps.row("tally")
+    rejects = staging.rejects(typed, "match", ["match_id", "reader_id"], _name, distinct=False)
     staged = Staged(
         n.played + n.unplayed,
-        rejects,
-        Losses("match", n.published, removed),
+        rejects._replace(is_guarded=True),
+        Losses("match", n.published, max(n.published - n.played, 0)),
         warnings=[
             *warn_of_spellings(staging, spellings),
             *warn_of_spellings(staging, boards, "board"),
-            *warn_of_split_ids(staging, "reader_id", played),
+            *warn_of_split_ids(staging, "reader_id", tables["played"]),
         ],
-        fault=_past_a_limit(n.labels, n.boards, len(names), n.squares),
+        fault=_past_a_limit(n.labels, n.boards, len(effects), n.squares),
     )
 
     def status(state: str) -> list[str]:
@@ -75,20 +56,18 @@ def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
             "--matches none."
         )
         return replace(staged, obstacle=obstacle, status=status("played"))
-    hashed = query(
-        f"{_SQL}/unit",
-        played=played,
-        unplayed=unplayed,
-        fingerprint=f"{options.fingerprint}{names}",
-    )
+    hashed = steps.query("unit", fingerprint=f"{options.fingerprint}{effects}")
     unit = staging.find_changes(TOURNAMENTS, hashed)
-    tables = {"played": played, "unplayed": unplayed}
     return replace(
         staged,
         infer=Work(unit, "match", task="rate {size}", shared=tables),
         status=status("waiting to be fitted" if unit.changed else "unchanged"),
         record={"matches_fitted": n.played if unit.changed else 0},
     )
+
+
+def _name(match: str | None, _: str | None) -> str:
+    return f"match {quoted(match)}" if match else "a match with no id"
 
 
 def _past_a_limit(n_labels: int, n_boards: int, n_effects: int, squares: int) -> str | None:

@@ -1,5 +1,6 @@
 """What stands published of the matches, and what can't be known from them."""
 
+from plausibly.models.matches.options import MatchOptions
 from plausibly.models.protocol import Summary
 from plausibly.warehouse.staging import Published
 from plausibly.wording import counted, listed, plural
@@ -7,7 +8,7 @@ from plausibly.wording import counted, listed, plural
 _WORTH_SAYING = 1.1  # times as wide
 
 
-def summarise_boards(published: Published) -> Summary:
+def summarise_boards(published: Published, options: MatchOptions) -> Summary:
     """Count the labels and boards."""
     n = published.row("summaries/leaderboard")
     if not n.labels:
@@ -21,10 +22,7 @@ def summarise_boards(published: Published) -> Summary:
         ),
         (n.boards, f"further {plural(n.boards, 'board')}"),
         (n.forecasts, f"{plural(n.forecasts, 'match')} predicted"),
-        (
-            n.dissenters,
-            f"of {counted(n.readers, 'judge')} at odds with the rest",
-        ),
+        (n.dissenters, f"of {counted(n.readers, 'judge')} at odds with the rest"),
     ]
     warnings = []
     if n.groups > 1:

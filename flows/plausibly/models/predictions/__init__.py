@@ -2,17 +2,19 @@
 
 import json
 from dataclasses import replace
-from importlib.metadata import version
 
 from plausibly.ingest.tables import PREDICTIONS
 from plausibly.models.protocol import Model, Options, Staged, Summary
-from plausibly.models.spellings import warn_of_split_ids
+from plausibly.models.spellings import match_labels, warn_of_split_ids
+from plausibly.version import code_digest
 from plausibly.warehouse.history import History
-from plausibly.warehouse.sql import Relation, query
+from plausibly.warehouse.saved import Parts
+from plausibly.warehouse.sql import Relation
 from plausibly.warehouse.staging import Published, Staging
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, listed, plural, quoted
 
-_SQL, _CHECKED = "staging/predictions", "checked_predictions"
+_CHECKED = "checked_predictions"
 
 
 class Predictions(Model[Options]):
@@ -27,58 +29,55 @@ class Predictions(Model[Options]):
     stands_alone = False
 
     def stage(self, staging: Staging, options: Options) -> Staged:
-        fingerprint = " ".join(
-            [
-                version("plausibly"),
-                staging.fingerprint(PREDICTIONS),
-                staging.fingerprint(staging.upcoming("catalogue"), "label"),
-                staging.fingerprint(staging.upcoming("fits"), "case_id"),
-            ]
-        )
-        before = staging.rows(
-            f"{_SQL}/checked_before", checked=staging.published(_CHECKED), fingerprint=fingerprint
-        )
-        for n_models, n_used, warnings in [] if staging.full else list(before):
-            rejects = query(f"{_SQL}/rejected_before", analysis=staging.analysis)
-            return _staged(staging, rejects, n_models, n_used, json.loads(warnings))
-        return _check(staging, fingerprint)
+        """Check the predictions, unless the last run checked them against the same cases."""
+        catalogue, cases = staging.upcoming("catalogue"), staging.upcoming("fits")
+        fingerprints = [
+            code_digest(),
+            staging.fingerprint_input(PREDICTIONS),
+            staging.fingerprint(catalogue, "label"),
+            staging.fingerprint(cases, "case_id"),
+        ]
+        steps = Steps(staging, "staging/predictions", catalogue=catalogue, cases=cases)
+        steps.give(fingerprint=" ".join(fingerprints))
+        found = steps.row("checked_before")
+        if found.warnings is None or staging.full:
+            return _check(steps)
+        rejected = steps.query("rejected_before")
+        return _staged(staging, rejected, found.n_models, found.n_used, json.loads(found.warnings))
 
     def summarise(self, published: Published, options: Options) -> Summary:
         n = published.row("summaries/models").models
         return Summary([(n, f"{plural(n, 'model')} in model_scores")] if n else [])
 
 
-def _check(staging: Staging, fingerprint: str) -> Staged:
-    given, catalogue = staging.read(PREDICTIONS), staging.upcoming("catalogue")
-    answers, parts = query(f"{_SQL}/answers", given=given), staging.parts(given, "case_id")
-    matches = staging.save("staging/label_matches", answers=answers, catalogue=catalogue)
-    scores = staging.save(f"{_SQL}/scores", parts, answers=answers, matches=matches)
-    sound = staging.save(f"{_SQL}/predictions", parts, scores=scores)
-    tally = staging.row(f"{_SQL}/tally", predictions=sound, cases=staging.upcoming("fits"))
+def _check(steps: Steps) -> Staged:
+    staging = steps.staging
+    given = staging.read(PREDICTIONS)
+    parts = Parts.enough("case_id", given.n_rows)
+    steps.query("answers", given=given)
+    match_labels(steps)
+    steps.save("scores", parts)
+    sound, tally = steps.save("predictions", parts), steps.row("tally")
     unranked = (
         f"No case that has rankings was predicted by {listed(tally.unranked)}, so there is "
         "nothing to score. Give both the same case_id."
     )
     warnings = [
         *[unranked] * bool(tally.unranked),
-        *warn_of_split_ids(staging, "case_id", sound, known=staging.upcoming("fits")),
+        *warn_of_split_ids(staging, "case_id", sound, known=steps["cases"]),
     ]
-    counts = {"n_models": tally.models, "n_used": tally.used}
-    checked = staging.save(
-        f"{_SQL}/checked", fingerprint=fingerprint, warnings=json.dumps(warnings), **counts
-    )
-    rejects = staging.save(f"{_SQL}/rejects", parts, scores=scores)
-    staged = _staged(staging, rejects, **counts, warnings=warnings)
+    checked = steps.save("checked", warnings=json.dumps(warnings), **vars(tally))
+    staged = _staged(staging, steps.save("rejected", parts), tally.n_models, tally.n_used, warnings)
     return replace(staged, cleaned={"predictions": sound}, notes={_CHECKED: checked})
 
 
 def _staged(
     staging: Staging, rejected: Relation, n_models: int, n_used: int, warnings: list[str]
 ) -> Staged:
-    rejects = staging.rejects(
-        rejected,
-        lambda case, model: f"case {quoted(case or '')}, model {quoted(model or '')}",
-        are_partial=True,
-    )
+    rejects = staging.rejects(rejected, "prediction", ["case_id", "model"], _name, distinct=False)
     status = f"Predictions by {counted(n_models, 'model')}, {rejects.n:,} rejected in whole or part"
-    return Staged(n_used, rejects, warnings=warnings, status=[status])
+    return Staged(n_used, rejects._replace(are_partial=True), warnings=warnings, status=[status])
+
+
+def _name(case: str | None, model: str | None) -> str:
+    return f"case {quoted(case or '')}, model {quoted(model or '')}"

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from plausibly.ingest.tables import GOLD, LABELS, RANKINGS
 from plausibly.inputs import InputTable
-from plausibly.models.protocol import Batch, Model, Staged, Summary, Tables
-from plausibly.models.rankings import stage
-from plausibly.models.rankings.learning import LEARNINGS
+from plausibly.models.protocol import Batch, Model, Tables
+from plausibly.models.rankings.learning import FITS, LEARNINGS
 from plausibly.models.rankings.options import RankingOptions
+from plausibly.models.rankings.stage import stage_rankings, warn_of_outsiders
 from plausibly.models.rankings.summary import summarise_cases
 from plausibly.runs import Run
 from plausibly.warehouse.history import History
-from plausibly.warehouse.staging import Published, Staging
+from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted
 
 
@@ -28,10 +28,9 @@ class Rankings(Model[RankingOptions]):
         *("reader_confusions", "label_confusions", "study_agreement"),
         *("fit_checks", "reading_plan"),
     )
-    history = History("catalogue"), History("rankings"), History("gold"), LEARNINGS, stage.FITS
-
-    def stage(self, staging: Staging, options: RankingOptions) -> Staged:
-        return stage.stage_rankings(staging, options)
+    history = History("catalogue"), History("rankings"), History("gold"), LEARNINGS, FITS
+    stage = staticmethod(stage_rankings)
+    summarise = staticmethod(summarise_cases)
 
     def learn(self, batch: Batch, options: RankingOptions) -> Tables:
         from plausibly.models.rankings.learn import learn_study
@@ -43,9 +42,6 @@ class Rankings(Model[RankingOptions]):
 
         return fit_cases(batch, options)
 
-    def summarise(self, published: Published, options: RankingOptions) -> Summary:
-        return summarise_cases(published, options)
-
     def describe_run(self, run: Run) -> str | None:
         if not (run.cases_fitted or run.cases_reused or run.cases_removed):
             return None
@@ -56,4 +52,4 @@ class Rankings(Model[RankingOptions]):
         )
 
     def check_load(self, staging: Staging, table: InputTable) -> Sequence[str]:
-        return stage.warn_of_outsiders(staging) if table is LABELS else ()
+        return warn_of_outsiders(staging) if table is LABELS else ()

@@ -66,7 +66,7 @@ def sampling_of(batch: Batch, options: RankingOptions) -> Sampling:
 
 @contextmanager
 def naming(cases: pl.Series) -> Iterator[None]:
-    """Say which case it is, if one is too large."""
+    """Name the case in the error, if a sampler finds one too large."""
     try:
         yield
     except CaseTooLargeError as error:

@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from plausibly.ingest.tables import GOLD, LABELS
+from plausibly.ingest.tables import GOLD
+from plausibly.models.spellings import match_labels
 from plausibly.warehouse.saved import Saved
-from plausibly.warehouse.sql import query
-from plausibly.warehouse.staging import Rejects, Staging
+from plausibly.warehouse.staging import Rejects
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, listed, quoted
-
-_SQL = "staging/rankings"
 
 
 class Gold(NamedTuple):
@@ -21,21 +20,19 @@ class Gold(NamedTuple):
     status: list[str]
 
 
-def stage_gold(staging: Staging, catalogue: Saved, cases: Saved) -> Gold:
+def stage_gold(study: Steps) -> Gold:
     """Match each gold label to the catalogue, and reject those that can't be used."""
-    given = staging.read(GOLD)
+    given = study.staging.read(GOLD)
     if not given.n_rows:
-        return Gold(given, catalogue, Rejects(), [], [])
-    answers = query(f"{_SQL}/gold_answers", given=given)
-    sources = {"answers": answers, "catalogue": catalogue, "labels": staging.read(LABELS)}
-    known = staging.save(f"{_SQL}/gold_catalogue", **sources)
-    matches = staging.save("staging/label_matches", answers=answers, catalogue=known)
-    gold = staging.save(f"{_SQL}/gold", answers=answers, matches=matches)
-    sound = staging.save(f"{_SQL}/sound_gold", gold=gold, cases=cases)
-    rejects = staging.rejects(
-        query(f"{_SQL}/gold_rejects", gold=gold), lambda case, _: f"case {quoted(case or '')}"
+        return Gold(given, study["catalogue"], Rejects(), [], [])
+    steps = study.within("gold", given=given, chosen=study["catalogue"])
+    steps.query("answers")
+    steps.save("catalogue")
+    match_labels(steps)
+    rejects = study.staging.rejects(
+        steps.save("matched"), "gold", GOLD.unit, lambda case, _: f"case {quoted(case or '')}"
     )
-    n = staging.row(f"{_SQL}/gold_tally", gold=gold, sound=sound, catalogue=catalogue)
+    sound, n = steps.save("sound"), steps.row("tally")
     warnings = []
     if n.unranked and not n.used:
         warnings.append(
@@ -50,5 +47,4 @@ def stage_gold(staging: Staging, catalogue: Saved, cases: Saved) -> Gold:
         f"{counted(n.used, 'gold label')} usable, {n.unranked:,} waiting for rankings, "
         f"{rejects.n:,} rejected"
     )
-    wider = staging.save(f"{_SQL}/gold_catalogue", **sources | {"answers": sound})
-    return Gold(sound, wider, rejects, warnings, [status])
+    return Gold(sound, steps.save("catalogue", answers=sound), rejects, warnings, [status])

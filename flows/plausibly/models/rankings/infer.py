@@ -5,9 +5,8 @@ import polars as pl
 
 from plausibly.models.protocol import Batch, Tables
 from plausibly.models.rankings.columns import RANKING, Numbered, naming, number, sampling_of
-from plausibly.models.rankings.newcomers import add_newcomers
 from plausibly.models.rankings.options import RankingOptions
-from plausibly.models.rankings.parameters import read_parameters
+from plausibly.models.rankings.parameters import add_newcomers, read_parameters
 from sampler_core.crowd.infer import doubt_lone_readers, infer
 from sampler_core.plackett_luce.checks import REST
 

@@ -7,8 +7,7 @@ were shown a pair or a sample, how often a label appears says nothing of where i
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from plausibly.warehouse.saved import Saved
-from plausibly.warehouse.staging import Staging
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, quoted
 
 # Evidence is clear at so many standard errors.
@@ -29,12 +28,11 @@ class Omissions(NamedTuple):
     fault: str | None = None
 
 
-def judge_omissions(staging: Staging, places: Saved, cases: Saved) -> Omissions:
+def judge_omissions(steps: Steps) -> Omissions:
     """Decide for rankings that may be pairs or samples, or stop where that would be a guess."""
-    subsets = staging.save("staging/rankings/subsets", cases=cases)
-    if not subsets.n_rows:
+    if not steps.save("subsets").n_rows:
         return Omissions()
-    found = staging.row("staging/rankings/omissions", places=places, subsets=subsets)
+    found = steps.row("omissions")
     lists = f"{counted(found.n_rankings, 'ranking')} each list a few of many labels"
     if found.are_all and _are_samples(found):
         return Omissions(

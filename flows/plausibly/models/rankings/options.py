@@ -1,4 +1,4 @@
-"""The options of the rankings' model."""
+"""What a run can be told about fitting rankings."""
 
 import warnings
 from typing import Literal
@@ -6,19 +6,20 @@ from typing import Literal
 from pydantic import Field, field_serializer
 
 from plausibly.ingest.tables import Omitted
-from plausibly.models.protocol import Chains, Draws, Options, Relearn, Seed, Warmup
+from plausibly.models.protocol import Chains, Draws, Options, Seed, Warmup
+from plausibly.models.relearning import Relearn
 
 # Pydantic's models have a deprecated method of that name, which neither we nor Prefect call.
 warnings.filterwarnings(
     "ignore", 'Field name "validate" in "(RankingOptions|RefreshModel)" shadows'
 )
 
-# These describe the flat prior, so giving one asks for it.
+# Giving an option that describes the flat prior asks for that prior.
 _OF_THE_FLAT_PRIOR = {"reliability", "unlisted", "prior_shape"}
 
 
 class RankingOptions(Options):
-    """A change to any that is hashed refits every case."""
+    """The options of the rankings' model. A change to any hashed one refits every case."""
 
     unhashed = "validate", "relearn"
 

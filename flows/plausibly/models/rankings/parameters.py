@@ -1,5 +1,6 @@
 """The shared parameters as rows of the warehouse, by name, and back."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,16 +8,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plausibly.models.numbering import numbers
-from plausibly.models.protocol import Tables
-from plausibly.models.rankings.columns import Numbered
+from plausibly.models.protocol import Batch, Tables
+from plausibly.models.rankings.columns import Numbered, number
 from sampler_core.crowd.answers import FEW_LABELS
 from sampler_core.crowd.blend import Blend
 from sampler_core.crowd.confusions import Confusions
 from sampler_core.crowd.fits import Fits
-from sampler_core.crowd.learn import Learned, Learning
+from sampler_core.crowd.learn import Learned, Learning, learn
 from sampler_core.crowd.prior import Rows, Spread
 from sampler_core.crowd.screening import Roles
 from sampler_core.crowd.skills import Skills
+from sampler_core.plackett_luce.options import Sampling
 
 _LIST = pl.List(pl.Float32)
 _SCHEMAS: dict[str, dict[str, Any]] = {
@@ -32,7 +34,7 @@ _SCHEMAS: dict[str, dict[str, Any]] = {
 NO_PARAMETERS = {name: pl.DataFrame(schema=schema) for name, schema in _SCHEMAS.items()}
 
 
-class Stored(NamedTuple):
+class StoredParameters(NamedTuple):
     """The parameters, for the catalogue as it is now and the readers of one batch."""
 
     learned: Learned | None  # None for the flat prior
@@ -63,11 +65,11 @@ def parameter_tables(learning: Learning, study: Numbered, unit: pl.DataFrame) ->
     }
 
 
-def read_parameters(tables: Tables) -> Stored:
-    """Rebuild them. A new label is like the rarest, and no reader confuses it with another."""
+def read_parameters(tables: Tables) -> StoredParameters:
+    """Rebuild the parameters. A new label is like the rarest, and is confused with no other."""
     labels = tables["labels"]["label"].sort()
     if not len(old := tables.get("learned_labels", NO_PARAMETERS["learned_labels"]).sort("label")):
-        return Stored(None, None, np.zeros(len(labels), bool))
+        return StoredParameters(None, None, np.zeros(len(labels), bool))
     learning, was = tables["learnings"].row(0, named=True), numbers(labels, old["label"])
 
     def shares(values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -107,7 +109,25 @@ def read_parameters(tables: Tables) -> Stored:
         Spread(*(learning[name] for name in Spread._fields)),
         _floats(readers["shown_accuracy"]),
     )
-    return Stored(learned, readers["reader_id"].drop_nulls(), was >= 0)
+    return StoredParameters(learned, readers["reader_id"].drop_nulls(), was >= 0)
+
+
+def add_newcomers(stored: StoredParameters, batch: Batch, sampling: Sampling) -> StoredParameters:
+    """Judge the readers who came after the learning on a fresh sample, and keep all else."""
+    if stored.learned is None or stored.readers is None or "newcomers" not in batch.tables:
+        return stored
+    names = batch.tables["newcomers"].join(batch.tables["rankings"], "reader_id", "semi")
+    if names.is_empty():
+        return stored
+    sample = {"rankings": batch.tables["sample"], "gold": batch.tables["sample_gold"]}
+    study = number(replace(batch, tables={**batch.tables, **sample}))
+    fresh = learn(study.rankings, study.gold, len(study.labels), sampling).learned
+    is_new = study.readers.is_in(names["reader_id"].implode())
+    is_kept = ~stored.readers.is_in(study.readers.filter(is_new).implode())
+    return stored._replace(
+        learned=stored.learned.with_readers(np.flatnonzero(is_kept), fresh, np.flatnonzero(is_new)),
+        readers=pl.concat([stored.readers.filter(is_kept), study.readers.filter(is_new)]),
+    )
 
 
 def _floats(column: pl.Series) -> NDArray[np.float64]:

@@ -8,17 +8,15 @@ from plausibly.ingest.tables import GOLD, LABELS, MAX_WEIGHT, RANKINGS, Omitted
 from plausibly.models.protocol import Staged, Work
 from plausibly.models.rankings.gold import stage_gold
 from plausibly.models.rankings.groups import warn_of_groups
-from plausibly.models.rankings.learning import Study, may_learn, stage_learning
+from plausibly.models.rankings.learning import FITS, LEAST_CASES, stage_learning
 from plausibly.models.rankings.omissions import Omissions, judge_omissions
 from plausibly.models.rankings.options import RankingOptions
-from plausibly.models.spellings import warn_of_spellings, warn_of_split_ids
-from plausibly.warehouse.history import History
-from plausibly.warehouse.saved import Saved
-from plausibly.warehouse.sql import Relation, query
+from plausibly.models.spellings import match_labels, warn_of_spellings, warn_of_split_ids
+from plausibly.warehouse.saved import Parts, Saved
 from plausibly.warehouse.staging import Staging
+from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, listed, quoted
 
-FITS = History("fits", key=("case_id",), details=("fitted_labels",))
 # A batch is smaller where its rows times --keep-draws would pass this.
 BATCH_DRAWS = 2**24
 
@@ -30,76 +28,50 @@ _OTHER_CATALOGUE = (
 
 def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
     """Clean the rankings a part of the cases at a time, and hash each case."""
-    given = staging.read(RANKINGS)
-    answers, catalogue, matches = _match_labels(staging)
-    parts = staging.parts(given, "case_id")
+    steps = _match_labels(staging)
+    steps.give(fingerprint=options.fingerprint, learn=options.learns is not False)
+    parts = Parts.enough("case_id", steps["given"].n_rows)
 
-    def clean(omitted: Omitted) -> tuple[Saved, Saved]:
-        places = staging.save(
-            "staging/rankings/places",
-            parts,
-            answers=answers,
-            matches=matches,
-            omitted=omitted,
-            max_weight=MAX_WEIGHT,
-        )
-        return places, staging.save(
-            "staging/rankings/cases",
-            parts,
-            places=places,
-            catalogue=catalogue,
-            fingerprint=options.fingerprint,
-            unlisted=options.unlisted,
-            reliability=options.reliability,
-            learn=options.learns is not False,
-        )
+    def clean(omitted: Omitted) -> None:
+        steps.save("places", parts, omitted=omitted, max_weight=MAX_WEIGHT)
+        steps.save("cases", parts, unlisted=options.unlisted, reliability=options.reliability)
 
-    places, hashed = clean(options.omitted or "below")
-    omissions = Omissions() if options.omitted else judge_omissions(staging, places, hashed)
+    clean(options.omitted or "below")
+    omissions = Omissions() if options.omitted else judge_omissions(steps)
     if omissions.are_unseen:
-        places, hashed = clean("unseen")
-    rankings = staging.save("staging/rankings/rankings", parts, places=places)
-    gold = stage_gold(staging, catalogue, hashed)
-    learns = may_learn(staging, hashed, gold.rows, options)
-    catalogue = gold.catalogue if learns else catalogue
-    study = Study(rankings, hashed, gold.rows, catalogue)
-    learning = stage_learning(staging, study, options, learns=learns)
+        clean("unseen")
+    rankings, tally, gold = steps.save("rankings", parts), steps.row("tally"), stage_gold(steps)
+    learns = options.learns
+    if learns is None:
+        learns = bool(gold.rows.n_rows) or tally.compared >= LEAST_CASES
+    steps.give(gold=gold.rows, catalogue=gold.catalogue if learns else steps["catalogue"])
+    labels = steps.query("labels")
+    learning = stage_learning(steps, options, learns=learns)
     cases = staging.find_changes(FITS, learning.cases)
-    losses = staging.losses(FITS.name, hashed, FITS.key, "case")
-    tally = staging.row(
-        "staging/rankings/tally", given=given, answers=answers, matches=matches, cases=hashed
-    )
-    rejects = staging.rejects(
-        query("staging/rankings/rejects", places=places),
-        _name_ranking,
-        advice=_OTHER_CATALOGUE if tally.strays else None,
-        is_guarded=True,
-    )
+    losses = staging.losses(staging.published(FITS.name), steps["cases"], "case_id", "case")
+    rejects = staging.rejects(steps["places"], "ranking", RANKINGS.unit, _name_ranking)
     return Staged(
         tally.used,
-        rejects,
+        rejects._replace(advice=_OTHER_CATALOGUE if tally.strays else None, is_guarded=True),
         losses,
         other_rejects={GOLD: gold.rejects},
-        cleaned={"catalogue": catalogue, "rankings": rankings, "gold": gold.rows},
+        cleaned={table: steps[table] for table in ("catalogue", "rankings", "gold")},
         learn=learning.work,
         infer=Work(
             cases,
             "case",
-            rows={"rankings": query("staging/rankings/columns", rankings=rankings, wanted=None)}
+            rows={"rankings": steps.query("columns", wanted=None)}
             | ({"gold": gold.rows} if learns else {}),
-            shared={
-                "labels": query("staging/rankings/labels", catalogue=catalogue),
-                **learning.shared,
-            },
+            shared={"labels": labels, **learning.shared},
             most_rows=BATCH_DRAWS // max(options.keep_draws, 1),
         ),
         fault=omissions.fault,
         warnings=[
             *filter(None, [omissions.warning]),
-            *warn_of_spellings(staging, matches),
-            *warn_of_split_ids(staging, "case_id", hashed, staging.read(GOLD)),
+            *warn_of_spellings(staging, steps["matches"]),
+            *warn_of_split_ids(staging, "case_id", steps["cases"], staging.read(GOLD)),
             *warn_of_split_ids(staging, "reader_id", rankings),
-            *(() if learns else _explain_refit(staging, catalogue, cases.rows, options)),
+            *(() if learns else _explain_refit(steps, cases.rows, options)),
             *_warn_of_rows(tally, options),
             *warn_of_groups(staging, rankings, cases.rows),
             *gold.warnings,
@@ -122,10 +94,9 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
 def warn_of_outsiders(staging: Staging) -> list[str]:
     """Warn if stored rankings list a label that the catalogue lacks."""
     try:
-        answers, _, matches = _match_labels(staging)
-    except InputError:  # some other table is called rankings
+        outside = _match_labels(staging).row("outside")
+    except InputError:  # a view of that name can't be read
         return []
-    outside = staging.row("staging/rankings/outside", answers=answers, matches=matches)
     warning = (
         f"The catalogue now leaves {counted(outside.rankings, 'stored ranking')} outside it, for "
         f"listing {listed(outside.spellings)}. A run rejects them until you load those labels too."
@@ -133,21 +104,20 @@ def warn_of_outsiders(staging: Staging) -> list[str]:
     return [warning] if outside.rankings else []
 
 
-def _match_labels(staging: Staging) -> tuple[Relation, Saved, Saved]:
+def _match_labels(staging: Staging) -> Steps:
     """Settle the catalogue, and find in it each label of the rankings."""
-    answers = query("staging/rankings/answers", given=staging.read(RANKINGS))
-    labels = staging.read(LABELS)
-    catalogue = staging.save("staging/rankings/catalogue", labels=labels, answers=answers)
-    matches = staging.save("staging/label_matches", answers=answers, catalogue=catalogue)
-    return answers, catalogue, matches
+    steps = Steps(staging, "staging/rankings", given=staging.read(RANKINGS))
+    steps.give(given_labels=staging.read(LABELS))
+    steps.query("answers")
+    steps.save("catalogue")
+    match_labels(steps)
+    return steps
 
 
-def _explain_refit(
-    staging: Staging, catalogue: Saved, cases: Saved, options: RankingOptions
-) -> Iterator[str]:
-    if options.unlisted == "none" or staging.full:
+def _explain_refit(steps: Steps, cases: Saved, options: RankingOptions) -> Iterator[str]:
+    if options.unlisted == "none" or steps.staging.full:
         return
-    n = staging.row("staging/rankings/new_labels", catalogue=catalogue, cases=cases)
+    n, catalogue = steps.row("new_labels", cases=cases), steps["catalogue"]
     if n.refitted and n.before != catalogue.n_rows:
         yield (
             f"The catalogue has gone from {counted(n.before, 'label')} to {catalogue.n_rows:,}. A "

@@ -1,7 +1,8 @@
 """What stands published of the cases, their readers and their checks, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
+from typing import Any
 
 from plausibly.models.protocol import Summary
 from plausibly.models.rankings.learning import LEAST_CASES
@@ -10,7 +11,7 @@ from plausibly.warehouse.sql import CLEAR
 from plausibly.warehouse.staging import Published
 from plausibly.wording import counted, plural, quoted, some
 
-_Check = tuple[str, float, float, bool | None]
+_Check = Mapping[str, Any]  # a row of fit_checks
 _FINDINGS = {
     "first_choice": "a hidden reader put the case's label first {observed:.1%} of the time, where "
     "the model claimed {claimed:.1%}",
@@ -40,13 +41,10 @@ def summarise_cases(published: Published, options: RankingOptions) -> Summary:
         *[(n.contradicted, "whose label contradicts the gold")] * bool(n.contradicted),
         *[(n.tied, "tied for first place")] * bool(n.tied),
         (n.cases - n.unconverged, f"of {n.cases:,} converged"),
+        (n.cases, _name_model(n, options)),
     ]
-    warnings = [*_warn_of_cases(n)]
-    lines.append((n.cases, _name_model(n, options)))
     if n.is_checked:
-        checks = list(published.rows("summaries/checks"))
-        lines.append(_count_checks(checks))
-        warnings += _warn_of_checks(checks, n)
+        lines.append(_count_checks(n.checks))
     if n.is_learned:
         found = published.row("summaries/learning")
         lines.append((found.overturned, "with another label than the readers' vote"))
@@ -57,7 +55,7 @@ def summarise_cases(published: Published, options: RankingOptions) -> Summary:
     return Summary(
         lines,
         unconverged=n.unconverged,
-        warnings=warnings,
+        warnings=[*_warn_of_cases(n), *_warn_of_checks(n)],
         suggestion=("the least certain cases", query),
         advice=_advise(n),
         record=record | {"learned": n.is_learned},
@@ -89,18 +87,18 @@ def _warn_of_cases(n: SimpleNamespace) -> Iterator[str]:
 
 
 def _count_checks(checks: list[_Check]) -> tuple[int, str]:
-    judged = {name: passed for name, *_, passed in checks if passed is not None}
+    judged = {check["name"]: check["passed"] for check in checks if check["passed"] is not None}
     if not judged:
         return 0, "checks of the fit: too few cases have a second reader or gold"
     against = "" if "gold" in judged else ", against readers and not against the truth"
     return sum(judged.values()), f"of {counted(len(judged), 'check')} passed in fit_checks{against}"
 
 
-def _warn_of_checks(checks: list[_Check], n: SimpleNamespace) -> list[str]:
-    failed = [(name, claimed, seen) for name, claimed, seen, passed in checks if passed is False]
+def _warn_of_checks(n: SimpleNamespace) -> list[str]:
     lines = [
-        f"The check {name} failed: {_FINDINGS[name].format(claimed=claimed, observed=observed)}."
-        for name, claimed, observed in failed
+        f"The check {check['name']} failed: {_FINDINGS[check['name']].format(**check)}."
+        for check in n.checks
+        if check["passed"] is False
     ]
     remedy = "Run with --learn, which fits its probabilities to the data."
     if n.is_learned or n.gain is not None:

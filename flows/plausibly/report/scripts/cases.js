@@ -14,30 +14,26 @@ pages.cases = (state) => {
     standingColumn,
     { key: "runner_up", head: "Runner-up", kind: "choice", value: (row) => (row.leaders.length > 1 ? null : row.runner_up) },
     { key: "n_rankings", head: "Rankings", kind: "number" },
-    choice("plausible", "Plausible label", (row) => [...row.leaders, ...sharesOf(row.id).filter((it) => it.listed).map((it) => it.label)]),
-    report.categories.length > 0 && choice("category", "Category", (row) => row.leaders.map((it) => categoryOf().get(it))),
-    choice("given", "A reader's first choice", (row) => rankingsOf(row.id).flatMap((it) => it.ties[0])),
-    choice("reader", "Reader", (row) => rankingsOf(row.id).map((it) => it.reader_id)),
+    choice("plausible", "Plausible label", (row) => [...row.leaders, ...sharesOf(row.id).filter((share) => share.listed).map((share) => share.label)]),
+    report.categories.length > 0 && choice("category", "Category", (row) => row.leaders.map((label) => categoryOf().get(label))),
+    choice("given", "A reader's first choice", (row) => rankingsOf(row.id).flatMap(({ ties }) => ties[0])),
+    choice("reader", "Reader", (row) => rankingsOf(row.id).map(({ reader_id }) => reader_id)),
     yesOrNo("tied", "Tied", (row) => row.leaders.length > 1),
     yesOrNo("converged", "Converged", (row) => row.converged),
     { key: "ess", head: "Effective draws", kind: "number", hidden: true },
   ];
-  return [
-    el("h1", {}, "Cases"),
-    note("Those that most need review come first. A plausible label is one that any reader of the case listed."),
-    leftOut("cases"),
-    list("cases", report.cases, columns, state),
-  ];
+  const about = note("Those that most need review come first. A plausible label is one that any reader of the case listed.");
+  return listPage("cases", "Cases", columns, state, about);
 };
 
 function shareTable(id) {
   const shares = sharesOf(id);
-  const rest = 1 - shares.reduce((sum, it) => sum + it.plausibility, 0);
+  const rest = 1 - shares.reduce((sum, share) => sum + share.plausibility, 0);
   const estimate = { key: "plausibility", head: "Plausibility", kind: "share", format: chance, low: "q05", high: "q95" };
   const columns = [
-    { key: "label", head: "Label", class: "name", cell: (it) => [link("cases", { plausible: it.label }, it.label), !it.listed && quiet(" (unlisted)")] },
+    { key: "label", head: "Label", class: "name", cell: (share) => [link("cases", { plausible: share.label }, share.label), !share.listed && quiet(" (unlisted)")] },
     ...intervalColumns({ ...estimate, scale: shareScale }).slice(0, 2),
-    { key: "p_top1", head: report.isLearned ? "Chance that it is true" : "Chance that it leads", kind: "share", cell: (it) => chance(it.p_top1) },
+    { key: "p_top1", head: report.isLearned ? "Chance that it is true" : "Chance that it leads", kind: "share", cell: (share) => chance(share.p_top1) },
   ];
   return [
     plainTable("Labels", shares, columns),
@@ -46,14 +42,14 @@ function shareTable(id) {
 }
 
 function rankingList(id, leaders, state) {
-  const groups = [...Map.groupBy(rankingsOf(id), (it) => JSON.stringify([it.ties, it.omitted])).values()];
+  const groups = [...Map.groupBy(rankingsOf(id), (row) => JSON.stringify([row.ties, row.omitted])).values()];
   const rows = groups.map((alike) => ({
     ...alike[0],
-    n: alike.reduce((sum, it) => sum + it.weight, 0),
-    readers: distinct(present(alike.map((it) => it.reader_id))),
+    n: alike.reduce((sum, row) => sum + row.weight, 0),
+    readers: distinct(present(alike.map(({ reader_id }) => reader_id))),
   }));
   const readers = ({ readers }) => {
-    const links = joined(readers.map((it) => linkTo("reader", it)), ", ");
+    const links = joined(readers.map((reader) => linkTo("reader", reader)), ", ");
     if (readers.length <= 12) return readers.length ? links : quiet("anonymous");
     return el("details", {}, el("summary", {}, counted(readers.length, "reader")), links);
   };
@@ -62,7 +58,7 @@ function rankingList(id, leaders, state) {
     { key: "n", head: "Given", kind: "number" },
     { key: "readers", head: "By", kind: "choice", cell: readers },
     { key: "first", head: "First choice", kind: "choice", value: (row) => row.ties[0], hidden: true },
-    { ...yesOrNo("dissents", "Dissents", (row) => !row.ties[0].some((it) => leaders.includes(it))), hidden: false },
+    { ...yesOrNo("dissents", "Dissents", (row) => !row.ties[0].some((label) => leaders.includes(label))), hidden: false },
     { key: "omitted", head: "Labels left out", kind: "choice", value: (row) => (row.omitted === "below" ? "ranked below" : "not shown") },
   ];
   return list("rankings", rows.sort((a, b) => b.n - a.n), columns, state);
@@ -70,31 +66,31 @@ function rankingList(id, leaders, state) {
 
 pages.case = (state) => {
   const id = state.get("id") ?? "";
-  const [it] = caseOf(id);
-  if (!it) return absent("case", id, "plausibilities", "case_id");
+  const [found] = caseOf(id);
+  if (!found) return absent("case", id, "plausibilities", "case_id");
   const change = report.changes.find((row) => row.kind === "case" && row.id === id);
   const documents = linkedDocuments().get(id) ?? [];
   const query = `select * from ${report.schema}plausibilities where case_id = '${id.replaceAll("'", "''")}'`;
   return [
     el("h1", {}, `Case ${id}`),
     facts([
-      ["Leading label", leading(it.leaders)],
-      [it.leaders.length > 1 ? "Certainty of each" : "Certainty", certainty(it.certainty, it.standing)],
-      ["Standing", standingOf(it)],
-      ["Gold", it.gold],
+      ["Leading label", leading(found.leaders)],
+      [found.leaders.length > 1 ? "Certainty of each" : "Certainty", certainty(found.certainty, found.standing)],
+      ["Standing", standingOf(found)],
+      ["Gold", found.gold],
       change && [`In run ${report.since}`, change.change === "new" ? "not there" : leading(change.old_leaders)],
-      it.n_rejected > 0 && ["Left out", link("rejects", { q: id, kind: "ranking" }, counted(it.n_rejected, "ranking"))],
-      !it.converged && ["Did not converge", `R-hat ${decimals(3)(it.rhat)}, ${counted(it.ess, "effective draw")}`],
+      found.n_rejected > 0 && ["Left out", link("rejects", { q: id, kind: "ranking" }, counted(found.n_rejected, "ranking"))],
+      !found.converged && ["Did not converge", `R-hat ${decimals(3)(found.rhat)}, ${counted(found.ess, "effective draw")}`],
       ["Documents", joined(documents.map((row) => linkTo("document", row.id)), ", ")],
     ]),
-    it.reason && el("p", {}, it.reason),
-    it.has_details
+    found.reason && el("p", {}, found.reason),
+    found.has_details
       ? [
           el("h2", {}, "Labels"),
           note(document.querySelector("#plausibility dd").textContent),
           shareTable(id),
-          el("h2", {}, counted(it.n_rankings, "ranking")),
-          rankingList(id, it.leaders, state),
+          el("h2", {}, counted(found.n_rankings, "ranking")),
+          rankingList(id, found.leaders, state),
         ]
       : [note("This file has no room for its labels and rankings. This query gives its labels:"), el("pre", {}, query)],
   ];

@@ -50,8 +50,8 @@ function matrix({ rowHead, columnHead, rows, columns = rows, cell }) {
   const table = el(
     "table",
     { class: "matrix" },
-    el("thead", {}, el("tr", {}, el("td", {}), across.map((it) => el("th", { scope: "col", title: it }, el("span", {}, it))))),
-    el("tbody", {}, down.map((row) => el("tr", {}, el("th", { scope: "row", title: row }, row), across.map((it) => square(row, it))))),
+    el("thead", {}, el("tr", {}, el("td", {}), across.map((column) => el("th", { scope: "col", title: column }, el("span", {}, column))))),
+    el("tbody", {}, down.map((row) => el("tr", {}, el("th", { scope: "row", title: row }, row), across.map((column) => square(row, column))))),
   );
   const isCut = down.length < rows.length || across.length < columns.length;
   return el("figure", {}, el("figcaption", {}, caption, isCut && ` These are the first ${MOST_IN_MATRIX} labels.`), scrolling(caption, table));
@@ -59,9 +59,9 @@ function matrix({ rowHead, columnHead, rows, columns = rows, cell }) {
 
 // How many cases or documents have each certainty. Each bar opens its rows.
 function spread(kind) {
-  const parts = report.spread.filter((it) => it.kind === kind);
-  const bands = Array.from({ length: 20 }, (_, band) => parts.filter((it) => it.band === band));
-  const most = Math.max(...bands.map((band) => band.reduce((sum, it) => sum + it.n, 0)));
+  const parts = report.spread.filter((part) => part.kind === kind);
+  const bands = Array.from({ length: 20 }, (_, band) => parts.filter((part) => part.band === band));
+  const most = Math.max(...bands.map((band) => band.reduce((sum, part) => sum + part.n, 0)));
   const bar = ({ band, standing, n }) => {
     const range = { "certainty.from": 5 * band, ...(band < 19 && { "certainty.below": 5 * band + 5 }) };
     const title = `${whole(n)} ${standing}, from ${5 * band}% to ${5 * band + 5}%`;
@@ -71,12 +71,12 @@ function spread(kind) {
   };
   return [
     el("div", { class: "bars", "data-most": whole(most) }, bands.map((band) => el("div", {}, band.map(bar)))),
-    el("div", { class: "axis" }, [0, 25, 50, 75, 100].map((it) => el("span", {}, `${it}%`))),
+    el("div", { class: "axis" }, [0, 25, 50, 75, 100].map((tick) => el("span", {}, `${tick}%`))),
   ];
 }
 
 // Links that choose among a page's views.
 function choices(name, page, key, values, chosen, text = String) {
-  const one = (value) => el("a", { href: address(page, { [key]: value }), "aria-current": value === chosen && "true" }, text(value));
-  return el("nav", { class: "choices", "aria-label": name }, values.map(one));
+  const choice = (value) => el("a", { href: address(page, { [key]: value }), "aria-current": value === chosen && "true" }, text(value));
+  return el("nav", { class: "choices", "aria-label": name }, values.map(choice));
 }

@@ -4,7 +4,7 @@
 const [documentOf, chancesOf] = ["documents", "chances"].map(byId);
 const classOf = once(() => new Map(report.classes.map((row) => [row.label, row])));
 const probability = (row) => (row.source === "known" ? quiet("known") : chance(row.certainty));
-const chips = (words, marked) => joined(words.map((it) => el(marked?.has(it) ? "mark" : "span", { class: "tag" }, it)), " ");
+const chips = (words, marked) => joined(words.map((word) => el(marked?.has(word) ? "mark" : "span", { class: "tag" }, word)), " ");
 
 pages.documents = (state) => {
   const columns = [
@@ -18,41 +18,37 @@ pages.documents = (state) => {
     yesOrNo("known", "Known label", (row) => row.source === "known"),
     report.documents.some((row) => row.text !== null) && { key: "text", head: "Text", class: "long text", cell: (row) => el("span", {}, row.text) },
   ];
-  return [
-    el("h1", {}, "Documents"),
-    note("Those that most need review come first."),
-    leftOut("documents"),
-    list("documents", report.documents, columns, state),
-  ];
+  const about = note("Those that most need review come first.");
+  return listPage("documents", "Documents", columns, state, about);
 };
 
 pages.document = (state) => {
   const id = state.get("id") ?? "";
-  const [it] = documentOf(id);
-  if (!it) return absent("document", id, "document_label_probabilities", "document_id");
-  const words = new Set(it.text?.normalize("NFKC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
+  const [found] = documentOf(id);
+  if (!found) return absent("document", id, "document_label_probabilities", "document_id");
+  const words = new Set(found.text?.normalize("NFKC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
   const why = {
-    known: ["Its label was given.", it.hidden_guess && ` With that hidden, the model read it as "${it.hidden_guess}".`],
-    readers: ["It rests on the readers of case ", linkTo("case", it.case_id), ", and on its own words."],
+    known: ["Its label was given.", found.hidden_guess && ` With that hidden, the model read it as "${it.hidden_guess}".`],
+    readers: ["It rests on the readers of case ", linkTo("case", found.case_id), ", and on its own words."],
     model: "Nobody has read it. It rests on its words, and on its embedding if the run used those.",
-  }[it.source];
+  }[found.source];
   const columns = [
     { key: "label", head: "Label", class: "name", cell: (row) => link("documents", { label: row.label }, row.label) },
-    { key: "probability", head: "Probability", kind: "share", cell: (row) => [interval(shareScale, 0, row.probability, row.probability), probability({ ...it, certainty: row.probability })] },
+    { key: "probability", head: "Probability", kind: "share", cell: (row) => [interval(shareScale, 0, row.probability, row.probability), probability({ ...found, certainty: row.probability })] },
     { key: "words", head: "The class's telling words", class: "long", cell: (row) => chips(classOf().get(row.label)?.words ?? [], words) },
   ];
   return [
     el("h1", {}, `Document ${id}`),
     facts([
-      ["Label", it.label],
-      ["Probability", probability(it)],
-      ["Standing", standingOf(it)],
-      it.source !== "known" && it.familiarity !== null && ["Wording seen in known documents", wholePercent(it.familiarity)],
+      ["Label", found.label],
+      ["Probability", probability(found)],
+      ["Standing", standingOf(found)],
+      found.source !== "known" && found.familiarity !== null && ["Wording seen in known documents", wholePercent(found.familiarity)],
     ]),
-    it.text === null ? note("Its text is not in this file. ", el("code", {}, "plausibly report --texts"), " includes it.") : el("blockquote", {}, it.text),
+    found.text === null ? note("Its text is not in this file. ", el("code", {}, "plausibly report --texts"), " includes it.") : el("blockquote", {}, found.text),
     el("h2", {}, "Why"),
-    el("p", {}, why, " ", it.reason),
-    it.text !== null && note("The telling words that its text has are marked."),
+    el("p", {}, why, " ", found.reason),
+    found.text !== null && note("The telling words that its text has are marked."),
     plainTable("Likely labels", chancesOf(id), columns),
   ];
 };
@@ -72,11 +68,9 @@ pages.classes = (state) => {
     leads("recall", "Recall", "share", (label) => ({ label, known: "yes" })),
     { key: "words", head: "Telling words", class: "long", cell: (row) => chips(row.words.slice(0, 8)) },
   ];
-  return [
-    el("h1", {}, "Classes"),
+  const about = [
     note("Telling words are commoner in a class than outside it. Precision and recall come from hiding known labels and predicting them."),
     report.documents.every((row) => row.text === null) && note("Numbers, and words that fewer than five documents have, are not in this file. ", el("code", {}, "plausibly report --texts"), " includes them."),
-    leftOut("classes"),
-    list("classes", report.classes, columns, state),
   ];
+  return listPage("classes", "Classes", columns, state, about);
 };

@@ -6,7 +6,7 @@ const report = {};
 // Each page by its name, as a function from the address's parameters to its content.
 const pages = {};
 
-const present = (children) => children.flat(Infinity).filter((it) => it !== null && it !== undefined && it !== false);
+const present = (children) => children.flat(Infinity).filter((child) => child !== null && child !== undefined && child !== false);
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -62,5 +62,5 @@ pages.rivalries = (state) => {
     ...Object.entries({ label: "Label", rival: "Rival", board: "Board" }).map(([key, head]) => ({ key, head, kind: "choice" })),
     ...Object.entries(chances).map(([key, head]) => ({ key, head, kind: "share", cell: (row) => chance(row[key]) })),
   ];
-  return [el("h1", {}, "Win chances"), leftOut("rivalries"), list("rivalries", report.rivalries, columns, state)];
+  return listPage("rivalries", "Win chances", columns, state);
 };

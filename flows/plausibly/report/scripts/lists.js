@@ -32,45 +32,32 @@ function filterOf(column, state) {
   return (values) => values.some((value) => matches(searchable(String(value), [])));
 }
 
+// Sorts the items by their rows' values in a column. Those with no value come last either way.
+function sortBy(column, sign, items) {
+  const keyOf = (values) => (isNumeric(column) ? values[0] : values.join(" ") || undefined);
+  const compare = isNumeric(column) ? (a, b) => a - b : alphabetical;
+  for (const item of items) item.key = keyOf(valuesOf(column, item.row));
+  items.sort(({ key: a }, { key: b }) => (a === undefined || b === undefined ? (a === undefined) - (b === undefined) : sign * compare(a, b)));
+}
+
 // Returns a function from an address's state to the rows that it shows, in order.
-function rowModel(rows, columns) {
+function rowFinder(rows, columns) {
   const texts = columns.filter((column) => !isNumeric(column));
   const idColumn = columns.find((column) => column.key === "id") ?? texts[0];
   const index = once(() =>
-    rows.map((row) => searchable(valuesOf(idColumn, row).join(" "), texts.flatMap((it) => valuesOf(it, row)))),
+    rows.map((row) => searchable(valuesOf(idColumn, row).join(" "), texts.flatMap((column) => valuesOf(column, row)))),
   );
-  const table = TableCore.createTable({
-    data: rows,
-    state: {},
-    onStateChange() {},
-    autoResetAll: false,
-    getCoreRowModel: TableCore.getCoreRowModel(),
-    getFilteredRowModel: TableCore.getFilteredRowModel(),
-    getSortedRowModel: TableCore.getSortedRowModel(),
-    columns: [
-      {
-        id: "q",
-        accessorFn: () => 0,
-        filterFn: (row, _, matches) => (row.fit = matches(index()[row.index])) > 0,
-        sortingFn: (a, b) => b.fit - a.fit,
-      },
-      ...columns.map((column) => ({
-        id: column.key,
-        accessorFn: (row) => (isNumeric(column) ? valuesOf(column, row)[0] : valuesOf(column, row).join(" ") || undefined),
-        filterFn: (row, _, passes) => passes(valuesOf(column, row.original)),
-        sortingFn: isNumeric(column) ? "basic" : (a, b, id) => alphabetical(a.getValue(id), b.getValue(id)),
-        sortUndefined: "last",
-      })),
-    ],
-  });
   return (state) => {
     const [query, sort] = [state.get("q")?.trim(), state.get("sort") ?? ""];
-    const filters = columns.map((column) => ({ id: column.key, value: filterOf(column, state) }));
+    const fits = query ? index().map(matcher(query)) : rows.map(() => 1);
+    const filters = columns.map((column) => [column, filterOf(column, state)]).filter(([, passes]) => passes);
+    const found = rows
+      .map((row, at) => ({ row, fit: fits[at] }))
+      .filter(({ row, fit }) => fit && filters.every(([column, passes]) => passes(valuesOf(column, row))));
     const sorted = columns.find((column) => column.key === sort.replace(/^-/, ""));
-    const columnFilters = [...filters, { id: "q", value: query && matcher(query) }].filter((it) => it.value);
-    const sorting = sorted ? [{ id: sorted.key, desc: sort.startsWith("-") }] : query ? [{ id: "q" }] : [];
-    table.setOptions((options) => ({ ...options, state: { ...table.initialState, columnFilters, sorting } }));
-    return table.getSortedRowModel().rows.map((row) => row.original);
+    if (sorted) sortBy(sorted, sort.startsWith("-") ? -1 : 1, found);
+    else found.sort((a, b) => b.fit - a.fit);
+    return found.map(({ row }) => row);
   };
 }
 
@@ -93,7 +80,7 @@ function saveCsv(name, columns, rows) {
 
 function filterControl(column, rows, state, change) {
   const typed = (name, attributes) =>
-    el("input", { name, value: state.get(name), oninput: (it) => change(name, it.target.value, true), ...attributes });
+    el("input", { name, value: state.get(name), oninput: (event) => change(name, event.target.value, true), ...attributes });
   if (isNumeric(column)) {
     const unit = column.kind === "share" ? " (%)" : "";
     const ends = ["from", "below"].map((end) =>
@@ -139,12 +126,12 @@ function leftOut(name) {
   return n && el("div", { class: "left-out" }, el("p", {}, said, " This query gives them:"), el("pre", {}, query));
 }
 
-// A long list is modelled once, however often its page is opened.
-const models = new WeakMap();
+// A long list is indexed once, however often its page is opened.
+const finders = new WeakMap();
 
 function list(name, rows, columns, state) {
   columns = present(columns);
-  if (!models.has(rows)) models.set(rows, rowModel(rows, columns));
+  if (!finders.has(rows)) finders.set(rows, rowFinder(rows, columns));
   const shownColumns = columns.filter((column) => !column.hidden);
   const [body, count] = [el("tbody", {}), el("span", { class: "found", role: "status" })];
   let [found, lastPage, typing] = [];
@@ -166,7 +153,7 @@ function list(name, rows, columns, state) {
   const place = el("span", { class: "place" });
   const size = () => PAGE_SIZES.find((n) => n === Number(state.get("rows"))) ?? PAGE_SIZES[0];
   const sizes = PAGE_SIZES.map((n) => el("option", { value: n, selected: n === size() }, `${whole(n)} a page`));
-  const sizer = el("select", { "aria-label": "Rows a page", onchange: (it) => change("rows", it.target.value) }, sizes);
+  const sizer = el("select", { "aria-label": "Rows a page", onchange: (event) => change("rows", event.target.value) }, sizes);
   const pager = el("nav", { class: "pager", "aria-label": "Pages" }, back, place, on, sizer);
 
   const heads = shownColumns.map(({ key, head, kind }) => {
@@ -178,10 +165,10 @@ function list(name, rows, columns, state) {
   const printed = el("p", { class: "print-only" });
 
   function refresh(isSameRows) {
-    if (!isSameRows) found = models.get(rows)(state);
+    if (!isSameRows) found = finders.get(rows)(state);
     lastPage = Math.max(Math.ceil(found.length / size()), 1);
-    const some = found.slice((page() - 1) * size(), page() * size());
-    body.replaceChildren(...some.map((row) => el("tr", {}, shownColumns.map((column) => cellOf(column, row)))));
+    const shown = found.slice((page() - 1) * size(), page() * size());
+    body.replaceChildren(...shown.map((row) => el("tr", {}, shownColumns.map((column) => cellOf(column, row)))));
     count.textContent = `${found.length < rows.length ? `${whole(found.length)} of ` : ""}${counted(rows.length, "row")}`;
     place.textContent = `Page ${whole(page())} of ${whole(lastPage)}`;
     pager.hidden = found.length <= PAGE_SIZES[0];
@@ -199,7 +186,7 @@ function list(name, rows, columns, state) {
 
   refresh();
   const filters = el("div", { class: "filters" });
-  const addControls = once(() => filled(filters, {}, columns.map((it) => filterControl(it, rows, state, change))));
+  const addControls = once(() => filled(filters, {}, columns.map((column) => filterControl(column, rows, state, change))));
   const isFiltered = columns.some((column) => filterOf(column, state));
   if (isFiltered) addControls();
   const search = { type: "search", name: "q", value: state.get("q"), placeholder: "Search", "aria-label": `Search the ${name}` };
@@ -220,3 +207,6 @@ function list(name, rows, columns, state) {
     pager,
   );
 }
+
+// The page of one of the report's lists. `above` is what stands between the title and the list.
+const listPage = (name, title, columns, state, ...above) => [el("h1", {}, title), above, leftOut(name), list(name, report[name], columns, state)];

@@ -3,7 +3,7 @@
 
 pages.models = (state) => {
   const depths = distinct(report.models.map((row) => row.k));
-  const k = depths.find((it) => it === Number(state.get("k"))) ?? depths[0];
+  const k = depths.find((depth) => depth === Number(state.get("k"))) ?? depths[0];
   const rows = report.models.filter((row) => row.k === k);
   const differ = rows.some((row) => row.rival !== null && (row.n_shared !== row.n_cases || row.n_cases !== rows.at(-1).n_cases));
   const scale = scaleFor(rows.flatMap((row) => [row.low, row.high]));
@@ -24,7 +24,7 @@ pages.models = (state) => {
       "Both are as far as the readers can tell, so they understate a model that knows more than they do.",
     ),
     differ && el("p", { class: "left-out" }, "The models predicted different cases, so their accuracies can't be compared. Their places come from the cases that each two share."),
-    choices("How many of a model's best labels count", "models", "k", depths, k, (it) => `Top ${it}`),
+    choices("How many of a model's best labels count", "models", "k", depths, k, (depth) => `Top ${depth}`),
     list("models", rows, columns, state),
   ];
 };
@@ -37,12 +37,8 @@ pages.guesses = (state) => {
     { key: "chance", head: "Chance that it is right", kind: "share", cell: (row) => certainty(row.chance, caseOf(row.id)[0]?.standing) },
     { key: "leaders", head: "Leading label", kind: "choice", value: (row) => caseOf(row.id)[0]?.leaders, cell: (row) => leading(caseOf(row.id)[0]?.leaders ?? []) },
   ];
-  return [
-    el("h1", {}, "The models' guesses"),
-    note("A model's top-1 accuracy is the mean of these chances. The likeliest mistakes come first."),
-    leftOut("guesses"),
-    list("guesses", report.guesses, columns, state),
-  ];
+  const about = note("A model's top-1 accuracy is the mean of these chances. The likeliest mistakes come first.");
+  return listPage("guesses", "The models' guesses", columns, state, about);
 };
 
 const CHECKS = {

@@ -22,53 +22,42 @@ pages.readers = (state) => {
     has("gold_accuracy") && { key: "gold_accuracy", head: "On gold", kind: "share", cell: (row) => wholePercent(row.gold_accuracy) },
     has("accuracy") && { key: "flag", head: "Flag", kind: "choice", cell: flagOf },
   ];
-  return [
-    el("h1", {}, "Readers"),
-    note(
-      "The least reliable come first. Agreement is 100% for a reader whose first choice is always the others' favourite. ",
-      has("accuracy") ? "Accuracy is how often their first choice is right, as far as the other readers and any gold tell. " : "A run that learns across cases adds their accuracy. ",
-      "One who stands apart may be careless, or may see what the others miss.",
-    ),
-    leftOut("readers"),
-    list("readers", report.readers, columns, state),
-  ];
+  const about = note(
+    "The least reliable come first. Agreement is 100% for a reader whose first choice is always the others' favourite. ",
+    has("accuracy") ? "Accuracy is how often their first choice is right, as far as the other readers and any gold tell. " : "A run that learns across cases adds their accuracy. ",
+    "One who stands apart may be careless, or may see what the others miss.",
+  );
+  return listPage("readers", "Readers", columns, state, about);
 };
 
 // Counts each label of a case against each first choice. A tie on either side counts for all its labels.
 function answerMatrix(id, answers) {
-  const counts = new Map();
-  for (const { leaders, first } of answers) {
-    for (const label of leaders) {
-      const row = counts.get(label) ?? counts.set(label, { n: 0, given: new Map() }).get(label);
-      row.n += 1;
-      for (const given of first) row.given.set(given, (row.given.get(given) ?? 0) + 1);
-    }
-  }
-  const rows = [...counts.keys()].sort((a, b) => counts.get(b).n - counts.get(a).n);
+  const byLeader = Map.groupBy(answers.flatMap(({ leaders, first }) => leaders.map((label) => ({ label, first }))), ({ label }) => label);
+  const rows = [...byLeader.keys()].sort((a, b) => byLeader.get(b).length - byLeader.get(a).length);
   const cell = (label, first) => {
-    const n = counts.get(label).given.get(first);
-    return n && { share: n / counts.get(label).n, text: whole(n), href: address("reader", { id, leaders: label, first }) };
+    const n = byLeader.get(label).filter((answer) => answer.first.includes(first)).length;
+    return n && { share: n / byLeader.get(label).length, text: whole(n), href: address("reader", { id, leaders: label, first }) };
   };
-  const columns = distinct([...rows, ...answers.flatMap((it) => it.first)]);
+  const columns = distinct([...rows, ...answers.flatMap((answer) => answer.first)]);
   return matrix({ rowHead: "the case's leading label", columnHead: "this reader's first choice", rows, columns, cell });
 }
 
 pages.reader = (state) => {
   const id = state.get("id") ?? "";
   const answers = (rankingsBy().get(id) ?? []).map((row) => {
-    const [it] = caseOf(row.id);
-    return { ...it, ties: row.ties, first: row.ties[0], differs: !row.ties[0].some((label) => it.leaders.includes(label)) };
+    const [ranked] = caseOf(row.id);
+    return { ...ranked, ties: row.ties, first: row.ties[0], differs: !row.ties[0].some((label) => ranked.leaders.includes(label)) };
   });
   if (!readerOf(id).length && !answers.length) return absent("reader", id, "reader_agreement", "reader_id");
   const nDiffering = answers.filter((row) => row.differs).length;
-  const quality = (it) =>
+  const quality = (reader) =>
     facts([
-      [it.source === "matches" ? "Matches judged" : "Cases ranked", whole(it.n_cases)],
-      it.accuracy !== null && ["Accuracy", [wholePercent(it.accuracy), quiet(` ${wholePercent(it.low)} to ${wholePercent(it.high)}`)]],
-      it.expected_accuracy !== null && ["The others would have had", wholePercent(it.expected_accuracy)],
-      it.agreement !== null && ["Agreement", wholePercent(it.agreement)],
-      it.n_gold > 0 && [`On ${counted(it.n_gold, "gold case")}`, wholePercent(it.gold_accuracy)],
-      it.flag && ["Flag", [flagOf(it), " ", quiet(FLAGS[it.flag])]],
+      [reader.source === "matches" ? "Matches judged" : "Cases ranked", whole(reader.n_cases)],
+      reader.accuracy !== null && ["Accuracy", [wholePercent(reader.accuracy), quiet(` ${wholePercent(reader.low)} to ${wholePercent(reader.high)}`)]],
+      reader.expected_accuracy !== null && ["The others would have had", wholePercent(reader.expected_accuracy)],
+      reader.agreement !== null && ["Agreement", wholePercent(reader.agreement)],
+      reader.n_gold > 0 && [`On ${counted(reader.n_gold, "gold case")}`, wholePercent(reader.gold_accuracy)],
+      reader.flag && ["Flag", [flagOf(reader), " ", quiet(FLAGS[reader.flag])]],
     ]);
   const columns = [
     { ...idColumn("Case", "case"), key: "case", value: (row) => row.id }, // in this address, id is the reader
@@ -111,11 +100,7 @@ pages.confusions = (state) => {
     { key: "base_rate", head: "True label's share of cases", kind: "share", cell: (row) => chance(row.base_rate) },
   ];
   const rows = distinct(report.confusions.map((row) => row.true_label));
-  return [
-    el("h1", {}, "Confusions"),
-    note("How readers answer the cases of each true label. Anything off the diagonal is a label that they take for another."),
-    matrix({ rowHead: "the true label", columnHead: "a reader's first choice", rows, cell }),
-    leftOut("confusions"),
-    list("confusions", report.confusions, columns, state),
-  ];
+  const about = note("How readers answer the cases of each true label. Anything off the diagonal is a label that they take for another.");
+  const picture = matrix({ rowHead: "the true label", columnHead: "a reader's first choice", rows, cell });
+  return listPage("confusions", "Confusions", columns, state, about, picture);
 };

@@ -12,12 +12,8 @@ pages.queue = (state) => {
     certaintyColumn(),
     reasonColumn,
   ];
-  return [
-    el("h1", {}, "Review queue"),
-    note("Everything that is not clear, from where another reader would help most."),
-    leftOut("queue"),
-    list("queue", report.queue, columns, state),
-  ];
+  const about = note("Everything that is not clear, from where another reader would help most.");
+  return listPage("queue", "Review queue", columns, state, about);
 };
 
 pages.changes = (state) => {
@@ -30,12 +26,8 @@ pages.changes = (state) => {
     leadersColumn("leaders", "Is now"),
     certaintyColumn(),
   ];
-  return [
-    el("h1", {}, report.since ? `Changes since run ${report.since}` : "Changes"),
-    note("Every case and document whose label changed, or that is new or removed."),
-    leftOut("changes"),
-    list("changes", report.changes, columns, state),
-  ];
+  const about = note("Every case and document whose label changed, or that is new or removed.");
+  return listPage("changes", report.since ? `Changes since run ${report.since}` : "Changes", columns, state, about);
 };
 
 pages.rejects = (state) => {
@@ -47,10 +39,6 @@ pages.rejects = (state) => {
     { key: "round", head: "Round", hidden: true },
     reasonColumn,
   ];
-  return [
-    el("h1", {}, "Rejects"),
-    note("The run left these out. Mend the input, and the next run takes them in."),
-    leftOut("rejects"),
-    list("rejects", report.rejects, columns, state),
-  ];
+  const about = note("The run left these out. Mend the input, and the next run takes them in.");
+  return listPage("rejects", "Rejects", columns, state, about);
 };

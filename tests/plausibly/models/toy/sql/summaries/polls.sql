@@ -1,4 +1,4 @@
 -- One row, which counts the published questions.
 -- Reads: _plausibly.polls
 
-select count(*) as n from _plausibly.polls where {{ held('polls') }}
+select count(*) as n from {{ published('polls') }}

@@ -1,4 +1,4 @@
 -- The sound ballots.
--- Reads: {given}
+-- Reads: {checked}
 
-from {{ given }} where question is not null and choice is not null
+from {{ checked }} where fault is null

@@ -1,8 +1,6 @@
 -- All the ballots, as the one unit to learn from.
 -- Reads: {ballots}
 
-select
-    sum({{ digest('choice') }})::varchar as content_hash,
-    count(*) as size, count(*) as n_rows, '' as shape, 0 as bulk
+select sum({{ digest('choice') }})::varchar as content_hash, count(*) as size
 from {{ ballots }}
 having count(*) > 0

@@ -4,7 +4,7 @@
 select
     question,
     md5(concat($fingerprint, electorate.content_hash, sum({{ digest('choice') }}))) as content_hash,
-    1 as size, count(*) as n_rows, '' as shape, 0 as bulk
+    count(*) as n_rows
 from {{ ballots }}
 cross join {{ electorate }} as electorate
 group by question, electorate.content_hash

@@ -5,7 +5,7 @@ from pydantic import Field
 from plausibly.inputs import InputTable
 from plausibly.models.protocol import Model, Options, Staged, Summary, Work
 from plausibly.warehouse.history import History
-from plausibly.warehouse.sql import query
+from plausibly.warehouse.steps import Steps
 
 BALLOTS = InputTable(
     name="ballots",
@@ -15,7 +15,6 @@ BALLOTS = InputTable(
     unit=("question", "voter"),
     answer=("choice",),
     help="The table or view of ballots, or none.",
-    if_unrelated="No votes are counted",
 )
 ELECTORATES = History("electorates", details=("base_rates",))
 POLLS = History("polls", key=("question",), details=("tallies",))
@@ -35,21 +34,14 @@ class Votes(Model[VoteOptions]):
     history = ELECTORATES, POLLS
 
     def stage(self, staging, options):
-        given = staging.read(BALLOTS)
-        ballots = staging.save("staging/votes/ballots", given=given)
-        electorate = staging.save("staging/votes/electorate", ballots=ballots)
-        polls = staging.save(
-            "staging/votes/polls",
-            ballots=ballots,
-            electorate=electorate,
-            fingerprint=options.fingerprint,
-        )
-        learn = staging.find_changes(ELECTORATES, electorate)
-        infer = staging.find_changes(POLLS, polls)
+        steps = Steps(staging, "staging/votes", given=staging.read(BALLOTS))
+        checked, ballots = steps.query("checked"), steps.save("ballots")
+        learn = staging.find_changes(ELECTORATES, steps.save("electorate"))
+        infer = staging.find_changes(POLLS, steps.save("polls", fingerprint=options.fingerprint))
         return Staged(
             ballots.n_rows,
-            staging.rejects(query("staging/votes/rejects", given=given), lambda _, who: who),
-            staging.losses(POLLS.name, polls, POLLS.key, "question"),
+            staging.rejects(checked, "ballot", BALLOTS.unit, lambda _, voter: voter),
+            staging.losses(staging.published("polls"), steps["polls"], "question", "question"),
             learn=Work(learn, "ballot", shared={"ballots": ballots}),
             infer=Work(infer, "question", rows={"ballots": ballots}),
             status=[f"{infer.changed} questions to count"],

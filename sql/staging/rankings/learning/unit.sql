@@ -18,9 +18,6 @@ select
     basis,
     n_cases,
     $learn as may_learn,
-    (select count(*) from {{ sample }}) as size,
-    1 as n_rows,
-    '' as shape,
-    0 as bulk
+    (select count(*) from {{ sample }}) as size
 from parts
 where n_cases > 0

@@ -3,15 +3,13 @@
 -- Reads: {scores}
 
 select
-    'prediction' as kind,
-    case_id as id,
-    model as reader_id,
-    null::varchar as round,
+    case_id,
+    model,
     coalesce(min(fault), concat(
         min(stray),
         '. It counts as a wrong guess',
         case when count(stray) > 1 then format(' (1 of {:,} such labels)', count(stray)) end
-    )) as reason
+    )) as fault
 from {{ scores }}
 where fault is not null or stray is not null
 group by model, case_id

@@ -31,4 +31,4 @@ select case_id
 from (select case_id, min(turn) as turn from turns group by case_id)
 inner join lots using (case_id)
 where turn <= 1
-qualify sum(cost) over (order by turn, lot, case_id) - cost <= $limit_rows
+qualify sum(cost) over (order by turn, lot, case_id) - cost <= 4 * $most_rows

@@ -1,5 +1,5 @@
 -- One row: how many documents have an embedding that can be used, and how many one that can't.
--- Reads: {embedded}
+-- Reads: {own}
 
 select count(content) as sound, count(*) - count(content) as faulty, min(document_id) filter (content is null) as example
-from {{ embedded }}
+from {{ own }}

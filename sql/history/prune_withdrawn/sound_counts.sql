@@ -1,4 +1,0 @@
--- The word counts that have no fault.
--- Reads: {counts}
-
-from {{ counts }} where fault is null

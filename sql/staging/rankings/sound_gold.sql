@@ -1,4 +1,0 @@
--- The sound gold labels of the cases that have rankings, as history keeps them.
--- Reads: {cases}, {gold}
-
-select case_id, label from {{ gold }} semi join {{ cases }} using (case_id) where fault is null
