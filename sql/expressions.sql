@@ -66,15 +66,6 @@ least(greatest(k - {{ n_above }}, 0) / {{ n_tied }}, 1)
 (1 / (1 + exp(least(-({{ x }}) * (1.5976 + 0.070566 * pow({{ x }}, 2)), 700))))
 {%- endmacro %}
 
-{# Whether a row of a history table held in a run, or with none holds now. Files call `held`. #}
-{% macro held_in(table, analysis, run) -%}
-{{ table }}.analysis = {{ analysis }} and {% if run -%}
-{{ run }} between {{ table }}.since_run and coalesce({{ table }}.until_run - 1, 2147483647)
-{%- else -%}
-{{ table }}.until_run is null
-{%- endif %}
-{%- endmacro %}
-
 {# Text as a number, with true as 1 and false as 0. NULL if it is neither. #}
 {% macro as_number(text) -%}
 coalesce(try_cast({{ text }} as double), case lower({{ text }}) when 'true' then 1 when 'false' then 0 end)

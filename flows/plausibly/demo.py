@@ -5,9 +5,10 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest.tables import DOCUMENTS, LABELS, MATCHES, PREDICTIONS, RANKINGS
+from plausibly.models.registry import INPUTS
 from plausibly.warehouse.catalog import holds_others
 from plausibly.warehouse.connection import Warehouse
-from plausibly.warehouse.loading import store
+from plausibly.warehouse.loading import create_inputs, store
 from sampler_core import Study, simulate_rankings
 from sampler_core.rao_kupper.simulate import simulate_matches
 
@@ -64,6 +65,7 @@ def load_study(warehouse: Warehouse) -> None:
                 f"{warehouse.path} holds input or results of your own, which the demo won't "
                 "touch. Give it a new file with --db."
             )
+        create_inputs(connection, (table for table in INPUTS if table.is_made_with_the_others))
         store(connection, LABELS, pl.DataFrame({"label": list(_BIRDS), "category": families}))
         store(connection, RANKINGS, _rankings(study))
         store(connection, DOCUMENTS, _notes(study))

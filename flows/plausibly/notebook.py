@@ -15,7 +15,7 @@ from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import read_table
 from plausibly.ingest.tables import GOLD, LABELS, MATCHES, RANKINGS
 from plausibly.inputs import InputTable
-from plausibly.models.matches.options import MatchOptions
+from plausibly.models.matches import MatchOptions
 from plausibly.models.numbering import numbers
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.pipeline.run import Runner, run_pipeline

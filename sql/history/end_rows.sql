@@ -4,6 +4,6 @@
 update _plausibly.{{ table }} as history
 set until_run = $run_id
 where
-    {{ held('history') }}
+    history.analysis = $analysis and history.until_run is null
     {% if split_by %}and {{ in_part('history.' ~ split_by) }}{% endif %}
     and not exists (from {{ kept }} as kept where {{ same(columns, 'history', 'kept') }})

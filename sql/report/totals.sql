@@ -1,17 +1,7 @@
 -- One row, with the counts of the summary.
--- Reads: _plausibly.fits, _plausibly.rankings, _plausibly.rejects, {all_changes}, {all_documents}
--- Reads: {standings}
+-- Reads: _plausibly.rankings, _plausibly.rejects, summaries/cases, {all_changes}, {all_documents}
 
-from (
-    select
-        count(*) as cases,
-        count(*) filter (standing = 'clear') as clear_cases,
-        count(*) filter (standing = 'in doubt') as in_doubt,
-        count(*) filter (standing = 'read once') as read_once,
-        count(*) filter (tied) as tied,
-        count(*) filter (not converged) as unconverged
-    from {{ standings }}
-), (
+from {{ ref('summaries/cases') }}, (
     select
         count(*) as documents,
         count(*) filter (standing = 'known') as known,
@@ -28,6 +18,5 @@ from (
 ), (
     select
         (select histogram(kind) from {{ published('rejects') }}) as rejected,
-        (select list(distinct omitted order by omitted) from {{ published('rankings') }}) as omitted,
-        exists (from {{ published('fits') }} where n_labels is not null) as is_learned
+        (select list(distinct omitted order by omitted) from {{ published('rankings') }}) as omitted
 )

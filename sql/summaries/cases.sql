@@ -15,4 +15,5 @@ select
     (select coalesce(list(checks order by name), []) from {{ mart('fit_checks') }} as checks) as checks,
     exists (from {{ published('learnings') }}) as is_checked,
     (select gain from {{ published('learnings') }}) as gain
-from {{ ref('intermediate/standings') }}
+-- The report has worked the standings out already.
+from {{ standings | default(ref('intermediate/standings')) }}

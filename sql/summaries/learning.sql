@@ -9,13 +9,12 @@ with votes as (
 )
 
 select
-    readers.*,
+    count(*) as readers,
+    count(flag) as flagged,
     (
         select count(*)
         from {{ published('fits') }}
         semi join votes using (case_id)
         anti join votes as winners using (case_id, label)
     ) as overturned
-from (
-    select count(*) as readers, count(flag) as flagged from {{ ref('intermediate/readers_of_rankings') }}
-) as readers
+from {{ ref('intermediate/readers_of_rankings') }}

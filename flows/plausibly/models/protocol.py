@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 Device = Literal["auto", "cpu", "gpu"]
 Seed = Annotated[int, Field(ge=0, lt=2**63, description="Seed of the random numbers.")]
-Chains = Annotated[int, Field(ge=1, le=64, description="Markov chains for each case or board.")]
+ChainCount = Annotated[int, Field(ge=1, le=64, description="Markov chains for each case or board.")]
 Warmup = Annotated[int, Field(ge=0, le=100_000, description="Sweeps that each chain discards.")]
-Draws = Annotated[
+DrawCount = Annotated[
     int,
     Field(
         ge=4,

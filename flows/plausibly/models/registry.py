@@ -7,10 +7,10 @@ from plausibly.models.protocol import Model
 from plausibly.warehouse.history import REJECTS
 
 _CLASSES = [
-    "plausibly.models.rankings:Rankings",
-    "plausibly.models.documents:Documents",
-    "plausibly.models.predictions:Predictions",
-    "plausibly.models.matches:Matches",
+    "plausibly.models.rankings:RankingModel",
+    "plausibly.models.documents:DocumentModel",
+    "plausibly.models.predictions:PredictionModel",
+    "plausibly.models.matches:MatchModel",
 ]
 
 MODELS: list[Model[Any]] = [resolve_name(name)() for name in _CLASSES]

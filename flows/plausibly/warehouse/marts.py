@@ -85,15 +85,13 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
         connection.execute("insert into _plausibly.marts values (?, ?)", [analysis, code_digest()])
     for mart in wanted:
         name = identifier(analysis, mart.name)
+        file, kind, head = "intermediate/view", "view", f"view {name} as"
         if mart.parameters:
-            body, _ = render(f"marts/{mart.name}", analysis=literal(analysis))
-            connection.execute(
-                f"create or replace macro {name}({mart.parameters}) as table\n{body}"
-            )
-        else:
-            body, _ = render("intermediate/view", name=Sql(mart.name), analysis=literal(analysis))
-            connection.execute(f"create or replace view {name} as\n{body}")
-        mart.describe(connection, "macro table" if mart.parameters else "view", name)
+            file, kind = f"marts/{mart.name}", "macro table"
+            head = f"macro {name}({mart.parameters}) as table"
+        body, _ = render(file, name=Sql(mart.name), analysis=literal(analysis))
+        connection.execute(f"create or replace {head}\n{body}")
+        mart.describe(connection, kind, name)
 
 
 def drop_marts(connection: Connection, analysis: str) -> None:

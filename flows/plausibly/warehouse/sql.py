@@ -5,8 +5,8 @@ A file gets SQL through Jinja, and values as bound parameters. Which is which go
 every file can call:
 
 - `ref(file)` for another file's query, and `mart(name)` for a result view's;
-- `published(table)` for the rows of a history table that hold, `published(table, details, *key)`
-  for the rows of `details` that belong to them, and `held(table)` for the condition alone;
+- `published(table)` for the rows of a history table that hold, and
+  `published(table, details, *key)` for the rows of `details` that belong to them;
 - `run_id()` for the run that all these mean: the latest published one, or else the run `at`.
 """
 
@@ -51,7 +51,7 @@ class Header(NamedTuple):
 
     summary: str  # its first line
     facts: dict[str, str]  # from lines such as "-- Exported: no"
-    columns: dict[str, str]  # from indented lines such as "--   case_id (key): The case."
+    columns: dict[str, str]  # from indented lines such as "--   name (key): Its meaning."
     key: list[str]  # the columns that are marked so
 
 
@@ -162,10 +162,6 @@ def _environment() -> Environment:
         return ref(context, f"intermediate/{'kept' if context['at'] else 'latest'}_run")
 
     @pass_context
-    def held(context: Context, table: str) -> str:
-        return str(macros["held_in"](table, context["analysis"], context["at"] and run_id(context)))
-
-    @pass_context
     def published(context: Context, table: str, details: str | None = None, *key: str) -> str:
         file = "history/held_details" if details else "history/held"
         return ref(context, file, table=table, details=details, key=key)
@@ -174,6 +170,6 @@ def _environment() -> Environment:
     def mart(context: Context, name: str, **pieces: str) -> str:
         return ref(context, "intermediate/view", name=name, **pieces)
 
-    functions = {call.__name__: call for call in (ref, run_id, held, published, mart, header)}
+    functions = {call.__name__: call for call in (ref, run_id, published, mart, header)}
     environment.globals |= macros | functions | {"clear": CLEAR}
     return environment

@@ -1,7 +1,7 @@
 """What a model stages its input with. Nothing here writes to the warehouse."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -31,7 +31,7 @@ from plausibly.warehouse.sql import (
     run,
     value,
 )
-from plausibly.wording import legible, printable
+from plausibly.wording import legible, printable, quoted
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Losses(NamedTuple):
 
 
 class Link(NamedTuple):
-    """Some units' results in a history table. Those that the run samples replace the published."""
+    """Some units' results in a history table: the published ones, unless the run samples them."""
 
     table: str
     key: tuple[str, ...]
@@ -126,6 +126,10 @@ class Staging(Published):
                 }
                 self._inputs[table] = self.save("staging/input", columns=columns, source=source)
         return self._inputs[table]
+
+    def answers(self, table: InputTable) -> Relation:
+        """Return the rows of an input that are no abstentions."""
+        return query("staging/answers", given=self.read(table), columns=identifiers(table.answer))
 
     def has_rows(self, table: InputTable) -> bool:
         """Return whether an input has a row, without reading it all."""
@@ -223,19 +227,10 @@ class Staging(Published):
         counts = self.row("staging/losses", before=before, staged=staged, id=identifier(column))
         return Losses(noun, counts.published, counts.removed)
 
-    def rejects(
-        self,
-        rows: Relation,
-        kind: str,
-        columns: Sequence[str],
-        name: Callable[[str | None, str | None], str],
-        *,
-        distinct: bool = True,
-    ) -> Rejects:
+    def rejects(self, rows: Relation, kind: str, *columns: str, distinct: bool = True) -> Rejects:
         """Reject the rows that have a `fault`: like ones together if `distinct`, or else each.
 
-        The `columns` hold a reject's id and, if it has them, its reader_id and round. `name` words
-        the first two for a message.
+        The `columns` hold a reject's id and, if it has them, its reader_id and round.
         """
         rejects = query(
             "staging/faults",
@@ -245,9 +240,7 @@ class Staging(Published):
             distinct=Sql("distinct" if distinct else "all"),
         )
         first = self.records("staging/first_rejects", rejects=rejects)
-        lines = [
-            f"{name(row.id, row.reader_id)}: {legible(printable(row.reason), 200)}" for row in first
-        ]
+        lines = [_describe_reject(row, columns) for row in first]
         return Rejects(rejects, first[0].n if first else 0, lines)
 
     def _history_of(self, table: str) -> History:
@@ -295,3 +288,12 @@ class Staging(Published):
             log.warning(message, name, ", ".join(lacked), remedy)
             return None
         return found
+
+
+def _describe_reject(row: SimpleNamespace, columns: Sequence[str]) -> str:
+    """Word a reject, as in `case "a", reader "r2": its rows have different weights`."""
+    nouns = [column.removesuffix("_id") for column in columns]
+    names = [f"{nouns[0]} {quoted(row.id)}" if row.id else f"a {nouns[0]} with no id"]
+    if row.reader_id:
+        names.append(f"{nouns[1]} {quoted(row.reader_id)}")
+    return f"{', '.join(names)}: {legible(printable(row.reason), 200)}"

@@ -1,4 +1,4 @@
--- One part of the predictions: a row per model, case and label, with its fault.
+-- One part of the predictions: a row per model, case and label, with its fault. A NaN is no score.
 -- Reads: {answers}, {matches}
 
 with typed as (
@@ -10,7 +10,7 @@ with typed as (
         matches.fault as stray
     from {{ answers }} as given
     inner join {{ matches }} as matches on given.label = matches.spelling
-    where {{ in_part('given.case_id') }}
+    where {{ in_part('given.case_id') }} and isnan(try_cast(given.score as double)) is not true
 )
 
 select

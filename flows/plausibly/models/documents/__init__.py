@@ -18,7 +18,7 @@ _TOO_FEW_TO_HIDE = (
 )
 
 
-class Documents(Model[DocumentOptions]):
+class DocumentModel(Model[DocumentOptions]):
     """Learns from the documents together, and stores a classifier for the ones that come later."""
 
     options = DocumentOptions

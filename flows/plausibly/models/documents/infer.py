@@ -15,9 +15,8 @@ from plausibly.models.documents.tables import NamedClassifier, corpus_tables, la
 from plausibly.models.numbering import numbers
 from plausibly.models.protocol import Batch, Tables
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
-from sampler_core.naive_bayes import fit
+from sampler_core.naive_bayes.chains import pair_by_overlap
 from sampler_core.naive_bayes.familiarity import Wording
-from sampler_core.naive_bayes.model import match
 from sampler_core.plackett_luce.unlisted import spread_unlisted
 
 # No class is quite ruled out, as a case's true label may be none of the classes.
@@ -93,8 +92,7 @@ def classify_documents(batch: Batch) -> Tables:
     priors = _readers_priors(
         batch.tables, documents["case_id"], classes.fill_null(False), len(classes)
     )
-    chances, typicality = fit.classify_documents(
-        stored.classifier,
+    chances, typicality = stored.classifier.classify(
         corpus,
         priors={at: prior for at, prior in priors.items() if prior.any()},
         embeddings=_embeddings(batch.tables, documents),
@@ -157,7 +155,7 @@ def _name_classes(
     overlaps = np.zeros((n_classes, len(old)), int)
     np.add.at(overlaps, (before["best"].to_numpy(), numbers(before["label"], old)), 1)
     overlaps = overlaps[len(known) :]
-    names = {row: old[column] for row, column in match(overlaps).items()}
+    names = {row: old[column] for row, column in pair_by_overlap(overlaps).items()}
 
     taken = {*known, *old}
     unused = (name for n in count(1) if (name := f"class_{n}") not in taken)

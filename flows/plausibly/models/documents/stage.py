@@ -37,7 +37,7 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
     documents = steps.save("documents", cases=cases, embedded=embeddings.embedded)
     steps.save("classes", rankings=staging.upcoming("rankings"))
     tally = steps.row("tally")
-    rejects = staging.rejects(steps["corpus"], "document", DOCUMENTS.unit, _name)
+    rejects = staging.rejects(steps["corpus"], "document", "document_id")
     warnings = [*warn_of_spellings(staging, known), *embeddings.warnings]
     if tally.dangling:
         dangling = counted(tally.dangling, "document")
@@ -70,10 +70,6 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
         f"{staged.losses.removed:,} to be removed"
     )
     return replace(staged, used=tally.used, rejects=rejects, warnings=warnings, status=[status])
-
-
-def _name(document: str | None, _: str | None) -> str:
-    return f"document {quoted(document or '')}"
 
 
 def _too_few_classes(tally: SimpleNamespace) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sampler_core import Corpus, DocumentLabels
 from sampler_core.naive_bayes.classifier import Classifier
 from sampler_core.naive_bayes.familiarity import Wording
-from sampler_core.naive_bayes.lessons import choose_lessons
+from sampler_core.naive_bayes.review import review_order
 from sampler_core.naive_bayes.words import telling_words
 
 # A document keeps its top two labels, and up to this many in all that have at least this chance.
@@ -85,7 +85,7 @@ def corpus_tables(
     """Return the rows of `documents`, `document_classes` and `class_words`."""
     labelled, likely = labelled_tables(documents, stored.labels, fitted.probabilities)
     classes, words, weights = telling_words(corpus, fitted.probabilities.argmax(axis=1), MOST_WORDS)
-    informative = choose_lessons(corpus, fitted.directions, fitted.probabilities)
+    informative = review_order(corpus, fitted.directions, fitted.probabilities)
     places = pl.Series([None] * len(documents), dtype=pl.Int32)
     measures = {
         "content_hash": documents["content_hash"],

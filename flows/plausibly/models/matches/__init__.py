@@ -1,16 +1,33 @@
 """Matches between two labels, to leaderboards under the model of Rao and Kupper."""
 
 from plausibly.ingest.tables import MATCHES
-from plausibly.models.matches.options import MatchOptions
 from plausibly.models.matches.stage import TOURNAMENTS, stage_matches
 from plausibly.models.matches.summary import summarise_boards
-from plausibly.models.protocol import Batch, Model, Tables
+from plausibly.models.protocol import (
+    Batch,
+    ChainCount,
+    DrawCount,
+    Model,
+    Options,
+    Seed,
+    Tables,
+    Warmup,
+)
 from plausibly.runs import Run
 from plausibly.wording import counted
 
 
-class Matches(Model[MatchOptions]):
-    """All the matches are one unit."""
+class MatchOptions(Options):
+    """A change to any option of the matches' model fits the leaderboards again."""
+
+    seed: Seed = 0
+    chains: ChainCount = 4
+    warmup: Warmup = 50
+    draws: DrawCount = 400
+
+
+class MatchModel(Model[MatchOptions]):
+    """Fits all the matches together, as one unit."""
 
     options = MatchOptions
     only = "matches"

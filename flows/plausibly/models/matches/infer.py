@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plausibly.ingest.tables import MATCHES
-from plausibly.models.matches.options import MatchOptions
+from plausibly.models.matches import MatchOptions
 from plausibly.models.matches.tables import coefficients, ratings, rivalries, verdicts
 from plausibly.models.numbering import numbers
 from plausibly.models.protocol import Batch, Tables

@@ -4,14 +4,13 @@ from dataclasses import replace
 from itertools import compress
 
 from plausibly.ingest.tables import MATCHES, MAX_WEIGHT
-from plausibly.models.matches.options import MatchOptions
-from plausibly.models.protocol import Staged, Work
+from plausibly.models.protocol import Options, Staged, Work
 from plausibly.models.spellings import merge_spellings, warn_of_spellings, warn_of_split_ids
 from plausibly.warehouse.history import History
 from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Losses, Staging
 from plausibly.warehouse.steps import Steps
-from plausibly.wording import counted, quoted
+from plausibly.wording import counted
 
 TOURNAMENTS = History(
     "tournaments", details=("ratings", "rivalries", "coefficients", "forecasts", "verdicts")
@@ -20,7 +19,7 @@ TOURNAMENTS = History(
 MAX_LABELS, MAX_BOARDS, MAX_EFFECTS, MAX_SQUARES = 10_000, 1000, 100, 10**8
 
 
-def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
+def stage_matches(staging: Staging, options: Options) -> Staged:
     """Reject what can't be used, count identical matches together, and hash them all as one."""
     given = staging.read(MATCHES)
     steps = Steps(staging, "staging/matches", given=given, max_weight=MAX_WEIGHT)
@@ -32,7 +31,7 @@ def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
     typed = steps.save("typed")
     tables = {name: steps.save(name) for name in ("played", "unplayed")}
     n = steps.row("tally")
-    rejects = staging.rejects(typed, "match", ["match_id", "reader_id"], _name, distinct=False)
+    rejects = staging.rejects(typed, "match", "match_id", "reader_id", distinct=False)
     staged = Staged(
         n.played + n.unplayed,
         rejects._replace(is_guarded=True),
@@ -64,10 +63,6 @@ def stage_matches(staging: Staging, options: MatchOptions) -> Staged:
         status=status("waiting to be fitted" if unit.changed else "unchanged"),
         record={"matches_fitted": n.played if unit.changed else 0},
     )
-
-
-def _name(match: str | None, _: str | None) -> str:
-    return f"match {quoted(match)}" if match else "a match with no id"
 
 
 def _past_a_limit(n_labels: int, n_boards: int, n_effects: int, squares: int) -> str | None:

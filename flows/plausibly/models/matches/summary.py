@@ -1,14 +1,13 @@
 """What stands published of the matches, and what can't be known from them."""
 
-from plausibly.models.matches.options import MatchOptions
-from plausibly.models.protocol import Summary
+from plausibly.models.protocol import Options, Summary
 from plausibly.warehouse.staging import Published
 from plausibly.wording import counted, listed, plural
 
 _WORTH_SAYING = 1.1  # times as wide
 
 
-def summarise_boards(published: Published, options: MatchOptions) -> Summary:
+def summarise_boards(published: Published, options: Options) -> Summary:
     """Count the labels and boards."""
     n = published.row("summaries/leaderboard")
     if not n.labels:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from sampler_core.rao_kupper.fit import Leaderboard
+from sampler_core.rao_kupper.fit import FittedMatches
 from sampler_core.rao_kupper.readers import Verdicts
 from sampler_core.rao_kupper.standings import INTERVAL, Board
 
@@ -43,7 +43,7 @@ def rivalries(board: Board, labels: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(names | chances | {"linked": board.groups[a] == board.groups[b]})
 
 
-def coefficients(fitted: Leaderboard, effects: Sequence[str]) -> pl.DataFrame:
+def coefficients(fitted: FittedMatches, effects: Sequence[str]) -> pl.DataFrame:
     """Return a row for each effect. One that can't be measured has no numbers."""
     draws = np.where(fitted.measured[:, None], fitted.overall.coefficients, np.nan)
     low, high = np.quantile(draws, INTERVAL, axis=1)

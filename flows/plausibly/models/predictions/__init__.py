@@ -1,7 +1,7 @@
 """Models' predictions. They are stored as they are, and the views score them against the cases."""
 
 import json
-from dataclasses import replace
+from types import SimpleNamespace
 
 from plausibly.ingest.tables import PREDICTIONS
 from plausibly.models.protocol import Model, Options, Staged, Summary
@@ -12,13 +12,13 @@ from plausibly.warehouse.saved import Parts
 from plausibly.warehouse.sql import Relation
 from plausibly.warehouse.staging import Published, Staging
 from plausibly.warehouse.steps import Steps
-from plausibly.wording import counted, listed, plural, quoted
+from plausibly.wording import counted, listed, plural
 
 _CHECKED = "checked_predictions"
 
 
-class Predictions(Model[Options]):
-    """Nothing is sampled."""
+class PredictionModel(Model[Options]):
+    """Checks the predictions, and samples nothing."""
 
     options = Options
     only = "rankings"
@@ -39,24 +39,38 @@ class Predictions(Model[Options]):
         ]
         steps = Steps(staging, "staging/predictions", catalogue=catalogue, cases=cases)
         steps.give(fingerprint=" ".join(fingerprints))
-        found = steps.row("checked_before")
+        rejected: Relation
+        found, cleaned, notes = steps.row("checked_before"), {}, {}
         if found.warnings is None or staging.full:
-            return _check(steps)
-        rejected = steps.query("rejected_before")
-        return _staged(staging, rejected, found.n_models, found.n_used, json.loads(found.warnings))
+            found, rejected = _check(steps), steps["rejected"]
+            cleaned["predictions"] = steps["predictions"]
+            notes[_CHECKED] = steps.save("checked", **vars(found))
+        else:
+            rejected = steps.query("rejected_before")
+        rejects = staging.rejects(rejected, "prediction", "case_id", "model", distinct=False)
+        models = counted(found.n_models, "model")
+        return Staged(
+            found.n_used,
+            rejects._replace(are_partial=True),
+            cleaned=cleaned,
+            notes=notes,
+            warnings=json.loads(found.warnings),
+            status=[f"Predictions by {models}, {rejects.n:,} rejected in whole or part"],
+        )
 
     def summarise(self, published: Published, options: Options) -> Summary:
         n = published.row("summaries/models").models
         return Summary([(n, f"{plural(n, 'model')} in model_scores")] if n else [])
 
 
-def _check(steps: Steps) -> Staged:
+def _check(steps: Steps) -> SimpleNamespace:
+    """Save the sound `predictions` and the `rejected`. Return a row for checked_predictions."""
     staging = steps.staging
-    given = staging.read(PREDICTIONS)
-    parts = Parts.enough("case_id", given.n_rows)
-    steps.query("answers", given=given)
+    parts = Parts.enough("case_id", staging.read(PREDICTIONS).n_rows)
+    steps.give(answers=staging.answers(PREDICTIONS))
     match_labels(steps)
     steps.save("scores", parts)
+    steps.save("rejected", parts)
     sound, tally = steps.save("predictions", parts), steps.row("tally")
     unranked = (
         f"No case that has rankings was predicted by {listed(tally.unranked)}, so there is "
@@ -66,18 +80,4 @@ def _check(steps: Steps) -> Staged:
         *[unranked] * bool(tally.unranked),
         *warn_of_split_ids(staging, "case_id", sound, known=steps["cases"]),
     ]
-    checked = steps.save("checked", warnings=json.dumps(warnings), **vars(tally))
-    staged = _staged(staging, steps.save("rejected", parts), tally.n_models, tally.n_used, warnings)
-    return replace(staged, cleaned={"predictions": sound}, notes={_CHECKED: checked})
-
-
-def _staged(
-    staging: Staging, rejected: Relation, n_models: int, n_used: int, warnings: list[str]
-) -> Staged:
-    rejects = staging.rejects(rejected, "prediction", ["case_id", "model"], _name, distinct=False)
-    status = f"Predictions by {counted(n_models, 'model')}, {rejects.n:,} rejected in whole or part"
-    return Staged(n_used, rejects._replace(are_partial=True), warnings=warnings, status=[status])
-
-
-def _name(case: str | None, model: str | None) -> str:
-    return f"case {quoted(case or '')}, model {quoted(model or '')}"
+    return SimpleNamespace(**vars(tally), warnings=json.dumps(warnings))

@@ -15,8 +15,8 @@ from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted
 
 
-class Rankings(Model[RankingOptions]):
-    """A unit is a case."""
+class RankingModel(Model[RankingOptions]):
+    """Fits each case as a unit, under a flat prior or one that is learned from all the cases."""
 
     options = RankingOptions
     only = "rankings"

@@ -7,7 +7,7 @@ from plausibly.models.spellings import match_labels
 from plausibly.warehouse.saved import Saved
 from plausibly.warehouse.staging import Rejects
 from plausibly.warehouse.steps import Steps
-from plausibly.wording import counted, listed, quoted
+from plausibly.wording import counted, listed
 
 
 class Gold(NamedTuple):
@@ -25,13 +25,10 @@ def stage_gold(study: Steps) -> Gold:
     given = study.staging.read(GOLD)
     if not given.n_rows:
         return Gold(given, study["catalogue"], Rejects(), [], [])
-    steps = study.within("gold", given=given, chosen=study["catalogue"])
-    steps.query("answers")
+    steps = study.within("gold", answers=study.staging.answers(GOLD), chosen=study["catalogue"])
     steps.save("catalogue")
     match_labels(steps)
-    rejects = study.staging.rejects(
-        steps.save("matched"), "gold", GOLD.unit, lambda case, _: f"case {quoted(case or '')}"
-    )
+    rejects = study.staging.rejects(steps.save("matched"), "gold", "case_id")
     sound, n = steps.save("sound"), steps.row("tally")
     warnings = []
     if n.unranked and not n.used:

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, field_serializer
 
 from plausibly.ingest.tables import Omitted
-from plausibly.models.protocol import Chains, Draws, Options, Seed, Warmup
+from plausibly.models.protocol import ChainCount, DrawCount, Options, Seed, Warmup
 from plausibly.models.relearning import Relearn
 
 # Pydantic's models have a deprecated method of that name, which neither we nor Prefect call.
@@ -35,9 +35,9 @@ class RankingOptions(Options):
     prior_shape: float = Field(default=1.0, ge=0.01, le=10_000)
     """Gamma shape of each label's prior."""
     seed: Seed = 0
-    chains: Chains = 4
+    chains: ChainCount = 4
     warmup: Warmup = 50
-    draws: Draws = 400
+    draws: DrawCount = 400
     keep_draws: int = Field(default=0, ge=0, le=100_000)
     """Store this many posterior draws a case, in plausibility_draws. Raises --draws if it must."""
     learn: bool | None = Field(

@@ -15,7 +15,7 @@ from sampler_core.crowd.blend import Blend
 from sampler_core.crowd.confusions import Confusions
 from sampler_core.crowd.fits import Fits
 from sampler_core.crowd.learn import Learned, Learning, learn
-from sampler_core.crowd.prior import Rows, Spread
+from sampler_core.crowd.prior import ConfusionRows, Spread
 from sampler_core.crowd.screening import Roles
 from sampler_core.crowd.skills import Skills
 from sampler_core.plackett_luce.options import Sampling
@@ -95,7 +95,7 @@ def read_parameters(tables: Tables) -> StoredParameters:
     pairs = tables["learned_pairs"].sort("true_label", "given_label")
     true, given = (numbers(pairs[name], labels) for name in ("true_label", "given_label"))
     is_kept = (true >= 0) & (given >= 0)
-    rows = Rows(
+    rows = ConfusionRows(
         shares(_floats(old["share"])),
         n_answers,
         n_right,

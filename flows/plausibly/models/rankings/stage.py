@@ -15,7 +15,7 @@ from plausibly.models.spellings import match_labels, warn_of_spellings, warn_of_
 from plausibly.warehouse.saved import Parts, Saved
 from plausibly.warehouse.staging import Staging
 from plausibly.warehouse.steps import Steps
-from plausibly.wording import counted, listed, quoted
+from plausibly.wording import counted, listed
 
 # A batch is smaller where its rows times --keep-draws would pass this.
 BATCH_DRAWS = 2**24
@@ -49,7 +49,7 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
     learning = stage_learning(steps, options, learns=learns)
     cases = staging.find_changes(FITS, learning.cases)
     losses = staging.losses(staging.published(FITS.name), steps["cases"], "case_id", "case")
-    rejects = staging.rejects(steps["places"], "ranking", RANKINGS.unit, _name_ranking)
+    rejects = staging.rejects(steps["places"], "ranking", *RANKINGS.unit)
     return Staged(
         tally.used,
         rejects._replace(advice=_OTHER_CATALOGUE if tally.strays else None, is_guarded=True),
@@ -107,8 +107,7 @@ def warn_of_outsiders(staging: Staging) -> list[str]:
 def _match_labels(staging: Staging) -> Steps:
     """Settle the catalogue, and find in it each label of the rankings."""
     steps = Steps(staging, "staging/rankings", given=staging.read(RANKINGS))
-    steps.give(given_labels=staging.read(LABELS))
-    steps.query("answers")
+    steps.give(given_labels=staging.read(LABELS), answers=staging.answers(RANKINGS))
     steps.save("catalogue")
     match_labels(steps)
     return steps
@@ -125,10 +124,6 @@ def _explain_refit(steps: Steps, cases: Saved, options: RankingOptions) -> Itera
             "though their rankings are the same. To avoid that, load the whole catalogue once."
             + (f" New: {listed(n.added)}." if n.added else "")
         )
-
-
-def _name_ranking(case: str | None, reader: str | None) -> str:
-    return f"case {quoted(case or '')}, {f'reader {quoted(reader)}' if reader else 'anonymous'}"
 
 
 def _warn_of_rows(tally: SimpleNamespace, options: RankingOptions) -> Iterator[str]:

@@ -40,7 +40,7 @@ class Votes(Model[VoteOptions]):
         infer = staging.find_changes(POLLS, steps.save("polls", fingerprint=options.fingerprint))
         return Staged(
             ballots.n_rows,
-            staging.rejects(checked, "ballot", BALLOTS.unit, lambda _, voter: voter),
+            staging.rejects(checked, "ballot", *BALLOTS.unit),
             staging.losses(staging.published("polls"), steps["polls"], "question", "question"),
             learn=Work(learn, "ballot", shared={"ballots": ballots}),
             infer=Work(infer, "question", rows={"ballots": ballots}),
