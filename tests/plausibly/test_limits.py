@@ -17,6 +17,8 @@ CAPPED = """
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, 4 * 10**9))
 from plausibly.cli import main
+from plausibly.pipeline import workers
+workers._JOBS_AT_ONCE = 1  # so that no later batch can overtake the first
 main()
 """
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plausibly.cli.head_start import start_server
 from plausibly.cli.options import Db, Direct, LockTimeout, command_for
 from plausibly.cli.terminal import progress_bar
 from plausibly.errors import InputError
 from plausibly.models.protocol import Summary
+from plausibly.orchestration.own_server import head_start
 from plausibly.pipeline.run import Runner, prepare, run_pipeline
 from plausibly.pipeline.summary import describe_run, summarise
 from plausibly.settings import CLUSTER, Settings, read_settings
@@ -54,12 +54,10 @@ def run_and_report(warehouse: Warehouse, settings: Settings, *, direct: bool) ->
         else:
             # The terminal gets Plausibly's own messages; Prefect's log goes to its server.
             os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-            server = start_server()
+            head_start()
             from plausibly.orchestration.refresh import run_as_flow
-            from plausibly.orchestration.server import reporting_to
 
-            with reporting_to(server):
-                done = run_as_flow(warehouse, settings, progress)
+            done = run_as_flow(warehouse, settings, progress)
             with warehouse.open(read_only=True) as connection:
                 summaries = summarise(connection, settings)
     print(f"Run {done.run_id} {describe_run(done)}.")

@@ -30,7 +30,7 @@ def progress_bar() -> Iterator[Callable[[float, int], None] | None]:
     task = bar.add_task("Sampling")
 
     def show(done: float, total: int) -> None:
-        if not bar.live.is_started:
+        if not bar.live.is_started and done < total:
             bar.reset(task, total=total)
             bar.start()
         bar.update(task, completed=done)

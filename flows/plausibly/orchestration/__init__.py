@@ -4,7 +4,3 @@ import os
 
 # Prefect reads this as it loads. The records are often medical: nothing leaves the machine unasked.
 os.environ.setdefault("DO_NOT_TRACK", "1")
-
-from plausibly.orchestration.defaults import apply_defaults
-
-apply_defaults()

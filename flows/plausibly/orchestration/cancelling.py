@@ -1,7 +1,9 @@
 """Noticing a cancel in Prefect, which by itself stops only the runs that a worker started."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 import httpx
@@ -10,11 +12,23 @@ from prefect.context import FlowRunContext
 from plausibly.pipeline.workers import Progress
 
 _POLL_SECONDS = 1.0
+# A flow's parameters go to the server, so the caller's callback comes this way.
+_PROGRESS: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
-def until_cancelled(progress: Progress | None) -> Progress:
-    """Return a `progress` that raises `InterruptedError` once this flow run is cancelled."""
-    context, asked = FlowRunContext.get(), time.monotonic()
+@contextmanager
+def showing(progress: Progress | None) -> Iterator[None]:
+    """Have the flows that are called in this block tell `progress` how far they are."""
+    token = _PROGRESS.set(progress)
+    try:
+        yield
+    finally:
+        _PROGRESS.reset(token)
+
+
+def until_cancelled() -> Progress:
+    """Return the caller's `Progress`, but raising `InterruptedError` once the run is cancelled."""
+    progress, context, asked = _PROGRESS.get(), FlowRunContext.get(), time.monotonic()
 
     def advance(done: float, total: int) -> None:
         nonlocal asked

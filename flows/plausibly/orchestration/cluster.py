@@ -6,82 +6,84 @@ It needs no file, and nothing of Prefect's: each job's task runs here, and waits
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
 import dask.config
-from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed import Client, KilledWorker, LocalCluster
 
 from plausibly.errors import BusyError, InputError
 from plausibly.models.protocol import Device, Tables
 from plausibly.pipeline.device import choose_device
-from plausibly.pipeline.jobs import Errand, Job
+from plausibly.pipeline.jobs import Advance, Task
 from plausibly.pipeline.process import settings_for_jax
-from plausibly.pipeline.workers import Call, Workers
+from plausibly.pipeline.workers import Workers
 from plausibly.settings import Settings
 from plausibly.version import sampling_versions
 
 _GPU = {"GPU": 1}
-_CONNECT_SECONDS, _STOP_SECONDS = 10, 1
+_CONNECT_SECONDS, _POLL_SECONDS, _STOP_SECONDS = 10, 0.02, 1
 # Jobs sent ahead for each worker. More would only fill this process's memory.
-_AHEAD, _MOST_SENT = 2, 1024
+_AHEAD = 2
 # However short the lock timeout, a worker that is restarting gets this long.
 _LEAST_PATIENCE = 30
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cluster(Workers):
     """Dask workers. If one dies, Dask gives its job to another."""
 
     platform: Device
     connect: Callable[[], Client]
-    call: Call
     patience: float  # seconds to go on without any worker
+    _missed_since: float | None = None
+    _checked: set[str] = field(default_factory=set)
 
     def device(self) -> Device:
         return self.platform
 
-    def results(
-        self, jobs: Sequence[Job], advance: Callable[[float], None]
-    ) -> Generator[tuple[Job, Tables]]:
-        waiting, seen = list(reversed(jobs)), time.monotonic()
-        sent: dict[Any, tuple[Job, Future[Any]]] = {}
-        checked: set[str] = set()
-        with ThreadPoolExecutor(_MOST_SENT) as tasks, ExitStack() as unfinished:
-            unfinished.callback(lambda: [future.cancel() for _, future in sent.values()])
-            while waiting or sent:
-                if workers := _able(self.connect(), self.platform):
-                    seen = time.monotonic()
-                elif time.monotonic() - seen > self.patience:
-                    raise BusyError(
-                        f"The Dask cluster has had no {self.platform.upper()} worker for "
-                        f"{self.patience:g} s. Start one, and run again to resume."
-                    )
-                checked |= _check_versions(self.connect(), set(workers) - checked)
-                while waiting and len(sent) < _AHEAD * max(len(workers), 1):
-                    future = self._submit(job := waiting.pop())
-                    task = partial(self.call, job.task.name, partial(_result, future))
-                    sent[tasks.submit(copy_context().run, task)] = job, future
-                advance(0)
-                for done in wait(sent, 0.1, FIRST_COMPLETED).done:
-                    yield sent.pop(done)[0], done.result()
+    def capacity(self) -> int:
+        """Workers come and go, so this is also where new ones are checked and none are missed."""
+        workers, now = _able(self.connect(), self.platform), time.monotonic()
+        self._missed_since = None if workers else self._missed_since or now
+        if self._missed_since and now - self._missed_since > self.patience:
+            raise BusyError(
+                f"The Dask cluster has had no {self.platform.upper()} worker for "
+                f"{self.patience:g} s. Start one, and run again to resume."
+            )
+        if new := workers - self._checked:
+            _check_versions(self.connect(), new)
+            self._checked |= new
+        return _AHEAD * max(len(workers), 1)
 
-    def _submit(self, job: Job) -> Future[Any]:
+    def perform(self, task: Task, advance: Advance) -> Tables:
         resources = _GPU if self.platform == "gpu" else None
-        future: Future[Any] = self.connect().submit(
-            Errand(job.task, job.read()), key=f"sample-{uuid4().hex}", resources=resources
+        future = self.connect().submit(
+            task.perform_quietly, key=f"sample-{uuid4().hex}", resources=resources
         )
-        return future
+        try:
+            while not future.done():
+                advance(0)
+                time.sleep(_POLL_SECONDS)
+            result: Tables | Exception = future.result()
+        except KilledWorker as error:
+            raise ChildProcessError(
+                "One job has killed several Dask workers in turn. Give them more memory, and run "
+                "again to resume."
+            ) from error
+        finally:
+            future.release()
+        if isinstance(result, Exception):
+            raise result
+        return result
 
 
 @contextmanager
-def cluster(settings: Settings, call: Call, patience: float) -> Iterator[Cluster]:
+def cluster(settings: Settings, patience: float) -> Iterator[Cluster]:
     """Connect to the scheduler, or get ready to start local workers once there is a job."""
     with ExitStack() as stack:
 
@@ -95,14 +97,14 @@ def cluster(settings: Settings, call: Call, patience: float) -> Iterator[Cluster
         device = (
             _device_of(connect, settings) if settings.scheduler else choose_device(settings.device)
         )
-        yield Cluster(device, connect, call, max(patience, _LEAST_PATIENCE))
+        yield Cluster(device, connect, max(patience, _LEAST_PATIENCE))
 
 
 @contextmanager
 def _local(n_workers: int | None, device: Device) -> Iterator[LocalCluster]:
     """Start workers that take only connections with this run's key, and serve no pages."""
     no_pages: dict[str, Any] = {
-        f"distributed.{its}.http.routes": [] for its in ("scheduler", "worker")
+        f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")
     }
     with (
         dask.config.set(no_pages),
@@ -124,7 +126,7 @@ def _local(n_workers: int | None, device: Device) -> Iterator[LocalCluster]:
         finally:  # left to itself, Dask waits for a busy worker
 
             async def stop() -> None:
-                await asyncio.gather(*(its.close(_STOP_SECONDS) for its in local.workers.values()))
+                await asyncio.gather(*(w.close(_STOP_SECONDS) for w in local.workers.values()))
 
             local.sync(stop)
 
@@ -146,19 +148,16 @@ def _device_of(connect: Callable[[], Client], settings: Settings) -> Device:
     return "gpu" if has_gpu and settings.device != "cpu" else "cpu"
 
 
-def _able(client: Client, device: Device) -> list[str]:
+def _able(client: Client, device: Device) -> set[str]:
     """Return the addresses of the workers that can sample on this device."""
     workers = client.scheduler_info(n_workers=-1)["workers"]
-    return [
-        at for at, it in workers.items() if device != "gpu" or it["resources"].get("GPU", 0) >= 1
-    ]
+    needs_gpu = device == "gpu"
+    return {at for at, info in workers.items() if info["resources"].get("GPU", 0) >= needs_gpu}
 
 
-def _check_versions(client: Client, workers: set[str]) -> set[str]:
+def _check_versions(client: Client, workers: set[str]) -> None:
     """Refuse workers whose code could give other numbers than this process would."""
-    found = (
-        client.run(sampling_versions, workers=list(workers), on_error="return") if workers else {}
-    )
+    found = client.run(sampling_versions, workers=list(workers), on_error="return")
     for worker, versions in found.items():
         if isinstance(versions, ImportError):
             raise InputError(
@@ -171,17 +170,3 @@ def _check_versions(client: Client, workers: set[str]) -> set[str]:
                     f"The Dask worker {worker} has {package} {versions[package]}, but this machine "
                     f"has {own}. Install the same there."
                 )
-    return workers
-
-
-def _result(future: Future[Any]) -> Tables:
-    try:
-        result: Tables | Exception = future.result()
-    except KilledWorker as error:
-        raise ChildProcessError(
-            "One job has killed several Dask workers in turn. Give them more memory, and run again "
-            "to resume."
-        ) from error
-    if isinstance(result, Exception):
-        raise result
-    return result

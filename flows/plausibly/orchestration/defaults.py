@@ -1,6 +1,8 @@
-"""Our defaults for Prefect. What the user has set, in the environment or a profile, stands."""
+"""Plausibly's defaults for Prefect, which importing this module applies.
 
-import secrets
+What the user has set, in the environment or a profile, stands.
+"""
+
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -8,20 +10,21 @@ import prefect.context
 from prefect import settings
 from prefect.settings.legacy import Setting
 
+from plausibly.orchestration.own_server import new_login
+
 TELEMETRY: list[Setting] = [
     settings.PREFECT_SERVER_ANALYTICS_ENABLED,
     settings.PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY,
     settings.PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS,
     settings.PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT,
 ]
+_TEMPORARY = new_login()
 
 
-def new_secret() -> str:
-    """Return a login, in the form that Prefect takes."""
-    return f"plausibly:{secrets.token_urlsafe(24)}"
-
-
-_TEMPORARY = new_secret()
+def wants_temporary_server() -> bool:
+    """Return whether Prefect's settings name no server, and allow a temporary one."""
+    current = settings.get_current_settings()
+    return current.server.ephemeral.enabled and not current.api.url
 
 
 def without_stray_login() -> AbstractContextManager[object]:
@@ -32,8 +35,8 @@ def without_stray_login() -> AbstractContextManager[object]:
     return nullcontext()
 
 
-def apply_defaults() -> None:
-    """Set them for this process. They stay out of its environment, which its children get."""
+def _apply_defaults() -> None:
+    """Set the defaults for this process. They stay out of the environment that children get."""
     root = prefect.context.GLOBAL_SETTINGS_CONTEXT
     defaults: dict[Any, object] = dict.fromkeys(TELEMETRY, False)
     login: dict[Any, object] = {}
@@ -50,3 +53,6 @@ def apply_defaults() -> None:
     prefect.context.GLOBAL_SETTINGS_CONTEXT = prefect.context.SettingsContext(
         profile=root.profile, settings=root.settings.copy_with_update(login, defaults)
     )
+
+
+_apply_defaults()

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from plausibly.errors import BusyError, InputError, StorageError
 
-_OURS = InputError, BusyError, StorageError, ChildProcessError, InterruptedError
+_OWN_KINDS = InputError, BusyError, StorageError, ChildProcessError, InterruptedError
 _WITHHELD = (
     "… The rest may quote records, and goes only to the warehouse's owner. See --log-records."
 )
@@ -22,33 +22,33 @@ def without_records(message: str) -> str:
     return f"{start.rstrip()} {_WITHHELD}" if rest else start
 
 
-class Veiled(Exception):  # noqa: N818
+class RedactedError(Exception):
     """Stands for an error wherever Prefect can see it. It is of the same kind, if that is ours."""
 
-    error: Exception
+    original: Exception
 
 
 @contextmanager
-def veiling(*, unless: bool = False) -> Iterator[None]:
-    """Raise a `Veiled` in place of any error."""
+def redacting(*, unless: bool) -> Iterator[None]:
+    """Raise a `RedactedError` in place of any error."""
     try:
         yield
     except Exception as error:
-        if unless or isinstance(error, Veiled):
+        if unless or isinstance(error, RedactedError):
             raise
-        kind = next((its for its in (*_OURS, OSError) if isinstance(error, its)), RuntimeError)
-        said = (
-            without_records(str(error)) if kind in _OURS else f"{type(error).__name__} {_WITHHELD}"
-        )
-        veiled = type(kind.__name__, (Veiled, kind), {"__module__": kind.__module__})(said)
-        veiled.error = error
-        raise veiled.with_traceback(error.__traceback__) from None
+        kind = next((k for k in (*_OWN_KINDS, OSError) if isinstance(error, k)), RuntimeError)
+        said = f"{type(error).__name__} {_WITHHELD}"
+        if kind in _OWN_KINDS:
+            said = without_records(str(error))
+        redacted = type(kind.__name__, (RedactedError, kind), {"__module__": kind.__module__})(said)
+        redacted.original = error
+        raise redacted.with_traceback(error.__traceback__) from None
 
 
 @contextmanager
-def unveiling() -> Iterator[None]:
-    """Raise the error itself again."""
+def restoring() -> Iterator[None]:
+    """Raise the original in place of a `RedactedError`."""
     try:
         yield
-    except Veiled as veiled:
-        raise veiled.error from veiled.error.__cause__
+    except RedactedError as redacted:
+        raise redacted.original from redacted.original.__cause__

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from contextlib import nullcontext
-from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,11 +13,11 @@ from prefect.exceptions import CancelledRun
 from prefect.states import Cancelled
 
 from plausibly.environment import conceal
-from plausibly.orchestration.cancelling import until_cancelled
+from plausibly.orchestration.cancelling import showing, until_cancelled
 from plausibly.orchestration.defaults import without_stray_login
-from plausibly.orchestration.discretion import unveiling, veiling
+from plausibly.orchestration.discretion import redacting, restoring
 from plausibly.orchestration.reporting import announce, logs_to_prefect
-from plausibly.orchestration.runner import PROGRESS, PrefectRunner, callers_progress, is_deployment
+from plausibly.orchestration.runner import PrefectRunner
 from plausibly.orchestration.server import reach_server
 from plausibly.pipeline.process import own_process
 from plausibly.pipeline.run import run_pipeline
@@ -41,7 +40,7 @@ def _with_every_option(function: Function) -> Function:
     ]
     signature = signature.replace(parameters=[db, *options, lock_timeout])
     function.__signature__ = signature  # type: ignore[attr-defined]
-    function.__annotations__ = {name: its.annotation for name, its in signature.parameters.items()}
+    function.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
     return function
 
 
@@ -52,8 +51,8 @@ class _Flow(Flow[..., Run]):
         if isinstance(export := options.get("export"), str):  # parameters go to the server
             options["export"] = conceal(export)
         # A flow around this one would send the error to Prefect in its turn.
-        with without_stray_login(), nullcontext() if FlowRunContext.get() else unveiling():
-            reach_server()
+        errors = nullcontext() if FlowRunContext.get() else restoring()
+        with without_stray_login(), reach_server(), errors:
             return super().__call__(*arguments, **options)
 
 
@@ -69,13 +68,13 @@ def refresh(
     """
     warehouse = Warehouse.at(db, lock_timeout)
     settings = read_settings(warehouse.path, options)
-    if is_deployment():
+    context = FlowRunContext.get()
+    if context and context.flow_run and context.flow_run.deployment_id:  # so the process is ours
         own_process()
-    runner = PrefectRunner(with_records=settings.log_records)
-    with veiling(unless=settings.log_records), logs_to_prefect(with_records=settings.log_records):
+    runner = PrefectRunner(settings.log_records)
+    with redacting(unless=settings.log_records), logs_to_prefect(with_records=settings.log_records):
         try:
-            progress = until_cancelled(callers_progress())
-            run, summaries = run_pipeline(warehouse, settings, runner, progress)
+            run, summaries = run_pipeline(warehouse, settings, runner, until_cancelled())
         except InterruptedError as error:
             return Cancelled(message=str(error))  # type: ignore[return-value]
     announce(run, summaries, warehouse, settings.analysis)
@@ -85,11 +84,9 @@ def refresh(
 def run_as_flow(warehouse: Warehouse, settings: Settings, progress: Progress | None) -> Run:
     """Call `refresh` for the command line."""
     options = settings.model_dump(exclude_unset=True)
-    context = copy_context()
-    context.run(PROGRESS.set, progress)
-    call = partial(refresh, warehouse.path, lock_timeout=warehouse.lock_timeout, **options)
     try:
-        run: Run = context.run(call)
+        with showing(progress):
+            run: Run = refresh(warehouse.path, lock_timeout=warehouse.lock_timeout, **options)
     except CancelledRun as error:
         raise InterruptedError(error) from error
     return run

@@ -2,43 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from contextvars import ContextVar
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
 from prefect import State, task
 from prefect.cache_policies import NO_CACHE
-from prefect.context import FlowRunContext
 
 from plausibly.errors import BusyError, InputError
-from plausibly.orchestration.discretion import unveiling, veiling
+from plausibly.orchestration.discretion import redacting, restoring
 from plausibly.pipeline.attempt import Attempt
 from plausibly.pipeline.run import Result, Runner
-from plausibly.pipeline.workers import Progress, Workers
+from plausibly.pipeline.workers import Workers
 
 RETRY_SECONDS = [2.0, 10.0]
-# A task's result describes this run's work folder, so it must never serve another run.
-_UNCACHED: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
-# A flow's parameters go to the server, so the caller's callback comes this way.
-PROGRESS: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
-def callers_progress() -> Progress | None:
-    """Return that callback. A flow can't name the variable itself, as Prefect pickles flows."""
-    return PROGRESS.get()
-
-
-def is_deployment() -> bool:
-    """Return whether Prefect started this process for the flow run that we are in."""
-    context = FlowRunContext.get()
-    return bool(context and context.flow_run and context.flow_run.deployment_id)
-
-
+@dataclass(frozen=True)
 class PrefectRunner(Runner):
     """Shows each task in the flow run that it is in."""
 
-    def __init__(self, *, with_records: bool) -> None:
-        self._with_records = with_records
+    with_records: bool  # whether the errors that Prefect sees may quote them
 
     def call(self, name: str, function: Callable[[], Result], *, retry: bool = False) -> Result:
         @task(
@@ -47,13 +31,15 @@ class PrefectRunner(Runner):
             retries=len(RETRY_SECONDS) if retry else 0,
             retry_delay_seconds=RETRY_SECONDS,
             retry_condition_fn=_is_passing,
-            **_UNCACHED,
+            # A result describes this run's work folder, so it must never serve another run.
+            cache_policy=NO_CACHE,
+            persist_result=False,
         )
         def as_task() -> Result:
-            with veiling(unless=self._with_records):
+            with redacting(unless=self.with_records):
                 return function()
 
-        with unveiling():
+        with restoring():
             result: Result = as_task()
         return result
 
@@ -68,7 +54,7 @@ class PrefectRunner(Runner):
             )
         from plausibly.orchestration.cluster import cluster
 
-        return cluster(settings, self.call, patience=attempt.warehouse.lock_timeout)
+        return cluster(settings, patience=attempt.warehouse.lock_timeout)
 
 
 def _is_passing(task: object, task_run: object, state: State[Any]) -> bool:

@@ -13,8 +13,8 @@ from prefect.types.entrypoint import EntrypointType
 from pydantic import ValidationError
 
 from plausibly.errors import InputError
-from plausibly.orchestration.own_server import own_server
 from plausibly.orchestration.refresh import refresh
+from plausibly.orchestration.schedule_server import schedule_server
 from plausibly.orchestration.server import given_server
 from plausibly.warehouse.connection import Warehouse
 from plausibly.wording import quoted
@@ -50,14 +50,11 @@ def serve_flow(
     path = warehouse.path.resolve()
     # On a shared server, two warehouses of one name must not take each other's schedule.
     name = f"{analysis}-{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
-    if url := given_server():
-        if port is not None:
-            raise InputError(
-                f"PREFECT_API_URL names the server {url}. Unset it, or leave out --port."
-            )
-    else:
+    if (url := given_server()) and port is not None:
+        raise InputError(f"PREFECT_API_URL names the server {url}. Unset it, or leave out --port.")
+    if not url:
         log.info("Starting a Prefect server, which takes a while.")
-    with nullcontext() if url else own_server(warehouse.make_work(), port) as login:
+    with nullcontext() if url else schedule_server(warehouse.make_work(), port) as login:
         on_ready(f"{refresh.name}/{name}", str(get_current_settings().ui_url), login)
         refresh.serve(
             name,

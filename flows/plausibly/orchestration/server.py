@@ -1,31 +1,27 @@
 """Which Prefect server a run reports to."""
 
-import json
 import logging
 import os
 import re
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import AbstractContextManager, nullcontext
 from http import HTTPStatus
 from importlib import import_module
-from threading import Timer
 
+import httpx
 from prefect.client.orchestration import get_client
 from prefect.context import FlowRunContext, get_settings_context
 from prefect.exceptions import PrefectHTTPStatusError
 from prefect.settings import (
     PREFECT_API_AUTH_STRING,
     PREFECT_API_URL,
+    PREFECT_UI_URL,
     get_current_settings,
     temporary_settings,
 )
 
 from plausibly.errors import InputError
-
-_STARTING = "Starting a temporary Prefect server, which takes a while. --direct skips it."
-_IS_TEMPORARY = ContextVar("is_temporary", default=False)
+from plausibly.orchestration.defaults import wants_temporary_server
+from plausibly.orchestration.own_server import OwnServer, head_start
 
 log = logging.getLogger(__name__)
 
@@ -59,53 +55,42 @@ def given_server() -> str | None:
     return shown
 
 
-def reach_server() -> None:
-    """See that there is a server: the user's, that of the flow around us, or a temporary one."""
-    if _IS_TEMPORARY.get() or given_server() or FlowRunContext.get():
-        return
-    temporary = get_current_settings().server.ephemeral
-    if not temporary.enabled:
+def reach_server() -> AbstractContextManager[object]:
+    """Provide a server: the user's, that of the flow around this one, or a temporary one."""
+    if given_server() or FlowRunContext.get():
+        return nullcontext()
+    if not wants_temporary_server():
         raise InputError(
             "Your Prefect settings name no server, and forbid a temporary one. Set "
             "PREFECT_API_URL, or use `plausibly run --direct`."
         )
-    log.info(_STARTING)
-    try:
-        get_client(sync_client=True)
-    except RuntimeError as error:
-        raise _did_not_start() from error
-
-
-@contextmanager
-def reporting_to(server: subprocess.Popen[str] | None) -> Iterator[None]:
-    """Use a temporary server that is already starting, if Prefect's settings call for one."""
-    settings = get_current_settings()
-    if not (server and server.stdout) or settings.api.url or not settings.server.ephemeral.enabled:
-        yield
-        return
-    log.info(_STARTING)
-    deadline = Timer(settings.server.ephemeral.startup_timeout_seconds, server.kill)
-    deadline.start()
-    try:
-        import_module("plausibly.pipeline.device")  # JAX can load meanwhile
-        ready = server.stdout.readline()
-    finally:
-        deadline.cancel()
-    if not ready:
-        raise _did_not_start()
-    address, login = json.loads(ready)
-    token = _IS_TEMPORARY.set(True)
-    try:
-        with temporary_settings({PREFECT_API_URL: address, PREFECT_API_AUTH_STRING: login}):
-            yield
-    finally:
-        _IS_TEMPORARY.reset(token)
-
-
-def _did_not_start() -> ChildProcessError:
+    log.info("Starting a temporary Prefect server, which takes a while. --direct skips it.")
     seconds = get_current_settings().server.ephemeral.startup_timeout_seconds
-    return ChildProcessError(
+    failure = (
         f"The temporary Prefect server did not start in {seconds} s. Raise "
         "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS, try `prefect server start` to see why, "
         "or use `plausibly run --direct`."
+    )
+    if server := head_start():
+        import_module("plausibly.pipeline.device")  # JAX can load meanwhile
+        return using(server, seconds, failure)
+    try:  # a Python caller shares Prefect's temporary server with its own flows
+        return nullcontext(get_client(sync_client=True))
+    except RuntimeError as error:
+        raise ChildProcessError(failure) from error
+
+
+def using(server: OwnServer, seconds: float, failure: str) -> AbstractContextManager[object]:
+    """Wait for a server to answer, and return the settings under which Prefect uses it."""
+    api = f"{server.address}/api"
+    try:
+        httpx.get(f"{api}/health", timeout=seconds, trust_env=False)
+    except httpx.HTTPError as error:
+        raise ChildProcessError(failure) from error
+    return temporary_settings(
+        {
+            PREFECT_API_URL: api,
+            PREFECT_API_AUTH_STRING: server.login,
+            PREFECT_UI_URL: server.address,
+        }
     )

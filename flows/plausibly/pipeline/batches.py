@@ -1,16 +1,17 @@
 """Dealing each model's changed units into batches, by their content alone."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from plausibly.models.protocol import Device, Model, Work
+from plausibly.models.protocol import Device, Model, Tables, Work
 from plausibly.pipeline.attempt import Attempt
-from plausibly.pipeline.jobs import Inputs, Job, StagedLink, Task
+from plausibly.pipeline.jobs import Job, StagedLink, Task, scan
 from plausibly.pipeline.stage import Stage
 from plausibly.version import sampling_versions
-from plausibly.warehouse.saved import Parts
+from plausibly.warehouse.saved import Parts, table_file
 from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Link, Staging
 from plausibly.wording import counted
@@ -41,16 +42,21 @@ def plan_steps(
                 history = staged.learn.units.history
                 tables = work.learned or (history.name, *history.details)
                 work = replace(work, links=[*work.links, *map(staging.link, tables)])
-            task = Task(work.task, getattr(model, method), options, device)
-            jobs = _jobs(attempt, staging, work, task, steps) if work.units.changed else []
+            task = partial(Task, getattr(model, method), options, device)
+            jobs = _jobs(attempt, staging, work, task, device, steps) if work.units.changed else []
             steps.append(Step(model, work, jobs, infers=method == "infer"))
     return steps
 
 
 def _jobs(
-    attempt: Attempt, staging: Staging, work: Work, task: Task, earlier: Sequence[Step]
+    attempt: Attempt,
+    staging: Staging,
+    work: Work,
+    task: Callable[[Tables], Task],
+    device: Device,
+    earlier: Sequence[Step],
 ) -> list[Job]:
-    key, most = identifiers(work.units.history.key), BATCH_ROWS[task.device]
+    key, most = identifiers(work.units.history.key), BATCH_ROWS[device]
     dealt = staging.save(
         "staging/batches/units",
         units=work.units.rows,
@@ -59,33 +65,38 @@ def _jobs(
     )
     batches = list(staging.rows("staging/batches/batches", dealt=dealt))
     parts = Parts.enough("batch", sum(n_rows for *_, n_rows in batches))
-    inputs = Inputs(
-        rows={
-            name: staging.save("staging/batches/rows", parts, rows=rows, dealt=dealt, key=key).files
-            for name, rows in work.rows.items()
-        },
-        shared={name: staging.keep(table) for name, table in work.shared.items()},
-        links=[_stage_link(staging, link, earlier) for link in work.links],
-    )
+    dealt_rows = {
+        name: staging.save("staging/batches/rows", parts, rows=rows, dealt=dealt, key=key).files
+        for name, rows in work.rows.items()
+    }
+    shared = {name: staging.keep(table) for name, table in work.shared.items()}
+    links = [_stage_link(staging, link, earlier) for link in work.links]
+
+    def read(batch: int) -> Task:
+        own = {
+            name: scan(files[batch % len(files)]).filter(batch=batch).drop("batch")
+            for name, files in dealt_rows.items()
+        }
+        tables = {name: rows.collect() for name, rows in own.items()}
+        tables |= {name: scan(file).collect() for name, file in shared.items()}
+        return task(tables | {link.table: link.read(own.values()) for link in links})
+
     # Work left by an earlier attempt is only as good as new if the same code sampled it.
-    code = repr([work.units.history.name, task.device, sampling_versions()])
+    code = repr([work.units.history.name, device, sampling_versions()])
     return [
         Job(
-            replace(
-                task, name=task.name.format(nth=nth, n=len(batches), size=counted(size, work.noun))
-            ),
-            inputs,
-            number,
+            work.task.format(nth=nth, n=len(batches), size=counted(size, work.noun)),
             size,
+            partial(read, batch),
             target=attempt.sampled / hashlib.sha256((content_hash + code).encode()).hexdigest(),
         )
-        for nth, (number, content_hash, size, _) in enumerate(batches, start=1)
+        for nth, (batch, content_hash, size, _) in enumerate(batches, start=1)
     ]
 
 
 def _stage_link(staging: Staging, link: Link, earlier: Sequence[Step]) -> StagedLink:
     sampled = [
-        job.target
+        table_file(job.target, link.table)
         for step in earlier
         if link.table in (step.work.units.history.name, *step.work.units.history.details)
         for job in step.jobs

@@ -43,7 +43,7 @@ def telling_of_slow_work(progress: Callable[[float], object]) -> Iterator[Callab
         nonlocal sweeps, last
         with lock:
             sweeps += more
-            context.run(progress, 0)  # which is the caller's chance to stop it
+            progress(0)  # which is the caller's chance to stop it
             if time.monotonic() - last > QUIET_SECONDS:
                 last = time.monotonic()
                 context.run(log.info, "Still sampling: %s sweeps so far.", f"{sweeps:,}")

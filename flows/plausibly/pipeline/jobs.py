@@ -1,7 +1,7 @@
 """A batch as a job: the run reads its input and keeps its result, whoever does the work."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,42 +13,38 @@ from plausibly.models.protocol import Batch, Device, Options, Tables
 from plausibly.pipeline.damage import seal
 from plausibly.warehouse.saved import table_file
 
+# Called with each further part of a job's size that is done. It raises if the job is not wanted.
+Advance = Callable[[float], object]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)  # a log must not show its tables
 class Task:
-    """What a worker does with a batch. It is told the device, so it can't fall back to another."""
+    """A batch, and what to do with it. It names the device, so no worker falls back to another."""
 
-    name: str
     method: Callable[[Batch, Any], Tables]  # a model's `prepare`, `learn` or `infer`
     options: Options
     device: Device
+    tables: Tables
 
-    def perform(self, tables: Tables, progress: Callable[[float], object]) -> Tables:
+    def perform(self, advance: Advance) -> Tables:
         """Sample."""
         from plausibly.pipeline.device import choose_device, telling_of_slow_work
 
         choose_device(self.device)
-        with telling_of_slow_work(progress) as advance:
-            return self.method(Batch(tables, self.device, advance), self.options)
+        with telling_of_slow_work(advance) as progress:
+            return self.method(Batch(self.tables, self.device, progress), self.options)
 
-
-@dataclass(frozen=True, repr=False)
-class Errand:
-    """A task with its tables, for another process. It shows neither them nor an error to a log."""
-
-    task: Task
-    tables: Tables
-
-    def __call__(self) -> "Tables | Exception":
+    def perform_quietly(self) -> "Tables | Exception":
+        """Sample for another process. An error is returned, and so stays out of this one's log."""
         try:
-            return self.task.perform(self.tables, progress=lambda _: None)
+            return self.perform(lambda _: None)
         except Exception as error:
             return error
 
 
 @dataclass(frozen=True)
 class StagedLink:
-    """An earlier step's results: as published, and in the folders of this run's batches."""
+    """An earlier step's results: as published, and in the files of this run's batches."""
 
     table: str
     key: tuple[str, ...]
@@ -58,54 +54,27 @@ class StagedLink:
 
     def read(self, own: Iterable[pl.LazyFrame]) -> pl.DataFrame:
         """Return each wanted unit's newest rows. If a batch's own rows name some, only those."""
-        published = _scan(self.published)
-        fresh = (
-            _scan([table_file(its, self.table) for its in self.sampled]) if self.sampled else None
-        )
+        published, fresh = scan(self.published), scan(*self.sampled)
         if not self.wanted:
-            return (published if fresh is None else fresh).collect()
-        wanted = next(
-            (its for its in own if {*self.key} <= {*its.collect_schema()}), _scan(self.wanted)
-        )
+            return (fresh if self.sampled else published).collect()
+        naming = (rows for rows in own if {*self.key} <= {*rows.collect_schema()})
+        wanted = next(naming, scan(self.wanted))
         rows = published.join(wanted, on=self.key, how="semi")
-        if fresh is not None:
-            fresh = fresh.join(wanted, on=self.key, how="semi").select(
-                rows.collect_schema().names()
-            )
-            rows = pl.concat(
-                [rows.join(fresh, on=self.key, how="anti"), fresh], how="vertical_relaxed"
-            )
+        if self.sampled:
+            fresh = fresh.select(rows.collect_schema().names()).join(wanted, self.key, how="semi")
+            unchanged = rows.join(fresh, on=self.key, how="anti")
+            rows = pl.concat([unchanged, fresh], how="vertical_relaxed")
         return rows.collect(engine="streaming")
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """The files that the batches of one step read."""
-
-    rows: Mapping[str, Sequence[Path]]  # of n files, batch b is in the one numbered b % n
-    shared: Mapping[str, Path]
-    links: Sequence[StagedLink]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """One batch."""
 
-    task: Task
-    inputs: Inputs
-    number: int
+    name: str
     size: int
+    read: Callable[[], Task]
     target: Path  # exists once the job is done, in this attempt or an earlier one
-
-    def read(self) -> Tables:
-        """Return the batch's tables."""
-        own = {
-            name: _scan(files[self.number % len(files)]).filter(batch=self.number).drop("batch")
-            for name, files in self.inputs.rows.items()
-        }
-        shared = {name: _scan(file) for name, file in self.inputs.shared.items()}
-        links = {link.table: link.read(own.values()) for link in self.inputs.links}
-        return {name: table.collect() for name, table in (own | shared).items()} | links
 
     def keep(self, results: Tables) -> None:
         """Write a file for each table of results, all or none."""
@@ -118,6 +87,6 @@ class Job:
             seal(folder)
 
 
-def _scan(files: Path | list[Path]) -> pl.LazyFrame:
+def scan(*files: Path) -> pl.LazyFrame:
     """Open these very files, whatever characters their paths hold."""
-    return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+    return pl.scan_parquet([*files], glob=False, hive_partitioning=False)

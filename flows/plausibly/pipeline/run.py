@@ -29,7 +29,7 @@ class Runner:
 
     def workers(self, attempt: Attempt) -> AbstractContextManager[Workers]:
         """Provide whoever samples."""
-        return this_process(attempt.settings.device, self.call)
+        return this_process(attempt.settings.device)
 
 
 def prepare(warehouse: Warehouse, settings: Settings) -> list[Source]:
@@ -54,7 +54,7 @@ def run_pipeline(
             plan = runner.call("pull", partial(pull, attempt, workers.device), retry=True)
             runner.call("check", partial(check, plan, settings))
             for step in plan.steps:
-                workers.do(step.jobs, progress)
+                workers.do(step.jobs, runner.call, progress)
         published = runner.call("publish", partial(publish, attempt, plan), retry=True)
         if settings.export:
             runner.call("export", partial(export, attempt, settings.export), retry=True)

@@ -1,20 +1,21 @@
-"""Whoever samples."""
+"""Whoever samples, and handing them a step's jobs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
-from threading import Event, Lock
+from threading import Event
 
 from plausibly.models.protocol import Device, Tables
-from plausibly.pipeline.jobs import Job
+from plausibly.pipeline.jobs import Advance, Job, Task
 
-# Called with how much of a step is done, and how much there is.
+# Called with how much of a step is done, and how much there is. It may raise, to stop the step.
 Progress = Callable[[float, int], object]
 Call = Callable[[str, Callable[[], Tables]], Tables]
+_MOST_THREADS, _STOP_SECONDS = 1024, 1
 # One job uses every core while it samples. Meanwhile the next is read and laid out.
 _JOBS_AT_ONCE = 2
 
@@ -26,70 +27,64 @@ class Workers(ABC):
     def device(self) -> Device:
         """Return the device that they sample on."""
 
-    @abstractmethod
-    def results(
-        self, jobs: Sequence[Job], advance: Callable[[float], None]
-    ) -> Generator[tuple[Job, Tables]]:
-        """Yield each job with its results, in any order. `advance` hears of work under way."""
+    def capacity(self) -> int:
+        """Return how many jobs may be under way at present."""
+        return _JOBS_AT_ONCE
 
-    def do(self, jobs: Sequence[Job], progress: Progress | None) -> None:
-        """Do the jobs that aren't done yet."""
-        waiting = [job for job in jobs if not job.target.exists()]
-        total = sum(job.size for job in jobs)
-        done, begun = total - sum(job.size for job in waiting), 0.0
+    def perform(self, task: Task, advance: Advance) -> Tables:
+        """Return a task's results. This is called in a thread for each job."""
+        return task.perform(advance)
 
-        lock = Lock()
+    def do(self, jobs: Sequence[Job], call: Call, progress: Progress | None) -> None:
+        """Do the jobs that aren't done yet, in order, and keep each result as it comes."""
+        waiting = [job for job in reversed(jobs) if not job.target.exists()]
+        done = {job: float(job.size) for job in jobs} | dict.fromkeys(waiting, 0.0)
+        running: dict[Future[Tables], Job] = {}
 
-        def advance(more: float, finished: int = 0) -> None:
-            nonlocal done, begun
-            with lock:
-                done, begun = done + finished, max(begun + more - finished, 0)
-                if progress and waiting:
-                    progress(min(done + begun, total), total)
+        def advance(job: Job, more: float) -> None:
+            if ended.is_set():
+                raise CancelledError
+            done[job] = min(done[job] + more, job.size)
 
-        advance(0)
-        with closing(self.results(waiting, advance)) as each:
-            for job, results in each:
-                job.keep(results)
-                advance(0, job.size)
+        def tell() -> None:
+            if progress and jobs:
+                progress(sum(done.values()), sum(job.size for job in jobs))
+
+        def sample(job: Job) -> Tables:
+            return call(job.name, partial(self.perform, job.read(), partial(advance, job)))
+
+        ended, threads = Event(), ThreadPoolExecutor(_MOST_THREADS)
+        try:
+            while waiting or running:
+                for _ in range(min(self.capacity() - len(running), len(waiting))):
+                    job = waiting.pop()
+                    running[threads.submit(copy_context().run, sample, job)] = job
+                tell()
+                # In short spells, as Polars' signal handler keeps Ctrl-C from ending a long wait.
+                for future in wait(running, 0.1, FIRST_COMPLETED).done:
+                    job = running.pop(future)
+                    job.keep(future.result())
+                    done[job] = job.size
+            tell()
+        except BaseException as error:
+            ended.set()
+            # A thread that is compiling can't be stopped, and Ctrl-C should not wait for it.
+            wait(running, None if isinstance(error, Exception) else _STOP_SECONDS)
+            raise
+        finally:
+            threads.shutdown(wait=False)
 
 
 @dataclass(frozen=True)
 class _ThisProcess(Workers):
     loading: Future[Device]
-    call: Call
 
     def device(self) -> Device:
         return self.loading.result()
 
-    def results(
-        self, jobs: Sequence[Job], advance: Callable[[float], None]
-    ) -> Generator[tuple[Job, Tables]]:
-        from sampler_core.mcmc.threads import every_core
-
-        def advance_if_wanted(more: float) -> None:
-            if ended.is_set():
-                raise CancelledError
-            advance(more)
-
-        def do(job: Job) -> tuple[Job, Tables]:
-            sample = partial(job.task.perform, job.read(), advance_if_wanted)
-            return job, self.call(job.task.name, sample)
-
-        ended = Event()
-        if len(jobs) == 1:
-            yield do(jobs[0])
-            return
-        with every_core(_JOBS_AT_ONCE) as threads:
-            try:
-                contexts = [copy_context() for _ in jobs]
-                yield from threads.map(lambda job, context: context.run(do, job), jobs, contexts)
-            finally:
-                ended.set()
-
 
 @contextmanager
-def this_process(choice: Device, call: Call) -> Iterator[Workers]:
+def this_process(choice: Device) -> Iterator[Workers]:
     """Sample here."""
 
     def load_jax() -> Device:
@@ -99,4 +94,4 @@ def this_process(choice: Device, call: Call) -> Iterator[Workers]:
 
     # The import takes half a second, in which DuckDB has the other cores.
     with ThreadPoolExecutor(1) as meanwhile:
-        yield _ThisProcess(meanwhile.submit(load_jax), call)
+        yield _ThisProcess(meanwhile.submit(load_jax))

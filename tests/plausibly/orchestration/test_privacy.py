@@ -15,7 +15,7 @@ from tests.plausibly.orchestration.processes import eventually
 pytestmark = pytest.mark.slow
 
 MARKER = "zqmarkerzq"
-# Runs that warn and fail in several ways, on one temporary server. It then waits to be probed.
+# Runs that warn and fail in several ways. Both kinds of temporary server then wait to be probed.
 RUNS = """
 import contextlib, sys
 from plausibly.cli import main
@@ -25,7 +25,8 @@ for options in "--workers 1", "--strict", "--rankings broken", "--reliability 10
     with contextlib.suppress(SystemExit):
         main()
 from prefect import get_client
-print("at", get_client(sync_client=True).api_url, flush=True)
+from plausibly.orchestration.own_server import head_start
+print("at", f"{head_start().address}/api/", get_client(sync_client=True).api_url, flush=True)
 input()
 """
 
@@ -80,8 +81,8 @@ def test_a_temporary_server_is_locked_and_no_marker_is_left_anywhere(project, tm
     with subprocess.Popen(
         [sys.executable, "-c", RUNS], env=environment, text=True, **pipes
     ) as runs:
-        api = next(line for line in runs.stdout if line.startswith("at ")).split()[1]
-        assert_tells_strangers_nothing(api)
+        for api in next(line for line in runs.stdout if line.startswith("at ")).split()[1:]:
+            assert_tells_strangers_nothing(api)
         _, errors = runs.communicate("\n")
 
     assert project.sql("select status from runs order by run_id") == [
@@ -104,7 +105,9 @@ def test_records_reach_prefect_only_when_asked_even_from_a_subflow(client, proje
     def quoted():
         states = [run.state.message or "" for run in client.read_flow_runs()]
         return [
-            it for it in [*states, *(log.message for log in client.read_logs())] if MARKER in it
+            said
+            for said in [*states, *(log.message for log in client.read_logs())]
+            if MARKER in said
         ]
 
     plant(project)

@@ -165,4 +165,4 @@ def test_deployments_turn_the_same_telemetry_off():
     from plausibly.orchestration.defaults import TELEMETRY
 
     lines = (ROOT / "deployments" / "no-telemetry.env").read_text("utf-8").splitlines()[1:]
-    assert lines == ["export DO_NOT_TRACK=1", *(f"export {its.name}=false" for its in TELEMETRY)]
+    assert lines == ["export DO_NOT_TRACK=1", *(f"export {s.name}=false" for s in TELEMETRY)]
