@@ -24,19 +24,16 @@ __all__ = [
     "refresh",
 ]
 
-_MODULES = {
-    "Aggregate": "plausibly.notebook",
-    "BusyError": "plausibly.errors",
-    "InputError": "plausibly.errors",
-    "Leaderboard": "plausibly.notebook",
-    "Run": "plausibly.runs",
-    "aggregate": "plausibly.notebook",
-    "leaderboard": "plausibly.notebook",
-    "refresh": "plausibly.orchestration.refresh",
+_OFFERED_BY = {
+    "errors": ["BusyError", "InputError"],
+    "notebook": ["Aggregate", "Leaderboard", "aggregate", "leaderboard"],
+    "orchestration.refresh": ["refresh"],
+    "runs": ["Run"],
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'plausibly' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    for module, names in _OFFERED_BY.items():
+        if name in names:
+            return getattr(import_module(f"plausibly.{module}"), name)
+    raise AttributeError(f"module 'plausibly' has no attribute {name!r}")

@@ -60,4 +60,4 @@ def shown(address: str) -> str:
 def passwords_in(address: str) -> list[str]:
     """Return each password, as it is written there and as it is meant."""
     written = [found[2] or found[4] for found in _PASSWORD.finditer(address)]
-    return [its for password in filter(None, written) for its in (password, unquote(password))]
+    return [form for password in filter(None, written) for form in (password, unquote(password))]

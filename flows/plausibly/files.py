@@ -53,12 +53,13 @@ def put_in_place(finished: Path, target: Path) -> None:
 
 
 @contextmanager
-def scratch_in(folder: Path) -> Iterator[Path]:
-    """Yield a hidden folder that only its owner can enter, from which files are put in place."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for left in folder.glob(f"{_HIDDEN}*"):  # by a process that was killed
-        if left.exists() and left.stat().st_mtime < time.time() - _ABANDONED_AFTER:
-            remove(left)
+def scratch_in(folder: Path | None) -> Iterator[Path]:
+    """Yield a hidden folder that only its owner can enter: in `folder`, or else the system's."""
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        for left in folder.glob(f"{_HIDDEN}*"):  # by a process that was killed
+            if left.exists() and left.stat().st_mtime < time.time() - _ABANDONED_AFTER:
+                remove(left)
     with TemporaryDirectory(prefix=_HIDDEN, dir=folder) as scratch:
         yield Path(scratch)
 
@@ -78,7 +79,7 @@ def put_copy_in_place(finished: Path, target: Path, original: Path) -> None:
 
 def restrict(path: Path, mode: int, group: int, original: Path) -> int:
     """Give a path this mode and group, but let in nobody whom the original keeps out."""
-    with suppress(OSError, AttributeError):  # not a group of ours, or a system without groups
+    with suppress(OSError):  # not a group of ours
         os.chown(path, -1, group)
     limit = original.stat()
     others = 0o7 if limit.st_mode & stat.S_IROTH else 0

@@ -18,6 +18,7 @@ from plausibly.inputs import InputTable
 from plausibly.models.matches import MatchOptions
 from plausibly.models.numbering import numbers
 from plausibly.models.rankings.options import RankingOptions
+from plausibly.models.registry import OUTPUTS
 from plausibly.pipeline.run import Runner, run_pipeline
 from plausibly.settings import Settings, checked_settings
 from plausibly.warehouse.loading import store
@@ -31,11 +32,6 @@ _OF_A_FRAME = (
     *("higher_is_better", "format"),
 )
 _OF_ANY_RUN = "device", "max_loss", "strict"
-_OPTIONS = [*RankingOptions.model_fields, *_OF_ANY_RUN]
-_OPTIONS.remove("relearn")  # nothing is stored
-_OF_READERS = (
-    *("reader_quality", "reader_confusions", "label_confusions", "study_agreement", "fit_checks"),
-)
 
 _Inputs = Mapping[InputTable, pl.DataFrame]
 
@@ -47,15 +43,15 @@ class Aggregate:
     plausibilities: pl.DataFrame = field(repr=False)
     case_labels: pl.DataFrame
     rejects: pl.DataFrame = field(repr=False)
+    reader_quality: pl.DataFrame = field(repr=False)
+    reader_confusions: pl.DataFrame = field(repr=False)
+    label_confusions: pl.DataFrame = field(repr=False)
+    study_agreement: pl.DataFrame = field(repr=False)
+    fit_checks: pl.DataFrame = field(repr=False)
     cases: list[str] = field(repr=False)  # in the order of `case_labels`, which is by id as text
     labels: list[str] = field(repr=False)  # the catalogue: as given, or else by name
     _inputs: _Inputs = field(repr=False)
     _settings: Settings = field(repr=False)
-    reader_quality: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    reader_confusions: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    label_confusions: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    study_agreement: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    fit_checks: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
 
     def draws(self, n: int) -> NDArray[np.float32]:
         """Sample again, and return n posterior draws of every plausibility: [case, draw, label]."""
@@ -97,65 +93,35 @@ def aggregate(
     labels: object = None,
     *,
     gold: object = None,
-    layout: str = "long",
-    column: Mapping[str, str] | None = None,
-    use: str | Sequence[str] = (),
-    split: str | None = None,
-    ordered: bool = False,
-    where: Mapping[str, object] | str | Sequence[str] = (),
-    no_header: bool = False,
-    missing: str | Sequence[str] = (),
-    higher_is_better: bool = False,
-    case: str | None = None,
-    format: str | None = None,
     **options: Any,  # noqa: ANN401
 ) -> Aggregate:
     """Fit a Polars, pandas or Arrow table of rankings, or a list of dicts, with no file or Prefect.
 
     `labels` is the catalogue: such a table, or a list of names. `gold` is such a table, or a dict
-    from cases to their true labels. The other named arguments are options of `plausibly load`,
-    and the others are those of `plausibly run` for rankings, such as
-    `reliability=3`. Bad input raises `InputError`, and warnings go to the logger `plausibly`.
+    from cases to their true labels. The options are those of `plausibly load rankings`, such as
+    `layout="pairs"` or `column={"case_id": "patient"}`, and those of `plausibly run` for rankings,
+    such as `reliability=3`. Bad input raises `InputError`, and warnings go to the logger
+    `plausibly`.
     """
-    if unknown := sorted(options.keys() - {*_OPTIONS}):
-        raise InputError(f"{unknown[0]} is not an option of aggregate. Use {', '.join(_OPTIONS)}.")
-    settings = checked_settings(options)
-    reading = Reading.of(
-        RANKINGS,
-        layout=layout,
-        column=column,
-        use=use,
-        split=split,
-        ordered=ordered,
-        where=where,
-        no_header=no_header,
-        missing=missing,
-        format=format,
-        higher_is_better=higher_is_better,
-        case=case,
-    )
-    inputs = {RANKINGS: _read(rankings, reading)}
+    of_run = [name for name in RankingOptions.model_fields if name != "relearn"]  # none is stored
+    of_load, settings = _split("aggregate", options, [*_OF_A_FRAME, "case"], of_run)
+    inputs = {RANKINGS: _read(RANKINGS, rankings, **of_load)}
     if labels is not None:
         is_list = isinstance(labels, list | tuple | range) or getattr(labels, "ndim", 2) == 1
         if is_list or isinstance(labels, pl.Series):
             labels = pl.DataFrame({"label": [str(name) for name in labels if name is not None]})  # type: ignore[attr-defined]
-        inputs[LABELS] = _read(labels, Reading.of(LABELS))
+        inputs[LABELS] = _read(LABELS, labels)
     if isinstance(gold, Mapping):
         gold = pl.DataFrame({"case_id": [*map(str, gold)], "label": [*map(str, gold.values())]})
     if gold is not None:
-        inputs[GOLD] = _read(gold, Reading.of(GOLD))
+        inputs[GOLD] = _read(GOLD, gold)
 
-    views = "plausibilities", "case_labels", "rejects", "_plausibly.catalogue"
-    found, cases, rejects, catalogue, *others = _run(inputs, settings, *views, *_OF_READERS)
+    *frames, catalogue = _run(inputs, settings, *_views_of(Aggregate), "_plausibly.catalogue")
+    views: dict[str, Any] = dict(zip(_views_of(Aggregate), frames, strict=True))
+    views["plausibilities"] = views["plausibilities"].sort("case_id", "rank", "label")
+    cases, names = views["case_labels"]["case_id"], inputs.get(LABELS, catalogue)["label"]
     return Aggregate(
-        found.sort("case_id", "rank", "label"),
-        cases,
-        rejects,
-        cases["case_id"].to_list(),
-        inputs.get(LABELS, catalogue)["label"].to_list(),
-        inputs,
-        settings,
-        *others,
+        **views, cases=cases.to_list(), labels=names.to_list(), _inputs=inputs, _settings=settings
     )
 
 
@@ -187,23 +153,33 @@ def leaderboard(matches: object, **options: Any) -> Leaderboard:  # noqa: ANN401
     The options are those of `plausibly load matches`, such as `column={"winner": "verdict"}` or
     `layout="long"` for rankings, and those of `plausibly run` for matches, such as `seed=1`.
     """
-    of_load = {name: options.pop(name) for name in _OF_A_FRAME if name in options}
-    of_run = [*MatchOptions.model_fields, *_OF_ANY_RUN]
-    if unknown := sorted(options.keys() - {*of_run}):
-        known = ", ".join([*_OF_A_FRAME, *of_run])
-        raise InputError(f"{unknown[0]} is not an option of leaderboard. Use {known}.")
-    settings = checked_settings(options)
-    inputs = {MATCHES: _read(matches, Reading.of(MATCHES, **of_load))}
-    views = [its.name for its in fields(Leaderboard)[:-1]]
-    board, *others = _run(inputs, settings, *views, "_plausibly.rivalries")
+    of_load, settings = _split("leaderboard", options, _OF_A_FRAME, [*MatchOptions.model_fields])
+    inputs = {MATCHES: _read(MATCHES, matches, **of_load)}
+    board, *others = _run(inputs, settings, *_views_of(Leaderboard), "_plausibly.rivalries")
     return Leaderboard(
         board.sort(pl.col("board") != "all", "board", "linked_group", "group_rank"), *others
     )
 
 
-def _read(table: object, reading: Reading) -> pl.DataFrame:
+def _split(
+    function: str, options: Mapping[str, Any], of_load: Sequence[str], of_run: Sequence[str]
+) -> tuple[dict[str, Any], Settings]:
+    """Return a call's options for the load, and its settings for the run."""
+    known = [*of_load, *of_run, *_OF_ANY_RUN]
+    if unknown := sorted(options.keys() - {*known}):
+        raise InputError(f"{unknown[0]} is not an option of {function}. Use {', '.join(known)}.")
+    settings = checked_settings({name: options[name] for name in options if name not in of_load})
+    return {name: options[name] for name in options if name in of_load}, settings
+
+
+def _views_of(result: type) -> list[str]:
+    return [member.name for member in fields(result) if member.name in OUTPUTS]
+
+
+def _read(table: InputTable, frame: object, **options: Any) -> pl.DataFrame:  # noqa: ANN401
+    reading = Reading.of(table, **options)
     with offering(Reading.as_arguments):
-        rows = read_table(reading.table.name, table, reading)
+        rows = read_table(table.name, frame, reading)
     for warning in spell_warnings(rows.warnings, Reading.as_arguments):
         log.warning("%s", warning)
     for line in rows.describe():

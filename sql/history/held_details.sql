@@ -1,4 +1,4 @@
--- The rows of `details` that belong to those.
+-- The rows of `details` that belong to a history table's rows that hold now.
 -- Reads: _plausibly.{details}, history/held
 
 select details.*

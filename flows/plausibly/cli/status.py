@@ -16,7 +16,7 @@ from plausibly.runs import Run
 from plausibly.settings import Settings, read_settings
 from plausibly.warehouse.connection import LOCK_TIMEOUT, Warehouse
 from plausibly.warehouse.migrations import as_if_current
-from plausibly.warehouse.runs import find_run, last_runs
+from plausibly.warehouse.runs import find_run, last_published, last_runs
 from plausibly.wording import legible
 
 
@@ -60,7 +60,7 @@ def _read(warehouse: Warehouse, settings: Settings) -> _Status:
             if start.analysis == analysis and not find_run(connection, start.attempt):
                 runs.insert(0, start.as_failure(0))
                 going = runs[0] if start == start_going else going
-        latest = next(iter(last_runs(connection, analysis, 1, "published")), None)
+        latest = last_published(connection, analysis)
         settings = Settings.stored(latest.settings) if latest else settings
         summaries = summarise(connection, settings)
         stages, waiting, fault = [], [], None
@@ -117,7 +117,7 @@ def _as_json(warehouse: Warehouse, found: _Status) -> dict[str, Any]:
         "published": published and of_run(published),
         "runs": [of_run(run) for run in found.runs],
         "unconverged": sum(summary.unconverged for summary in found.summaries),
-        "results": [{"count": n, "of": what} for its in found.summaries for n, what in its.lines],
+        "results": [{"count": n, "of": what} for s in found.summaries for n, what in s.lines],
         "warnings": [warning for summary in found.summaries for warning in summary.warnings],
         "input": {
             model.inputs[0].name: {

@@ -26,7 +26,8 @@ from plausibly.warehouse.marts import create_marts
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import enter_run, find_run, next_run_id
 
-_RECORDS = "*.start.json"
+# In the work folder
+STAGED, SAMPLED, _LOCK, _RECORDS = "staged", "sampled", "lock", "*.start.json"
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,15 @@ class Start(BaseModel, frozen=True):
     error: str = (
         "The process was killed before it published, or had no room to say what stopped it."
     )
+
+    def path(self, warehouse: Warehouse) -> Path:
+        """Return the record's file."""
+        return warehouse.work / f"{self.attempt}.start.json"
+
+    def save(self, warehouse: Warehouse) -> None:
+        """Write the record, in place of any earlier state of it."""
+        with atomic_write(self.path(warehouse)) as file:
+            file.write_text(self.model_dump_json(), "utf-8")
 
     def as_failure(self, run_id: int) -> Run:
         """Return the row for this run if it never publishes."""
@@ -76,12 +86,12 @@ class Attempt:
     @property
     def staged(self) -> Path:
         """The folder for the cleaned input."""
-        return self.warehouse.work / "staged"
+        return self.warehouse.work / STAGED
 
     @property
     def sampled(self) -> Path:
         """The folder for sampled batches. They outlive a failure, so that the next run resumes."""
-        return sampled_folder(self.warehouse, self.settings.analysis)
+        return self.warehouse.work / SAMPLED / self.settings.analysis
 
     @property
     def seconds(self) -> float:
@@ -100,7 +110,7 @@ def attempt_run(warehouse: Warehouse, settings: Settings) -> Iterator[Attempt]:
             _save_failure(waiting, error)
             raise
         attempt = Attempt.now(warehouse, settings)
-        _save(warehouse, attempt.start)
+        attempt.start.save(warehouse)
         try:
             enter_failures(warehouse, but=attempt.start)
             _tidy(attempt)
@@ -111,23 +121,17 @@ def attempt_run(warehouse: Warehouse, settings: Settings) -> Iterator[Attempt]:
             with suppress(Exception):  # whatever stops this now, the next write does it
                 enter_failures(replace(warehouse, lock_timeout=0))
             raise
-        _record_of(warehouse, attempt.start).unlink()
+        attempt.start.path(warehouse).unlink()
         remove(attempt.sampled)
         remove(attempt.staged)
-
-
-def sampled_folder(warehouse: Warehouse, analysis: str) -> Path:
-    """Return the folder for an analysis's unpublished results."""
-    return warehouse.work / "sampled" / analysis
 
 
 @contextmanager
 def turn(warehouse: Warehouse) -> Iterator[None]:
     """Hold the lock that runs take turns with. The system frees it however the process ends."""
     warehouse.require()
-    if (path := warehouse.make_work() / "lock").is_symlink() or (
-        path.exists() and not path.is_file()
-    ):
+    path = warehouse.make_work() / _LOCK
+    if path.is_symlink() or (path.exists() and not path.is_file()):
         set_aside(warehouse.work, path)
     lock = FileLock(path)
     try:
@@ -156,7 +160,7 @@ def running(warehouse: Warehouse) -> Start | None:
     if not (unended := [start for start in start_records(warehouse) if start.seconds is None]):
         return None
     try:
-        with FileLock(warehouse.work / "lock", timeout=0):
+        with FileLock(warehouse.work / _LOCK, timeout=0):
             return None
     except Timeout:
         return unended[-1]
@@ -179,13 +183,13 @@ def enter_failures(warehouse: Warehouse, but: Start | None = None) -> None:
                 enter_run(connection, failure, start.analysis, start.attempt)
                 with suppress(InputError):  # a clash of names may be the very failure
                     create_marts(connection, start.analysis, OUTPUTS)
-        _record_of(warehouse, start).unlink()
+        start.path(warehouse).unlink()
 
 
 def catch_up(warehouse: Warehouse) -> None:
     """Enter the failures, if that takes no waiting. Otherwise a later write will."""
     if start_records(warehouse):
-        with suppress(OSError, InputError), FileLock(warehouse.work / "lock", timeout=0):
+        with suppress(OSError, InputError), FileLock(warehouse.work / _LOCK, timeout=0):
             enter_failures(replace(warehouse, lock_timeout=0))
 
 
@@ -218,17 +222,8 @@ def _whose(warehouse: Warehouse) -> str:
     return f" (analysis {start.analysis}, PID {start.pid})" if start else ""
 
 
-def _record_of(warehouse: Warehouse, start: Start) -> Path:
-    return warehouse.work / f"{start.attempt}.start.json"
-
-
-def _save(warehouse: Warehouse, start: Start) -> None:
-    with atomic_write(_record_of(warehouse, start)) as file:
-        file.write_text(start.model_dump_json(), "utf-8")
-
-
 def _save_failure(attempt: Attempt, error: BaseException) -> None:
     cause = str(error) if isinstance(error, InputError | OSError) else repr(error)
     with suppress(OSError):
         failed = attempt.start.model_copy(update={"error": cause, "seconds": attempt.seconds})
-        _save(attempt.warehouse, failed)
+        failed.save(attempt.warehouse)

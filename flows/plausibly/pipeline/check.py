@@ -66,10 +66,10 @@ def _too_much(settings: Settings) -> str:
 
 def _warn(stage: Stage) -> None:
     staged = stage.staged
-    others = [(table.noun, rejects) for table, rejects in staged.other_rejects.items()]
-    for noun, rejects in (
-        pair for pair in [(stage.model.noun, staged.rejects), *others] if pair[1].n
-    ):
+    others = {table.noun: rejects for table, rejects in staged.other_rejects.items()}
+    for noun, rejects in (stage.model.noun, staged.rejects), *others.items():
+        if not rejects.n:
+            continue
         things = counted(rejects.n, noun)
         what = f"{things} can't be used in full" if rejects.are_partial else f"Left out {things}"
         log.warning("%s, listed in rejects:\n%s", what, "\n".join(rejects.describe(3)))

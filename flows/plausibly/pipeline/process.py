@@ -34,7 +34,7 @@ def _without_autotuning(flags: str) -> str:
 
 
 def own_process() -> None:
-    """Apply them. This must come before JAX is imported."""
+    """Apply the settings for JAX. This must come before JAX is imported."""
     os.environ.update(settings_for_jax())
     # glibc would keep eight heaps a core, each as large as the most that a thread once needed.
     with suppress(AttributeError):

@@ -13,7 +13,7 @@ from plausibly.runs import Run
 from plausibly.warehouse.exports import check_destination
 from plausibly.warehouse.marts import taken_names
 from plausibly.warehouse.migrations import migrate
-from plausibly.warehouse.runs import last_runs
+from plausibly.warehouse.runs import last_published
 from plausibly.warehouse.saved import Saved
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,5 @@ def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
             staged=[rejects.rows for _, staged in stages for rejects in staged.all_rejects],
             skipped=[kind for model in skipped for kind in model.reject_kinds],
         )
-        previous = next(iter(last_runs(connection, settings.analysis, 1, "published")), None)
-        device = find_device()
+        previous, device = last_published(connection, settings.analysis), find_device()
         return Plan(stages, plan_steps(attempt, staging, stages, device), rejects, device, previous)

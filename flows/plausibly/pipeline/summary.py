@@ -36,14 +36,14 @@ def look_at_input(connection: Connection, settings: Settings) -> list[Stage]:
 
 
 def describe_input(stages: list[Stage], settings: Settings) -> list[str]:
-    """Return lines on that."""
+    """Say what each model found in its input. Fail if none found anything."""
     lines = [
         line
         for _, staged in stages
         if staged.used + staged.rejects.n + staged.losses.removed
         for line in (
             *staged.status,
-            *(line for its in staged.all_rejects for line in its.describe(5)),
+            *(line for rejects in staged.all_rejects for line in rejects.describe(5)),
         )
     ]
     if not lines:

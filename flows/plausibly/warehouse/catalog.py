@@ -22,7 +22,7 @@ class Found:
 
     @property
     def sql(self) -> Sql:
-        """Its full name, quoted."""
+        """The full name, quoted."""
         return identifier(self.database_name, self.schema_name, self.name)
 
 
@@ -33,7 +33,7 @@ def find(connection: Connection, name: str) -> Found | None:
 
 
 def lacked_columns(connection: Connection, found: Found, table: InputTable) -> list[str]:
-    """Return the required columns that it was made without. A view is not run for this."""
+    """Return the required columns that a table or view lacks. A view is not run for this."""
     query = (
         "select lower(column_name) from duckdb_columns() "
         "where database_name = ? and schema_name = ? and table_name = ?"
@@ -45,7 +45,7 @@ def lacked_columns(connection: Connection, found: Found, table: InputTable) -> l
 def column_types(
     connection: Connection, found: Found, table: InputTable, remedy: str
 ) -> dict[str, str]:
-    """Return the type of each input column that it has. It must have the required ones."""
+    """Return the type of each input column of a table or view. Fail if it lacks a required one."""
     described = connection.execute(f"describe {found.sql}").fetchall()
     types = {name.lower(): kind for name, kind, *_ in described}
     if missing := [column for column in table.required if column not in types]:

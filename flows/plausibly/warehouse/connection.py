@@ -31,6 +31,7 @@ LOCK_TIMEOUT = 300.0
 # A format that every DuckDB 1.x client opens.
 OLD_FORMAT = {"storage_compatibility_version": "v1.0.0"}
 NO_DOWNLOADS = "set autoinstall_known_extensions = false"
+_ON_DISK = "from duckdb_databases() where database_name = current_database() and path != ''"
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ class Warehouse:
             )
 
     def make_work(self) -> Path:
-        """Return that folder. Only those who may write to the warehouse can enter it."""
+        """Make and return the work folder, which only the warehouse's writers can enter."""
         refuse_read_only(self.path)
         if self.work.exists() and not self.work.is_dir():
             raise InputError(f"{self.work} is a file, where runs need a folder. Move it away.")
@@ -109,14 +110,6 @@ class Warehouse:
                 connection.commit()
 
     @contextmanager
-    def try_out(self) -> Iterator[Connection]:
-        """Connect, and undo whatever is written."""
-        with self.open() as connection:
-            yield connection
-            connection.rollback()
-            connection.begin()
-
-    @contextmanager
     def _session(self, read_only: bool) -> Iterator[Connection]:
         """Connect, and keep DuckDB's own files private. A caller's open connection has the say."""
         if not read_only:
@@ -125,6 +118,9 @@ class Warehouse:
         with ExitStack() as stack:
             spill = stack.enter_context(self._spill_folder())
             connection = stack.enter_context(self._connect(read_only, {}))
+            # DuckDB opens a CSV or Parquet file as a database in memory, which would keep nothing.
+            if not connection.execute(_ON_DISK).fetchall():
+                raise InputError(f"{self.path} is a data file. Name a DuckDB file with --db.")
             if connection.execute("from duckdb_connection_count()").fetchall() == [(1,)]:
                 connection.execute(NO_DOWNLOADS)
                 connection.execute("set temp_directory = ?", [spill])
@@ -158,7 +154,7 @@ class Warehouse:
         holder = None
         while True:
             try:
-                return self._if_on_disk(duckdb.connect(self.path.resolve(), read_only, {**config}))
+                return duckdb.connect(self.path.resolve(), read_only, {**config})
             except duckdb.Error as error:
                 announced, holder = holder, holder_of(str(error))
                 if not holder:
@@ -187,11 +183,3 @@ class Warehouse:
                 "Close that connection first, or open it with the defaults."
             )
         return f"{self.path} can't be opened. Name a DuckDB file with --db. ({error})"
-
-    def _if_on_disk(self, connection: Connection) -> Connection:
-        # DuckDB opens a CSV or Parquet file as a database in memory, which would keep nothing.
-        on_disk = "from duckdb_databases() where database_name = current_database() and path != ''"
-        if not connection.execute(on_disk).fetchall():
-            connection.close()
-            raise InputError(f"{self.path} is a data file. Name a DuckDB file with --db.")
-        return connection

@@ -1,13 +1,12 @@
 """Copies of the result views, which dashboards read without holding the warehouse.
 
-The views are first written as Parquet to a hidden folder at the destination, and the warehouse is
+The views are first written to a hidden folder at the destination, and the warehouse is
 closed again. The finished files are then renamed into place.
 """
 
 import shutil
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import duckdb
@@ -22,7 +21,7 @@ from plausibly.warehouse.connection import OLD_FORMAT, Connection, Warehouse
 from plausibly.warehouse.faults import explaining, refuse_question_mark
 from plausibly.warehouse.marts import SIGNATURE, marts
 from plausibly.warehouse.migrations import level
-from plausibly.warehouse.runs import last_runs
+from plausibly.warehouse.runs import last_published
 from plausibly.warehouse.sql import SQL, identifier, literal, read_parquet, render, value
 
 EXPORTED = [name for name, mart in marts().items() if mart.is_exported]
@@ -35,7 +34,7 @@ class Exported(NamedTuple):
     views: list[str]
 
 
-def is_snapshot(path: Path) -> bool:
+def _is_snapshot(path: Path) -> bool:
     """Return whether the path names one DuckDB file, and not a folder."""
     return path.suffix.lower() == ".duckdb"
 
@@ -49,19 +48,18 @@ def check_destination(warehouse: Warehouse, destination: str, format: ExportForm
         return
     refuse_address("The export", destination)
     path = Path(expand(destination)).expanduser()
-    folder = path.parent if is_snapshot(path) else path
-    if not (
-        nearest := next(p for p in [folder, *folder.absolute().parents] if p.exists())
-    ).is_dir():
+    folder = path.parent if _is_snapshot(path) else path
+    nearest = next(above for above in [folder, *folder.absolute().parents] if above.exists())
+    if not nearest.is_dir():
         raise InputError(
             f"{nearest} is a file. Export to a folder, or to a name ending in .duckdb."
         )
-    if not is_snapshot(path):
+    if not _is_snapshot(path):
         return
     refuse_question_mark(path)
     if format != "parquet":
         raise InputError(f"{path} names a snapshot. For {format.upper()} files, name a folder.")
-    if path.exists() and (path.is_dir() or path.samefile(warehouse.path) or not _is_ours(path)):
+    if path.exists() and (path.is_dir() or path.samefile(warehouse.path) or not _is_signed(path)):
         raise InputError(
             f"{path} holds something other than a snapshot by Plausibly, so it won't be replaced. "
             "Export to another name."
@@ -84,65 +82,60 @@ def export_views(
 ) -> Exported:
     """Write the analysis's views as files in a folder, or tables in a snapshot or in Postgres."""
     check_destination(warehouse, destination, format)
-    stage = partial(_stage, warehouse, analysis, read_only=read_only)
-    if is_address(destination):
-        from plausibly.warehouse.postgres import renew_tables
+    path = None if is_address(destination) else Path(expand(destination)).expanduser().resolve()
+    is_snapshot = path is not None and _is_snapshot(path)
+    with ExitStack() as stack:
+        with warehouse.open(read_only=read_only) as connection:
+            exported = _published(connection, analysis)  # before any folder is made
+            folder = path.parent if path and is_snapshot else path
+            scratch = stack.enter_context(scratch_in(folder))
+            files = {view: scratch / f"{view}.part" for view in exported.views}
+            for view, file in files.items():
+                _write(connection, analysis, view, file, format, keeps_json=is_snapshot)
+        if path is None:
+            from plausibly.warehouse.postgres import renew_tables
 
-        schema = schema or ("plausibly" if analysis == "main" else f"plausibly_{analysis}")
-        with TemporaryDirectory(prefix="plausibly-") as folder:
-            exported, files = stage(Path(folder), keeps_json=False)
+            schema = schema or ("plausibly" if analysis == "main" else f"plausibly_{analysis}")
             renew_tables(destination, schema, files, warehouse.lock_timeout)
-        return exported
-    path = Path(expand(destination)).expanduser().resolve()  # a link stays a link
-    with warehouse.open(read_only=read_only) as connection:
-        _published(connection, analysis)  # before any folder is made
-    with scratch_in(path.parent if is_snapshot(path) else path) as scratch:
-        exported, files = stage(scratch, keeps_json=is_snapshot(path))
-        with explaining(path):
-            if is_snapshot(path):
+        elif is_snapshot:
+            with explaining(path):
                 put_copy_in_place(_snapshot(files, scratch), path, warehouse.path)
-            else:
-                files = _as_csv(files, scratch) if format == "csv" else files
-                for view, file in files.items():
-                    put_copy_in_place(file, path / f"{view}.{format}", warehouse.path)
+        else:
+            for view, file in files.items():
+                put_copy_in_place(file, path / f"{view}.{format}", warehouse.path)
     return exported
 
 
-def _stage(
-    warehouse: Warehouse, analysis: str, folder: Path, *, read_only: bool, keeps_json: bool
-) -> tuple[Exported, dict[str, Path]]:
-    with warehouse.open(read_only=read_only) as connection:
-        exported = _published(connection, analysis)
-        files = {view: folder / f"{view}.part" for view in exported.views}
-        for view, file in files.items():
-            # Some readers of Parquet take its JSON type for bytes.
-            plain = "replace (settings::varchar as settings)" * (view == "runs" and not keeps_json)
-            query = f"select * {plain} from {_shareable(analysis, view)} order by all"
-            connection.execute(f"copy ({query}) to {literal(file)} (format parquet)")
-    return exported, files
-
-
-def _shareable(analysis: str, view: str) -> str:
-    """Return what may leave the warehouse of a view: all, unless sql/exports/ has a file for it."""
-    whole = identifier(analysis, view)
-    if not (SQL / "exports" / f"{view}.sql").is_file():
-        return whole
-    return f"(\n{render(f'exports/{view}', analysis=literal(analysis), view=whole)[0]})"
+def _write(
+    connection: Connection, analysis: str, view: str, file: Path, format: str, *, keeps_json: bool
+) -> None:
+    """Write what may leave the warehouse of a view: all, unless sql/exports/ has a file for it."""
+    rows: str = identifier(analysis, view)
+    if (SQL / "exports" / f"{view}.sql").is_file():
+        rows = f"(\n{render(f'exports/{view}', analysis=literal(analysis), view=rows)[0]})"
+    # Some readers of Parquet take its JSON type for bytes.
+    plain = "replace (settings::varchar as settings)" * (view == "runs" and not keeps_json)
+    query = f"select * {plain} from {rows} order by all"
+    if format == "csv":
+        described = connection.execute(f"describe {query}").fetchall()
+        cells = (_cell(identifier(column), kind) for column, kind, *_ in described)
+        query = f"select {', '.join(cells)} from ({query})"
+    connection.execute(f"copy ({query}) to {literal(file)} (format {format})")
 
 
 def _published(connection: Connection, analysis: str) -> Exported:
-    if not (level(connection) and (runs := last_runs(connection, analysis, 1, "published"))):
+    if not (level(connection) and (run := last_published(connection, analysis))):
         raise InputError(
             f"The analysis {analysis} has published nothing to export. Use `plausibly run`, or "
             "name another with --analysis."
         )
     # An earlier release published fewer views, and a table of such a name may be the team's.
-    found = {view: find(connection, f"{analysis}.{view}") for view in EXPORTED}
-    ours = [view for view, it in found.items() if it and (it.comment or "").endswith(SIGNATURE)]
-    return Exported(runs[0].run_id, ours)
+    found = filter(None, (find(connection, f"{analysis}.{view}") for view in EXPORTED))
+    signed = [view.name for view in found if (view.comment or "").endswith(SIGNATURE)]
+    return Exported(run.run_id, signed)
 
 
-def _is_ours(path: Path) -> bool:
+def _is_signed(path: Path) -> bool:
     # A dashboard may have it locked, so a copy is opened.
     with scratch_in(path.parent) as scratch:
         try:
@@ -167,22 +160,10 @@ def _snapshot(files: dict[str, Path], scratch: Path) -> Path:
     return path
 
 
-def _as_csv(files: dict[str, Path], scratch: Path) -> dict[str, Path]:
-    written = {view: scratch / f"{view}.csv.part" for view in files}
-    with duckdb.connect(config={"temp_directory": str(scratch)}) as connection:
-        connection.execute("set enable_progress_bar = false")
-        for view, file in files.items():
-            described = connection.execute(f"describe from {read_parquet([file])}").fetchall()
-            cells = [
-                _inert(identifier(n)) if kind == "VARCHAR" else identifier(n)
-                for n, kind, *_ in described
-            ]
-            query = f"select {', '.join(cells)} from {read_parquet([file])}"
-            connection.execute(f"copy ({query}) to {literal(written[view])} (format csv, header)")
-    return written
-
-
-def _inert(column: str) -> str:
+def _cell(column: str, kind: str) -> str:
+    """Return a column of a CSV file, in which no text runs as a formula."""
+    if kind != "VARCHAR":
+        return column
     runs = f"({column} similar to {literal(f'(?s)(?:{FORMULA}).*')})"
     is_number = f"({column} similar to {literal(PLAIN_NUMBER)})"
     return f"if({runs} and not {is_number}, '''' || {column}, {column}) as {column}"

@@ -55,7 +55,7 @@ def explaining(path: Path) -> Iterator[None]:
 
 
 def refuse_question_mark(path: Path) -> None:
-    """DuckDB takes what follows one for parameters, and can't place its log."""
+    """Fail at a ? in the folder: DuckDB takes the rest for parameters, and misplaces its log."""
     if "?" in str(folder := path.resolve().parent):
         raise InputError(f"DuckDB can't work in {folder}, as its name has a ?. Rename that folder.")
 

@@ -72,12 +72,12 @@ class Writer:
         key, kept = identifiers(history.key), query("staging/unchanged", units=units)
         self._run("history/end_rows", history.name, kept=kept, columns=key, split_by=None)
         for first in range(0, len(folders), _BATCHES_AT_ONCE):
-            some = folders[first : first + _BATCHES_AT_ONCE]
+            batches = folders[first : first + _BATCHES_AT_ONCE]
             for table in history.name, *history.details:
                 self._run(
                     "history/add_results",
                     table,
-                    results=read_parquet([table_file(folder, table) for folder in some]),
+                    results=read_parquet([table_file(folder, table) for folder in batches]),
                     units=units if table == history.name else None,
                     key=key,
                 )

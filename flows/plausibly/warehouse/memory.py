@@ -20,14 +20,14 @@ class MemoryWarehouse(Warehouse):
     database: Connection
 
     def require(self) -> None:
-        """It always exists."""
+        """Do nothing, as a database in memory always exists."""
 
     def read(self, view: str) -> pl.DataFrame:
         """Return a view or table, in order."""
         return pl.DataFrame(self.database.sql(f"from {identifier(*view.split('.'))} order by all"))
 
     def make_work(self) -> Path:
-        """It is in a private folder already."""
+        """Make the work folder, whose parent is private already."""
         self.work.mkdir(exist_ok=True)
         return self.work
 

@@ -31,22 +31,23 @@ def as_if_current(warehouse: Warehouse) -> Iterator[Connection]:
         if level(connection) == len(MIGRATIONS):
             yield connection
             return
-    with warehouse.try_out() as connection:
+    with warehouse.open() as connection:
         migrate(connection)
         yield connection
+        connection.execute("rollback; begin")
 
 
 def migrate(connection: Connection) -> None:
     """Apply the migrations that the warehouse lacks."""
     applied = level(connection)
-    if not find(connection, "_plausibly.migrations"):
+    if not applied and not find(connection, "_plausibly.migrations"):
         taken = "schema_name = '_plausibly' and database_name = current_database()"
         if connection.execute(f"from duckdb_schemas() where {taken}").fetchall():
             raise InputError(
                 "The warehouse has a schema _plausibly that Plausibly did not make. Rename it, "
                 "or use another warehouse with --db."
             )
-        run(connection, "catalog/private_schema")
+        connection.execute("create schema _plausibly")
         run(connection, "catalog/ledger")
     for number, name in enumerate(MIGRATIONS[applied:], start=applied + 1):
         connection.execute(source(f"migrations/{name}"))

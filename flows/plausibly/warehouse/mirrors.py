@@ -19,7 +19,7 @@ class KeptPart(NamedTuple):
 
 
 class Mirror(NamedTuple):
-    """What its sources last put in an input table."""
+    """What the sources last put in an input table."""
 
     stamp: str
     table_hash: str
@@ -62,13 +62,13 @@ def kept_parts(connection: Connection, source: str) -> list[KeptPart]:
 
 
 def last_mirror(connection: Connection, table: InputTable) -> Mirror | None:
-    """Return that, if any source has been mirrored there."""
+    """Return what its sources last put in a table, if any has been mirrored there."""
     query = "select stamp, table_hash, filled, content from _plausibly.mirrors where input = ?"
     return next((Mirror(*row) for row in connection.execute(query, [table.name]).fetchall()), None)
 
 
 def keep_mirror(connection: Connection, table: InputTable, mirror: Mirror) -> None:
-    """Remember it in place of the last."""
+    """Remember a table's mirror in place of its last."""
     connection.execute("delete from _plausibly.mirrors where input = ?", [table.name])
     connection.execute(
         "insert into _plausibly.mirrors values (?, ?, ?, ?, ?)", [table.name, *mirror]

@@ -36,21 +36,11 @@ _TYPES = {
 
 
 class _Existing(NamedTuple):
-    """A row of sql/postgres/objects.sql."""
+    """What sql/postgres/objects.sql says of an object."""
 
-    name: str
-    is_table: bool
-    is_marked: bool
-    is_signed: bool
-    first_comment: str | None
-    may_alter: bool
+    is_ours: bool
+    needs_mark: bool
     needs_identity: bool
-
-    @property
-    def is_ours(self) -> bool:
-        """A table that has no mark yet is known by its comment, or by that of its first column."""
-        has_our_column = self.first_comment == next(iter(marts()[self.name].columns.values()))
-        return self.is_table and (self.is_marked or self.is_signed or has_our_column)
 
 
 def renew_tables(address: str, schema: str, files: Mapping[str, Path], patience: float) -> None:
@@ -68,7 +58,7 @@ def renew_tables(address: str, schema: str, files: Mapping[str, Path], patience:
         if not ask(cursor, "select 1 from pg_namespace where nspname = $1", schema):
             cursor.execute(f"create schema {identifier(schema)}")
         objects = ask(cursor, source("postgres/objects"), schema, _MARK, SIGNATURE)
-        existing = {row[0]: _Existing(*row) for row in objects if row[0] in files}
+        existing = {name: _Existing(*facts) for name, *facts in objects if name in files}
         if taken := [name for name, found in existing.items() if not found.is_ours]:
             raise InputError(
                 f"{shown(address)} has {schema}.{taken[0]}, and Plausibly did not make it, so "
@@ -85,7 +75,7 @@ def _prepare(cursor: "Cursor", schema: str, view: str, file: Path, found: _Exist
     if not found:
         cursor.execute(f"create table {table} ()")
         cursor.execute(f"comment on table {table} is {literal(f'{mart.grain} {SIGNATURE}')}")
-    if not found or (found.may_alter and not found.is_marked):
+    if not found or found.needs_mark:
         cursor.execute(f"alter table {table} add constraint {_MARK} check (true) no inherit")
     # Without one, Postgres refuses to update or delete in a table that it replicates.
     if not found or found.needs_identity:

@@ -36,12 +36,14 @@ class _Reference(NamedTuple):
 
     @property
     def condition(self) -> str:
-        """Whether it points at the row `target`. If we can't see all its rows, it may."""
+        """SQL for whether the key points at the row `target`. If some rows are hidden, it may."""
         if not self.is_visible:
             return "true"
         pairs = zip(identifiers(self.referring), identifiers(self.referred), strict=True)
-        same = " and ".join(f"theirs.{theirs} = target.{ours}" for theirs, ours in pairs)
-        return f"exists (select from {identifier(self.schema, self.table)} as theirs where {same})"
+        same = " and ".join(
+            f"child.{referring} = target.{referred}" for referring, referred in pairs
+        )
+        return f"exists (select from {identifier(self.schema, self.table)} as child where {same})"
 
 
 class _Copy(NamedTuple):

@@ -56,11 +56,11 @@ def _refuse_target(word: str) -> None:
 
 
 def _belongs_to_database(path: Path) -> bool:
-    """Say whether it is a DuckDB file, or the log or work folder of one."""
+    """Say whether the path is a DuckDB file, or the log or work folder of one."""
     beside = (
-        its.with_suffix("") for its in [path, *path.parents] if its.suffix in (".wal", ".work")
+        part.with_suffix("") for part in [path, *path.parents] if part.suffix in (".wal", ".work")
     )
-    return any(_is_database(its) for its in (path, *beside))
+    return any(map(_is_database, (path, *beside)))
 
 
 def _is_database(path: Path) -> bool:

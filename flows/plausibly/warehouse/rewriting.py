@@ -27,7 +27,9 @@ class _Table(NamedTuple):
 
     path: list[str]
     columns: list[str]
-    foreign_keys: list[tuple[str, list[str], list[str]]]  # the parent, our columns and its columns
+    foreign_keys: list[
+        tuple[str, list[str], list[str]]
+    ]  # the parent, the columns, and the parent's
 
 
 def rewrite(warehouse: Warehouse) -> None:
@@ -36,8 +38,7 @@ def rewrite(warehouse: Warehouse) -> None:
     # Under the same name, since a view may call a table by its database.
     copy = folder / path.name
     try:
-        with ExitStack() as held_longer, ExitStack() as held:
-            connection = held.enter_context(warehouse.open())
+        with ExitStack() as held_longer, warehouse.open() as connection:
             for left in warehouse.work.glob("spill-*"):  # by processes that were killed
                 remove(left)
             folder.mkdir(mode=0o700)
@@ -53,9 +54,6 @@ def rewrite(warehouse: Warehouse) -> None:
             _refuse_differences(connection, reader)
             _copy_permissions(path, copy)
             connection.begin()
-            if os.name == "nt":  # which renames no open file
-                held.close()
-                held_longer.close()
             copy.replace(path)
     except (duckdb.Error, OSError) as error:
         if isinstance(error, TimeoutError):
@@ -70,7 +68,7 @@ def rewrite(warehouse: Warehouse) -> None:
 
 
 def _copy_database(connection: Connection, copy: Path) -> None:
-    """DuckDB's own copy of the data would fail on a table that refers to itself."""
+    """Copy table by table, as DuckDB's own copy would fail on a table that refers to itself."""
     original, version, block_size = connection.execute("""
         select database_name, rtrim(tags['storage_version'], '+'), block_size
         from duckdb_databases() inner join pragma_database_size() using (database_name)
@@ -90,7 +88,7 @@ def _copy_database(connection: Connection, copy: Path) -> None:
 
 
 def _parents_first(tables: Sequence[_Table]) -> list[_Table]:
-    """DuckDB allows a foreign key only within a schema."""
+    """Order tables by their foreign keys, which DuckDB allows only within a schema."""
     by_name = {(*table.path[:-1], table.path[-1].lower()): table for table in tables}
     parents = {
         name: {(*name[:-1], parent.lower()) for parent, _, _ in table.foreign_keys} - {name}
@@ -112,7 +110,7 @@ def _copy_rows(connection: Connection, original: str, table: _Table) -> None:
     is_ready = "child.rowid in (from temp.waiting)"
     for _, referring, referred in to_itself:
         pairs = zip(identifiers(referring), identifiers(referred), strict=True)
-        same = " and ".join(f"child.{ours} = parent.{theirs}" for ours, theirs in pairs)
+        same = " and ".join(f"child.{column} = parent.{key}" for column, key in pairs)
         is_waiting = "parent.rowid in (from temp.waiting)"
         is_ready += f" and not exists (from {old} as parent where {is_waiting} and {same})"
     while value(connection.execute(f"{insert} where {is_ready}")):
@@ -125,7 +123,7 @@ def _copy_rows(connection: Connection, original: str, table: _Table) -> None:
 
 
 def _copy_triggers(connection: Connection, original: str) -> None:
-    """DuckDB's copy of the schema leaves them out."""
+    """DuckDB's copy of the schema leaves the triggers out."""
     triggers = "select schema_name, sql from duckdb_triggers() where database_name = ?"
     for schema, statement in connection.execute(triggers, [original]).fetchall():
         connection.execute(f"use {identifier(_COPY, schema)}")
@@ -134,7 +132,7 @@ def _copy_triggers(connection: Connection, original: str) -> None:
 
 
 def _refuse_differences(original: Connection, copy: Connection) -> None:
-    old, new = (Counter(run(one, "rewriting/definitions").fetchall()) for one in (original, copy))
+    old, new = (Counter(run(db, "rewriting/definitions").fetchall()) for db in (original, copy))
     for name, *_ in old - new:
         raise StorageError(
             f"DuckDB can't copy {name} as it is. Drop that, and make it again after."
@@ -142,9 +140,9 @@ def _refuse_differences(original: Connection, copy: Connection) -> None:
 
 
 def _copy_permissions(original: Path, copy: Path) -> None:
-    """This opens neither file, which would drop DuckDB's lock on it."""
+    """Neither file is opened here, as that would drop DuckDB's lock on it."""
     wanted = original.stat()
-    with suppress(OSError, AttributeError):  # only root can give a file away
+    with suppress(OSError):  # only root can give a file away
         os.chown(copy, wanted.st_uid, -1)
     restrict(copy, wanted.st_mode, wanted.st_gid, original)
     if copy.stat().st_gid != wanted.st_gid:

@@ -30,6 +30,11 @@ def find_run(connection: Connection, attempt: str) -> Run | None:
     return Run(**found[0]) if found else None
 
 
+def last_published(connection: Connection, analysis: str) -> Run | None:
+    """Return the run whose results the analysis shows."""
+    return next(iter(last_runs(connection, analysis, 1, "published")), None)
+
+
 def last_runs(
     connection: Connection, analysis: str, n: int, status: str | None = None
 ) -> list[Run]:

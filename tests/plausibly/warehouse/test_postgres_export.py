@@ -138,26 +138,18 @@ def test_only_what_changed_is_written_even_where_all_is_replicated(export, postg
     assert postgres.sql(f"{writes} order by 1") == before
 
 
-def test_tables_of_the_first_release_are_taken_over_whatever_their_comments(
+def test_a_table_known_by_its_comment_is_marked_so_that_the_comment_may_change(
     export, postgres, study
 ):
     export(1)
-    for table in "case_labels", "plausibilities":  # as that release left them
-        postgres.sql(f"""
-            alter table plausibly.{table} drop constraint if exists published_by_plausibly,
-                replica identity default
-        """)
     postgres.sql("""
-        create publication everything for all tables;
-        comment on table plausibly.case_labels is 'Ask the data team.';
-        comment on column plausibly.plausibilities.run_id is null
+        alter table plausibly.case_labels drop constraint published_by_plausibly,
+            replica identity default;
+        create publication everything for all tables
     """)
     export(2)
-    assert_same(study, postgres, "plausibilities", "case_id, label")
-    postgres.sql("""
-        comment on column plausibly.case_labels.run_id is null;
-        comment on table plausibly.plausibilities is null
-    """)
+    assert_same(study, postgres, "case_labels", "case_id")
+    postgres.sql("comment on table plausibly.case_labels is 'Ask the data team.'")
     export(1)
     assert_same(study, postgres, "case_labels", "case_id")
 

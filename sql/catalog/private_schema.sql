@@ -1,3 +1,0 @@
--- The schema that holds all history.
-
-create schema _plausibly
