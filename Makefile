@@ -5,7 +5,7 @@ export UV_CACHE_DIR ?= $(CURDIR)/.tools/cache
 export UV_PYTHON_DOWNLOADS := never
 # Compiling programs and planning queries is much of the tests' work, and much of that is in malloc.
 PYTEST := LD_PRELOAD=$(firstword $(wildcard /usr/lib/*/libtcmalloc_minimal.so.4)) \
-	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: install demo test test-slow test-all drills lint docs benchmark
 
@@ -21,7 +21,8 @@ test: install
 test-slow: install
 	$(PYTEST) -m 'slow and not drill'
 
-test-all: test test-slow
+test-all: install
+	$(PYTEST) -m 'not drill'
 
 docs: install
 	.venv/bin/python docs/generate.py

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from plausibly.cli import main
+from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.marts import marts
 from tests.conftest import ROOT
 from tests.plausibly.postgres import Database, running
@@ -127,14 +128,25 @@ def _study_files():
 @pytest.fixture
 def study(project, _study_files):
     """A project with four small cases and a catalogue of five labels, which are loaded once."""
+    names = "labels.csv", "rankings.csv", project.db.name
     if not _study_files:
         project.load("labels", "label\nallergy\ncold\nflu\nmeasles\nmumps\n")
         project.load("rankings", RANKINGS)
-        for name in "labels.csv", "rankings.csv", project.db.name:
-            _study_files[name] = (project.folder / name).read_bytes()
-    for name, content in _study_files.items():
-        project.write(name, content)
+        _study_files |= {name: (project.folder / name).read_bytes() for name in names}
+    for name in names:
+        project.write(name, _study_files[name])
     return project
+
+
+@pytest.fixture
+def published(study, _study_files):
+    """The study after a run with the defaults, which is made once."""
+    if "published" not in _study_files:
+        study.run()
+        _study_files["published"] = study.db.read_bytes()
+    study.db.write_bytes(_study_files["published"])
+    Warehouse.at(study.db).make_work()
+    return study
 
 
 @pytest.fixture(scope="session")

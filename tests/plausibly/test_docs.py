@@ -129,13 +129,12 @@ def test_every_option_is_documented_with_its_default():
         assert shown.strip("`") == words.get(str(default), str(default).removesuffix(".0"))
 
 
-def test_every_column_is_documented_as_in_its_comment(example):
-    example.run()
+def test_every_column_is_documented_as_in_its_comment(published):
     for view in VIEWS:
         section = PAGES["tables.md"].partition(f"### {view}\n")[2].partition("###")[0]
         columns = f"select column_name, comment from duckdb_columns() where table_name = '{view}'"
-        for name, comment in example.sql(f"{columns} and schema_name = 'main'")[1:]:
-            assert f"| `{name}` | {comment} |" in section
+        for name, comment in published.sql(f"{columns} and schema_name = 'main'")[1:]:
+            assert f"| `{name}` | {comment} |" in section.replace("` (key)", "`")
 
 
 @pytest.mark.parametrize("page", ["commands.md", "tables.md"])

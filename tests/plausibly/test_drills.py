@@ -47,7 +47,7 @@ class Drill:
 
     def wait_until_sampled(self, process):
         sampled = Path(f"{self.project.db}.work", "sampled", "main")
-        while process.poll() is None and all(its.suffix for its in sampled.glob("*")):
+        while process.poll() is None and all(batch.suffix for batch in sampled.glob("*")):
             time.sleep(0.002)
 
     def recover(self):

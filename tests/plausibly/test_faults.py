@@ -78,46 +78,43 @@ def test_files_where_the_work_needs_folders(study):
     study.run()
 
 
-def test_a_warehouse_with_a_bad_block(study):
-    study.run()
-    whole, said = study.db.read_bytes(), 0
+def test_a_warehouse_with_a_bad_block(published):
+    whole, said = published.db.read_bytes(), 0
     for at in random.Random(0).sample(range(3 * 4096 + 100, len(whole), 2**18), 4):
         for command in (
             ["run", "--direct", "--full"],
             ["export", "out"],
             ["sql", "from case_labels"],
         ):
-            study.db.write_bytes(whole)
-            flip(study.db, at)
-            outcome = study.call(*command)
+            published.db.write_bytes(whole)
+            flip(published.db, at)
+            outcome = published.call(*command)
             assert outcome.code == 0 or "is damaged. Restore it" in outcome.err
             said += outcome.code != 0
     assert said
 
 
-def test_a_question_mark_in_the_folders_name(study):
-    study.run()
-    assert "has a ?" in study.refused("load", "labels", "labels.csv", "--db", "why?/w.duckdb")
-    assert "has a ?" in study.refused("export", "why?/snapshot.duckdb")
-    (study.folder / "why?").mkdir()
-    moved = study.db.rename(study.folder / "why?" / "w.duckdb")
-    assert "has a ?" in study.refused("run", "--direct", "--db", moved)
+def test_a_question_mark_in_the_folders_name(published):
+    assert "has a ?" in published.refused("load", "labels", "labels.csv", "--db", "why?/w.duckdb")
+    assert "has a ?" in published.refused("export", "why?/snapshot.duckdb")
+    (published.folder / "why?").mkdir()
+    moved = published.db.rename(published.folder / "why?" / "w.duckdb")
+    assert "has a ?" in published.refused("run", "--direct", "--db", moved)
 
 
-def test_a_read_only_folder(study):
-    study.run()
+def test_a_read_only_folder(published):
     # The superuser may write anywhere, until it gives that right up.
     without_rights = ["setpriv", "--bounding-set=-dac_override"] * (os.getuid() == 0)
     if without_rights and subprocess.run(["env", *without_rights, "true"]).returncode:
         pytest.skip("this superuser can't give up its rights")
-    study.folder.chmod(0o500)
+    published.folder.chmod(0o500)
     for command, status in ("run --direct", 1), ("load labels labels.csv", 1), ("status", 0):
         call = [*without_rights, sys.executable, "-m", "plausibly", *command.split()]
         outcome = subprocess.run(call, capture_output=True, text=True)
         assert outcome.returncode == status, outcome.stderr
         assert "Traceback" not in outcome.stderr
         assert ("is read-only" in outcome.stderr) == bool(status)
-    study.folder.chmod(0o700)
+    published.folder.chmod(0o700)
 
 
 def test_a_warehouse_that_the_caller_has_attached(study):
@@ -151,13 +148,12 @@ def test_each_platforms_words_for_a_locked_file(words, holder):
     "command",
     ["export", "run --direct --export", "report --output", "status --db", "load labels"],
 )
-def test_an_address_is_no_path(study, command):
-    study.run()
-    before = sorted(study.folder.iterdir())
-    message = study.refused(*command.split(), "mysql://me:hunter2@127.0.0.1/results")
+def test_an_address_is_no_path(published, command):
+    before = sorted(published.folder.iterdir())
+    message = published.refused(*command.split(), "mysql://me:hunter2@127.0.0.1/results")
     assert "mysql:// address" in message
     assert "hunter2" not in message
-    assert sorted(study.folder.iterdir()) == before
+    assert sorted(published.folder.iterdir()) == before
 
 
 def test_decimal_ids_and_nan_ranks(project):

@@ -38,17 +38,18 @@ def assert_all_models_are_reported(project):
         assert (f'href="#{part}"' in page, f"pages.{part} =" in page) == (True, True)
 
 
-@pytest.fixture
-def locked(tmp_path):
-    """Keep to the locked versions, so that a new release elsewhere can't fail this test."""
-    pins = tmp_path / "pins.txt"
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The programs of an environment that has a wheel, and only what that says it needs."""
+    folder = tmp_path_factory.mktemp("wheel")
+    # Keep to the locked versions, so that a new release elsewhere can't fail these tests.
+    pins = folder / "pins.txt"
     call(UV, "export", "--locked", "--no-hashes", "--no-emit-project", "-o", pins, cwd=ROOT)
-    return "--constraints", pins
+    call(UV, "build", "--wheel", "--out-dir", folder, cwd=ROOT)
+    return install(folder / "env", *folder.glob("*.whl"), "--constraints", pins)
 
 
-def test_a_wheel_runs_the_demo_with_no_server(project, locked):
-    call(UV, "build", "--wheel", "--out-dir", project.folder, cwd=ROOT)
-    programs = install(project.folder / "env", *project.folder.glob("*.whl"), *locked)
+def test_a_wheel_runs_the_demo_with_no_server(project, programs):
     code = "from plausibly.version import code_digest; print(code_digest())"
     assert call(programs / "python", "-c", code).stdout.split() == [code_digest()]
     demo = call(programs / "plausibly", "demo")
@@ -58,8 +59,11 @@ def test_a_wheel_runs_the_demo_with_no_server(project, locked):
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
-def test_a_git_url_runs_the_demo(project, locked):
-    programs = install(project.folder / "env", f"plausibly @ git+{ROOT.as_uri()}", *locked)
+def test_a_git_url_runs_the_demo(project, programs):
+    """This takes the wheel's place in its environment, and so comes after the wheel's test."""
+    environment = "--python", programs.parent
+    call(UV, "pip", "uninstall", *environment, "plausibly")
+    call(UV, "pip", "install", *environment, f"plausibly @ git+{ROOT.as_uri()}")
     assert "200 cases fitted" in call(programs / "plausibly", "demo", "--direct").stdout
     assert_all_models_are_reported(project)
 

@@ -32,7 +32,7 @@ def test_a_possessive_group_is_atomic():
                     opening = still_open.pop()
                     openings += [(opening, path.name, line)] * mark.endswith("+")
     assert openings
-    assert [its for its in openings if its[0] != "(?>"] == []
+    assert [found for found in openings if found[0] != "(?>"] == []
 
 
 def test_the_sampler_is_only_mathematics():

@@ -32,7 +32,7 @@ def copy(project):
 
 def test_copies_follow_the_warehouse_and_keep_a_stricter_mode(study):
     work = study.folder / "warehouse.duckdb.work"
-    work.mkdir(0o755)  # as release 0.1.0 left it
+    work.mkdir(0o755)
     assert copy(study)[0] == {0o644}
     assert mode(work) == 0o700
 
@@ -51,15 +51,14 @@ def test_copies_follow_the_warehouse_and_keep_a_stricter_mode(study):
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="gives a file to any group")
-def test_another_group_gets_nothing(study):
-    study.run()
-    study.db.chmod(0o640)
-    os.chown(study.db, -1, 4321)
-    study.ok("report")
-    report = study.folder / "report.html"
+def test_another_group_gets_nothing(published):
+    published.db.chmod(0o640)
+    os.chown(published.db, -1, 4321)
+    published.ok("report")
+    report = published.folder / "report.html"
     assert (mode(report), report.stat().st_gid) == (0o640, 4321)
     os.chown(report, -1, 1234)
-    study.ok("report")
+    published.ok("report")
     assert mode(report) == 0o600
 
 

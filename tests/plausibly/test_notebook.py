@@ -14,21 +14,17 @@ FRAME = pl.read_csv(RANKINGS.encode())
 LABELS = ["mumps", "flu", "cold", "allergy", "measles"]
 
 
-@pytest.mark.parametrize(
-    ("rankings", "labels"),
-    [
+def test_every_kind_of_frame_gives_the_numbers_of_a_run(study):
+    study.run("--reliability", 2)
+    for rankings, labels in (
         (FRAME, LABELS),
         (FRAME.to_pandas().set_index("case_id").astype("category"), pd.Series(LABELS)),
         (FRAME.to_arrow(), pl.DataFrame({"label": LABELS}).to_arrow()),
-    ],
-    ids=["polars", "pandas", "arrow"],
-)
-def test_it_gives_the_numbers_of_a_run(study, rankings, labels):
-    study.run("--reliability", 2)
-    result = plausibly.aggregate(rankings, labels, reliability=2)
-    assert result.plausibilities.rows() == study.sql("from plausibilities order by 2, rank, 3")
-    assert result.case_labels.rows() == study.sql("from case_labels order by 2")
-    assert (result.cases, result.labels) == (["a", "b", "c", "d"], LABELS)
+    ):
+        result = plausibly.aggregate(rankings, labels, reliability=2)
+        assert result.plausibilities.rows() == study.sql("from plausibilities order by 2, rank, 3")
+        assert result.case_labels.rows() == study.sql("from case_labels order by 2")
+        assert (result.cases, result.labels) == (["a", "b", "c", "d"], LABELS)
 
 
 @pytest.mark.parametrize(("unlisted", "shape"), [("each", 0.5), ("pooled", 1), ("none", 1)])

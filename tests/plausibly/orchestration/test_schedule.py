@@ -69,7 +69,7 @@ def test_the_manual_leads_to_a_scheduled_run_that_triggers_another_flow(server, 
         return shell(script, log, study.folder, PREFECT_WORKER_QUERY_SECONDS="1")
 
     def runs_of(name):
-        ids = [its.id for its in client.read_deployments() if its.name == name]
+        ids = [found.id for found in client.read_deployments() if found.name == name]
         return [run for run in client.read_flow_runs() if run.deployment_id in ids]
 
     def on_schedule():

@@ -68,14 +68,14 @@ def test_a_flow_stops_on_the_signal_that_prefect_cancels_with(client, study):
 def test_a_cancel_in_prefect_stops_a_run_that_no_worker_started(client, study):
     from prefect.states import Cancelling
 
-    def ours():
+    def flow_runs():
         runs = client.read_flow_runs()
         return [run for run in runs if run.parameters.get("db") == str(study.db)]
 
     def cancel(_):
-        client.set_flow_run_state(ours()[0].id, Cancelling())
+        client.set_flow_run_state(flow_runs()[0].id, Cancelling())
 
     command = ["run", *ENDLESS, "--db", str(study.db)]
     status, errors = stop(command, "sweeps so far", cancel, PREFECT_API_URL=str(client.api_url))
     assert (status, errors.splitlines()[-1]) == (1, "error: The run was cancelled in Prefect.")
-    assert ours()[0].state.is_cancelled()
+    assert flow_runs()[0].state.is_cancelled()

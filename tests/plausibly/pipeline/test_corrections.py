@@ -20,8 +20,7 @@ VOTES = "case_id,reader_id,label\n"
 
 
 def source(project, kind, extra=""):
-    entries = f'[[source]]\nkind = "{kind}"\npath = "source.csv"\n{extra}'
-    project.write("plausibly.toml", f"draws = 20\n{entries}")
+    project.write("plausibly.toml", f'[[source]]\nkind = "{kind}"\npath = "source.csv"\n{extra}')
 
     def give(content):
         """Take only a run's first step, as fitting would take far longer."""
@@ -35,7 +34,7 @@ def source(project, kind, extra=""):
 
 
 def label(project, case):
-    return [its for (its,) in project.sql(f"select label from rankings where case_id = '{case}'")]
+    return [name for (name,) in project.sql(f"select label from rankings where case_id = '{case}'")]
 
 
 def test_a_correction_stays_until_it_is_taken_back(project):

@@ -67,19 +67,18 @@ def paused(*code):
 
 
 @pytest.mark.parametrize("function", ["run.pull", "publish.write_results", "publish.enter_run"])
-def test_a_kill_leaves_the_last_results_whole(study, function):
-    study.run()
-    before = study.sql("from plausibilities order by all")
+def test_a_kill_leaves_the_last_results_whole(published, function):
+    before = published.sql("from plausibilities order by all")
     assert interrupt(function, "die", "--reliability=3") == -signal.SIGKILL
-    assert study.sql("from plausibilities order by all") == before
-    assert "was killed" in study.ok("status").out
-    study.ok("load", "labels", "labels.csv")
-    assert study.last_run("status, error like '%was killed%'") == ("failed", True)
+    assert published.sql("from plausibilities order by all") == before
+    assert "was killed" in published.ok("status").out
+    published.ok("load", "labels", "labels.csv")
+    assert published.last_run("status, error like '%was killed%'") == ("failed", True)
 
-    study.run("--reliability", 3)
-    statuses = study.sql("select status from runs order by run_id")
+    published.run("--reliability", 3)
+    statuses = published.sql("select status from runs order by run_id")
     assert statuses == [("published",), ("failed",), ("published",)]
-    assert [path.name for path in study.folder.glob("*.work/**/*.*")] == []
+    assert [path.name for path in published.folder.glob("*.work/**/*.*")] == []
 
 
 def test_a_kill_just_after_publishing_is_no_failure(study):
@@ -161,9 +160,8 @@ def test_a_run_that_cannot_publish_keeps_its_batches(study):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
 @pytest.mark.parametrize("after", ["pull.stage_models", "run.check", "publish.enter_run"])
-def test_a_disk_that_takes_no_more_leaves_the_last_results_whole(study, after):
-    study.run()
-    before = study.sql("from plausibilities order by all")
+def test_a_disk_that_takes_no_more_leaves_the_last_results_whole(published, after):
+    before = published.sql("from plausibilities order by all")
     with paused(
         RUN, *f"plausibly.pipeline.{after}".rsplit(".", 1), "pause", "--reliability=3"
     ) as run:
@@ -172,9 +170,9 @@ def test_a_disk_that_takes_no_more_leaves_the_last_results_whole(study, after):
     assert run.returncode == 1
     assert "Free some space" in message.splitlines()[-1]
     assert "Traceback" not in message
-    assert study.sql("from plausibilities order by all") == before
-    study.run("--reliability", 3)
-    assert study.sql("select error like '%Free some space%' from runs order by run_id") == [
+    assert published.sql("from plausibilities order by all") == before
+    published.run("--reliability", 3)
+    assert published.sql("select error like '%Free some space%' from runs order by run_id") == [
         (None,),
         (True,),
         (None,),

@@ -15,7 +15,7 @@ def mirrored(project):
     project.write("votes/README.txt", "Our votes.")
     project.write("votes/.hidden.csv", "junk")
     project.write("votes/part-00001.json", "")
-    project.write("plausibly.toml", 'draws = 20\n[[source]]\nkind = "rankings"\npath = "votes"\n')
+    project.write("plausibly.toml", '[[source]]\nkind = "rankings"\npath = "votes"\n')
     return project
 
 

@@ -4,7 +4,10 @@ import pytest
 
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.pipeline import batches
+from plausibly.pipeline.summary import look_at_input
+from plausibly.settings import Settings
 from plausibly.warehouse import saved
+from plausibly.warehouse.connection import Warehouse
 
 SIZES = """
     select table_name, estimated_size from duckdb_tables()
@@ -36,52 +39,57 @@ def test_a_run_with_nothing_to_do_adds_no_rows(study):
         ("update labels set label = 'gout' where label = 'mumps'", 0),
     ],
 )
-def test_only_changed_cases_are_fitted(study, change, fitted):
-    study.run()
-    before = study.numbers()
-    study.sql(change)
-    study.run()
-    assert study.last_run("cases_fitted, cases_reused") == (fitted, 4 - fitted)
-    assert len({row[0] for row in set(study.numbers()) - set(before)}) == fitted
+def test_only_changed_cases_are_fitted(published, change, fitted):
+    before = published.numbers()
+    published.sql(change)
+    published.run()
+    assert published.last_run("cases_fitted, cases_reused") == (fitted, 4 - fitted)
+    assert len({row[0] for row in set(published.numbers()) - set(before)}) == fitted
 
 
 @pytest.mark.parametrize(
     "option",
     [
-        *("--reliability=2", "--omitted=unseen", "--unlisted=each", "--prior-shape=2", "--seed=1"),
-        *("--chains=2", "--warmup=60", "--draws=500", "--keep-draws=1", "--full"),
+        *({"reliability": 2}, {"omitted": "unseen"}, {"unlisted": "each"}, {"prior_shape": 2}),
+        *({"seed": 1}, {"chains": 2}, {"warmup": 60}, {"draws": 500}, {"keep_draws": 1}),
     ],
+    ids=str,
 )
-@pytest.mark.slow
-def test_a_change_of_options_refits_everything(study, option):
-    study.run()
-    study.run(option)
-    assert study.last_run("cases_fitted") == (4,)
-    assert study.sql("select count(*) from case_labels") == [(4,)]
+def test_a_change_of_options_changes_every_case(published, option):
+    with Warehouse.at(published.db).open() as connection:
+        rankings, *_ = look_at_input(connection, Settings(**option))
+    assert rankings.staged.waiting == 4
 
 
-def test_a_corrected_method_refits_everything(study, monkeypatch):
-    study.run()
+@pytest.mark.parametrize("option", ["--seed=1", "--full"])
+def test_a_refit_takes_the_place_of_every_result(published, option):
+    published.run(option)
+    assert published.last_run("cases_fitted") == (4,)
+    assert published.sql("select count(*) from case_labels") == [(4,)]
+
+
+def test_a_corrected_method_refits_everything(published, monkeypatch):
     monkeypatch.setattr(RankingOptions, "method", RankingOptions.method + 1)
-    study.run()
-    assert study.last_run("cases_fitted") == (4,)
+    published.run()
+    assert published.last_run("cases_fitted") == (4,)
 
 
-def test_history_knows_the_runs_in_which_a_result_held(study):
-    study.run()
-    study.sql("delete from rankings where case_id = 'c'")
-    study.run()
-    assert study.last_run("cases_reused, cases_removed") == (3, 1)
-    assert study.sql("select count(*) from plausibilities where case_id = 'c'") == [(0,)]
-    study.sql("update rankings set reader_id = 'r9' where case_id = 'a' and reader_id = 'r2'")
-    study.ok("load", "rankings", study.write("c.csv", "case_id,reader_id,label,rank\nc,r1,flu,1"))
-    study.run()
+def test_history_knows_the_runs_in_which_a_result_held(published):
+    published.sql("delete from rankings where case_id = 'c'")
+    published.run()
+    assert published.last_run("cases_reused, cases_removed") == (3, 1)
+    assert published.sql("select count(*) from plausibilities where case_id = 'c'") == [(0,)]
+    published.sql("update rankings set reader_id = 'r9' where case_id = 'a' and reader_id = 'r2'")
+    published.ok(
+        "load", "rankings", published.write("c.csv", "case_id,reader_id,label,rank\nc,r1,flu,1")
+    )
+    published.run()
 
     held = "select since_run, until_run from _plausibly.{} where {} order by 1"
-    assert study.sql(held.format("fits", "case_id = 'c'")) == [(1, 2), (3, None)]
-    assert study.sql(held.format("fits", "case_id = 'a'")) == [(1, None)]
+    assert published.sql(held.format("fits", "case_id = 'c'")) == [(1, 2), (3, None)]
+    assert published.sql(held.format("fits", "case_id = 'a'")) == [(1, None)]
     renamed = "case_id = 'a' and reader_id != 'r1'"
-    assert study.sql(held.format("rankings", renamed)) == [(1, 3), (3, None)]
+    assert published.sql(held.format("rankings", renamed)) == [(1, 3), (3, None)]
 
 
 @pytest.mark.parametrize("batch_rows", [3, 1000])

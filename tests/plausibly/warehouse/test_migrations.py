@@ -7,10 +7,9 @@ import pytest
 from plausibly.warehouse.migrations import MIGRATIONS
 
 
-def test_migrations_are_numbered_and_applied_once(study):
-    study.run()
-    study.run()
-    applied = study.sql("select level, name from _plausibly.migrations order by 1")
+def test_migrations_are_numbered_and_applied_once(published):
+    published.run()
+    applied = published.sql("select level, name from _plausibly.migrations order by 1")
     assert applied == [(int(name[:4]), name) for name in MIGRATIONS]
 
 
@@ -61,10 +60,9 @@ def test_a_warehouse_of_each_level_opens_whole(project, level):
     assert shows(latest)
 
 
-def test_old_clients_can_open_the_file(study):
-    study.run()
+def test_old_clients_can_open_the_file(published):
     query = "select tags['storage_version'] from duckdb_databases() where not internal"
-    assert study.sql(query) == [("v1.0.0+",)]
+    assert published.sql(query) == [("v1.0.0+",)]
 
 
 @pytest.mark.parametrize(
@@ -77,12 +75,11 @@ def test_old_clients_can_open_the_file(study):
         ["prune", "--keep", "1"],
     ],
 )
-def test_a_warehouse_from_a_newer_release_is_refused_untouched(study, command):
-    study.run()
-    study.sql("insert into _plausibly.migrations values (999, 'future', now())")
-    before = study.db.read_bytes()
-    assert "Upgrade Plausibly" in study.refused(*command)
-    assert study.db.read_bytes() == before
+def test_a_warehouse_from_a_newer_release_is_refused_untouched(published, command):
+    published.sql("insert into _plausibly.migrations values (999, 'future', now())")
+    before = published.db.read_bytes()
+    assert "Upgrade Plausibly" in published.refused(*command)
+    assert published.db.read_bytes() == before
 
 
 def test_a_private_schema_of_someone_elses(study):
