@@ -1,5 +1,8 @@
 """How the whole command grows with the number of cases, and what a small change costs."""
 
+import json
+import os
+import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -18,12 +21,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _measure(Path(folder), 20_000)  # only to fill the compilation cache
         costs = {n_cases: _measure(Path(folder), n_cases) for n_cases in given.cases}
+        alone, spent = _split_time(Path(folder), given.cases[-1])
 
     rows: list[Row] = [
         {"cases": f"{n_cases:,}"}
-        | {f"{name} s": cost.seconds for name, cost in its.items()}
-        | {f"{name} MB": its[name].megabytes for name in ("load", "run", "report")}
-        for n_cases, its in costs.items()
+        | {f"{name} s": cost.seconds for name, cost in commands.items()}
+        | {f"{name} MB": commands[name].megabytes for name in ("load", "run", "report")}
+        for n_cases, commands in costs.items()
     ]
     last = costs[given.cases[-1]]
     targets = [
@@ -31,6 +35,7 @@ def main() -> None:
         Target("A change's share of it", last["change"].seconds / last["run"].seconds, most=0.05),
         Target("Seconds to look up one case", last["lookup"].seconds, most=1),
         Target("MB of its report's file", last["report"].megabytes, most=10),
+        Target("Host µs a case, over all cores", spent["host"] / (os.cpu_count() or 1), most=60),
     ]
     for few, many in list(pairwise(given.cases))[:1]:
         time, memory = (b / a for a, b in zip(costs[few]["run"], costs[many]["run"], strict=True))
@@ -38,7 +43,16 @@ def main() -> None:
             Target(f"Times the time, {few:,} to {many:,}", time, most=1.1 * many / few),
             Target(f"Times the memory, {few:,} to {many:,}", memory, most=1.5),
         ]
-    report(given.json, {"cases": rows}, targets)
+    split: Row = {"run": "the largest, with --no-learn", **alone._asdict(), **spent}
+    report(given.json, {"cases": rows, "CPU µs a case": [split]}, targets)
+
+
+def _split_time(folder: Path, n_cases: int) -> tuple[Cost, dict[str, float]]:
+    """Refit the last study without learning. Also return the host's and device's µs a case."""
+    db, file = folder / "warehouse.duckdb", folder / "split.json"
+    program = sys.executable, "-m", "benchmarks.host", file
+    cost = plausibly(db, "run", "--direct", "--no-learn", program=program)
+    return cost, {name: 1e6 * s / n_cases for name, s in json.loads(file.read_text()).items()}
 
 
 def _measure(folder: Path, n_cases: int) -> dict[str, Cost]:

@@ -16,8 +16,8 @@ from plausibly.cli import main
 from plausibly.pipeline.process import own_process
 
 PROGRAMS = {
-    "mcmc.chains": ("_start", "_resume", "_advance"),
-    "plackett_luce.draws": ("_last", "summarise"),
+    "mcmc.chains": ("_begin", "_advance", "_join_on_device"),
+    "plackett_luce.posterior": ("_summarise",),
 }
 
 
@@ -38,7 +38,7 @@ if __name__ == "__main__":
         for name in names:
             setattr(module, name, _timed(getattr(module, name), spent))
     main()
-    threads = (its.read_text().rpartition(")") for its in Path("/proc/self/task").glob("*/stat"))
+    threads = (file.read_text().rpartition(")") for file in Path("/proc/self/task").glob("*/stat"))
     ticks = sum(int(n) for name, _, rest in threads if "XLA" in name for n in rest.split()[11:13])
     device = sum(spent) + ticks / os.sysconf("SC_CLK_TCK")
     output.write_text(json.dumps({"host": time.process_time() - device, "device": device}))

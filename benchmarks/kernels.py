@@ -22,9 +22,8 @@ from sampler_core import (
     fit_rankings,
     simulate_rankings,
 )
-from sampler_core.mcmc import chains
+from sampler_core.mcmc import chains, packing
 from sampler_core.mcmc.devices import as_for_a_gpu
-from sampler_core.plackett_luce import buckets, rounds
 from sampler_core.rao_kupper.fit import fit_matches
 from sampler_core.rao_kupper.simulate import simulate_matches
 
@@ -110,7 +109,7 @@ def count_sweep(program: str) -> Count:
 def _sweeps() -> Iterator[tuple[str, tuple[Any, ...]]]:
     """Yield each sweep's name, and the arguments that a fit first calls it with."""
     random, cases = np.random.default_rng(0), simulate_rankings(4000, 30).cases
-    with patch.object(rounds, "pack_items", lambda _: buckets.pack_items("gpu")):
+    with patch.object(packing, "pack_quantities", return_value=packing.pack_quantities("gpu")):
         yield "rankings", _call(lambda: fit_rankings(cases, 30))
         yield "rankings, in logarithms", _call(lambda: fit_rankings(cases, 30, prior_shape=0.1))
     matches = simulate_matches(random.normal(size=(1, 50)), np.zeros(5000, int), random)
