@@ -105,7 +105,7 @@ def diagnose(draws: Float[ArrayLike, "*quantity chain draw"]) -> Diagnostics:
     chains, shape, found = _even_chains(draws), np.shape(draws)[:-2], []
     for part in np.array_split(chains, min(chains.size // _DRAWS_AT_ONCE + 1, len(chains))):
         distances = abs(part - np.median(part, axis=(1, 2), keepdims=True))
-        bulk, tails = (_halves(np.array([*map(_normal_scores, x)])) for x in (part, distances))
+        bulk, tails = _halves(_normal_scores(part)), _halves(_normal_scores(distances))
         found.append([np.maximum(bulk.rhat(), tails.rhat()), _ess(bulk)])
     return Diagnostics(*(column.reshape(shape) for column in np.hstack(found)))
 
@@ -130,13 +130,20 @@ def _halves(draws: Float[np.ndarray, "quantity chain draw"]) -> Halves:
     return Halves.of(draws.reshape(-1, draws.shape[2]).T, draws.shape[1])
 
 
-def _normal_scores(draws: Float[np.ndarray, "chain draw"]) -> Float[np.ndarray, "chain draw"]:
+def _normal_scores(
+    draws: Float[np.ndarray, "quantity chain draw"],
+) -> Float[np.ndarray, "quantity chain draw"]:
     """Return Blom's normal quantile of each draw's rank. Equal draws share their mean rank."""
     # `scipy.stats.rankdata` would take longer to import than a leaderboard takes to sample.
-    _, places, counts = np.unique(draws.ravel(), return_inverse=True, return_counts=True)
-    ranks = np.cumsum(counts) - (counts - 1) / 2
-    scores = scipy.special.ndtri((ranks - 3 / 8) / (draws.size + 1 / 4))
-    return np.reshape(scores[places], draws.shape)
+    n, rows = draws[0].size, draws.reshape(len(draws), -1)
+    quantiles = scipy.special.ndtri((np.arange(2 * n + 1) / 2 - 3 / 8) / (n + 1 / 4))
+    ordered, is_new = np.sort(rows), np.ones(rows.shape, bool)
+    is_new[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    counts = np.diff(firsts := np.flatnonzero(is_new), append=rows.size)
+    scores = np.empty(rows.shape, np.float32)
+    in_order = np.repeat(quantiles[2 * (firsts % n) + counts + 1], counts)
+    np.put_along_axis(scores, np.argsort(rows), in_order.reshape(rows.shape), axis=1)
+    return scores.reshape(draws.shape)
 
 
 def _ess(halves: Halves) -> Float[np.ndarray, "quantity"]:
