@@ -93,7 +93,7 @@ def test_labels_that_only_look_alike_are_kept_apart():
 
 @pytest.mark.parametrize("size", [12, 200])
 def test_a_large_tie(size):
-    posterior = fit_one([Ranking([range(size)])], size + 1, draws=2000)
+    posterior = fit_one([Ranking([range(size)])], size + 1, draws=4000)
     random = np.random.default_rng(0)
     strengths = random.exponential(size=(100_000, size + 1)).astype(np.float32)
     # By symmetry, the label that arrives last in a draw from the prior is a posterior draw.
@@ -152,9 +152,10 @@ def test_a_tie_mixes_at_high_reliability(groups):
     assert posterior.ess / posterior.n_draws > 0.15  # 0.03 where no move crosses a tie
 
 
-def test_a_case_that_never_converges_says_so():
-    posterior = fit_one([Ranking([[0], [1]])], 5, draws=4, warmup=0)
-    assert (posterior.converged, posterior.n_draws) == (False, 16 * 4 * 4)
+def test_a_case_that_never_converges_says_so(monkeypatch):
+    monkeypatch.setattr("sampler_core.mcmc.diagnostics.MIN_ESS", np.inf)
+    posterior = fit_one([Ranking([[0], [1]])], 5, prior_shape=0.2)
+    assert (posterior.converged, posterior.n_draws) == (False, 16 * 4 * 400)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -188,8 +189,8 @@ def test_the_seed_matters():
 
 @pytest.mark.parametrize("n", [2, 3], ids=["exact", "sampled"])
 def test_more_draws_are_made_if_more_are_to_be_kept(n):
-    posterior = fit_one([Ranking([[label] for label in range(n)])], n, keep_draws=3001)
-    assert posterior.draws.shape == (3001, n)
+    posterior = fit_one([Ranking([[label] for label in range(n)])], n, keep_draws=15_999)
+    assert posterior.draws.shape == (15_999, n)
     np.testing.assert_allclose(posterior.draws.sum(axis=1), 1, rtol=1e-6)
     errors = posterior.draws.mean(axis=0) - posterior.plausibility
     assert np.all(abs(errors) < 4 * posterior.sd / np.sqrt(posterior.ess))

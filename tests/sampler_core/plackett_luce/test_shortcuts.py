@@ -5,7 +5,7 @@ import pytest
 
 from sampler_core import Ranking, diagnose, fit_rankings, simulate_rankings
 from sampler_core.mcmc.convergence import Lengths
-from sampler_core.plackett_luce import events, stiff
+from sampler_core.plackett_luce import dirichlet, events, stiff
 from sampler_core.plackett_luce.options import Sampling
 from tests.sampler_core.oracles import by_label, log_likelihood, quadrature, top_chances
 
@@ -68,20 +68,21 @@ def test_conditional_means_cut_the_error():
     assert np.mean([np.mean(case.mcse / case.sd * np.sqrt(case.ess)) for case in found]) < 0.5
 
 
-def test_a_case_goes_on_from_where_it_was_and_keeps_its_draws(monkeypatch):
-    case, options = [Ranking([[0, 1]], 3), Ranking([[2], [0]])], {"draws": 50, "warmup": 0}
-    (found,) = fit_rankings([case], 3, keep_draws=200, **options)
-    assert found.converged
-    assert found.n_draws > 200
+def test_cases_go_on_from_where_they_were_and_keep_their_draws(monkeypatch):
+    monkeypatch.setattr(stiff, "_MOST_TIED", 0)
+    cases = [[Ranking([[0, 1]], weight)] for weight in range(40, 46)]
+    finals = fit_rankings(cases, 3, warmup=0, keep_draws=1600)
+    assert any(final.n_draws > 1600 for final in finals)
     stop_after_one_round(monkeypatch)
-    monkeypatch.setattr(stiff, "_MAX_MULTIPLE", 1)
-    (first,) = fit_rankings([case], 3, keep_draws=200, **options)
-    chain, draw = np.divmod(np.linspace(0, found.n_draws - 1, 200).astype(int), found.n_draws // 4)
-    np.testing.assert_array_equal(
-        found.draws[draw < 50], first.draws[(50 * chain + draw)[draw < 50]]
-    )
-    shares, weights = quadrature(case, [1] * 3, 1)
-    assert_near(found, weights @ shares)
+    firsts = fit_rankings(cases, 3, warmup=0, keep_draws=1600)
+    for case, first, final in zip(cases, firsts, finals, strict=True):
+        kept = np.linspace(0, final.n_draws - 1, 1600).astype(int)
+        chain, draw = np.divmod(kept, final.n_draws // 4)
+        early = first.draws[(400 * chain + draw)[draw < 400]]
+        np.testing.assert_array_equal(final.draws[draw < 400], early)
+        assert final.converged
+        shares, weights = quadrature(case, [1] * 3, 1)
+        assert_near(final, (weights @ shares)[:2])
 
 
 def test_the_reported_diagnostics_are_those_of_the_draws():
@@ -153,7 +154,8 @@ def test_seven_hundred_lists_of_ten_among_fourteen_hundred_labels_run():
     assert np.mean((found.q05 < truth) & (truth < found.q95)) == pytest.approx(0.9, abs=0.03)
 
 
-def test_a_poll_with_very_many_different_counts_is_sampled():
-    few, many = fit_rankings([votes(*range(1, 200)), votes(*range(1, 300))], 300)
+def test_a_poll_with_very_many_different_counts_is_sampled(monkeypatch):
+    monkeypatch.setattr(dirichlet, "_MOST_KINDS", 25)
+    few, many = fit_rankings([votes(*range(1, 20)), votes(*range(1, 30))], 30)
     assert (few.mcse.max() == 0, many.mcse.max() == 0) == (True, False)
-    assert by_label(many, "plausibility") == pytest.approx(np.arange(2, 301) / 45150, rel=0.01)
+    assert by_label(many, "plausibility") == pytest.approx(np.arange(2, 31) / 465, rel=0.01)
