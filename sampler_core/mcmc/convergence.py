@@ -55,7 +55,7 @@ class Round(NamedTuple, Generic[Result]):
     save: Callable[[Bool[np.ndarray, "posterior"]], Sequence[Any]]
 
 
-class Job(NamedTuple, Generic[Result]):
+class PackJob(NamedTuple, Generic[Result]):
     """A pack of posteriors, ready for a round."""
 
     posteriors: Int[np.ndarray, "posterior"]
@@ -64,7 +64,7 @@ class Job(NamedTuple, Generic[Result]):
 
 
 def sample_until_converged(
-    plan: Callable[[Int[np.ndarray, "_"], Lengths], Sequence[Job[Result]]],
+    plan: Callable[[Int[np.ndarray, "_"], Lengths], Sequence[PackJob[Result]]],
     posteriors: Int[np.ndarray, "_"],
     lengths: Lengths,
     saved: Mapping[int, Any] | None = None,
@@ -75,7 +75,7 @@ def sample_until_converged(
     converged are packed together again, until their chains are as long as they may be.
     """
 
-    def run(job: Job[Result]) -> tuple[Result, Int[np.ndarray, "_"], dict[int, Any]]:
+    def run(job: PackJob[Result]) -> tuple[Result, Int[np.ndarray, "_"], dict[int, Any]]:
         found = job.run([saved[number] for number in job.posteriors] if saved else [])
         has_converged = found.diagnostics.worst(job.n_quantities).converged
         goes_on = ~has_converged & lengths.can_double(job.n_quantities)
@@ -110,14 +110,14 @@ def sample_posterior(
     `quantities` turns what the kernel watched into the draws that are judged and returned.
     """
 
-    def plan(posteriors: Int[np.ndarray, "1"], lengths: Lengths) -> list[Job[Any]]:
+    def plan(posteriors: Int[np.ndarray, "1"], lengths: Lengths) -> list[PackJob[Any]]:
         def run(saved: list[list[Chains]]) -> Round[Any]:
             copies = run_copies(kernel, data, random, lengths, *saved)
             parts = [np.moveaxis(quantities(copy.draws), 0, -1) for copy in copies]
             diagnostics = diagnose(draws := np.concatenate(parts, axis=1))
             return Round((draws, diagnostics), diagnostics, lambda _: [copies])
 
-        return [Job(posteriors, np.array([n_quantities]), run)]
+        return [PackJob(posteriors, np.array([n_quantities]), run)]
 
     rounds = sample_until_converged(plan, np.arange(1), lengths)
     draws, diagnostics = next(result for result, finished in rounds if len(finished))

@@ -27,7 +27,7 @@ _LINGERING = 0.01
 _QUANTITIES_AT_ONCE = 128
 
 
-class Summary(NamedTuple):
+class DrawSummary(NamedTuple):
     """What the draws say of each quantity. The fields are arrays, on the device or on the host."""
 
     mean: Any
@@ -53,7 +53,7 @@ def summarise(
     estimates: Float[Array, "draw lane"],
     chains: int,
     scale: Scale,
-) -> Summary:
+) -> DrawSummary:
     """Summarise each quantity. Its mean is that of its `estimates`, which may be less noisy."""
     n = watched.shape[1] // chains
 
@@ -65,7 +65,7 @@ def summarise(
         values = Halves.of(scale.value(draws), chains)
         histogram = Histogram.of(scale.even(draws), chains)
         bulk, tails = (Halves.of(scores, chains) for scores in histogram.normal_scores())
-        summary = Summary(
+        summary = DrawSummary(
             mean=means.mean(axis=0).reshape(-1, chains).mean(axis=1),
             variance=values.within + values.between,
             least=scale.from_even(histogram.least),
@@ -81,7 +81,7 @@ def summarise(
         parts: Array = jax.lax.map(lambda first: of_part(first, size), jnp.arange(0, n, size))
         return parts.swapaxes(0, 1).reshape(-1, n)
 
-    return Summary(
+    return DrawSummary(
         *by_device(cpu=lambda: in_parts(gcd(n, _QUANTITIES_AT_ONCE)), gpu=lambda: in_parts(n))
     )
 

@@ -51,7 +51,7 @@ class Rivals(NamedTuple):
 
 
 class ShareSummary(NamedTuple):
-    """The engine's `Summary` of each item's share, and then its chances to be on top."""
+    """The engine's `DrawSummary` of each item's share, and then its chances to be on top."""
 
     mean: Any
     variance: Any

@@ -12,7 +12,7 @@ from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.chains import Chains, fetch, run_chains
-from sampler_core.mcmc.convergence import Job, Lengths, Round, sample_until_converged
+from sampler_core.mcmc.convergence import Lengths, PackJob, Round, sample_until_converged
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.diagnostics import MIN_ESS, Diagnostics
 from sampler_core.mcmc.packing import Bucket, choose_buckets, cut_pack, fill_packs, shrunk
@@ -75,7 +75,7 @@ class CaseSampler:
 
     def plan(
         self, bucket: Bucket, waiting: Int[np.ndarray, "case"], lengths: Lengths
-    ) -> list[Job[Fitted]]:
+    ) -> list[PackJob[Fitted]]:
         """Lay some cases end to end, and share them among packs."""
         cases, sizes = self.cases.take(waiting), self.sizes[waiting]
         shapes = self.sampling.prior_shapes(cases)
@@ -91,7 +91,7 @@ class CaseSampler:
 
         usable = padded._replace(items=min(padded.items, lengths.max_quantities + 1))
         return [
-            Job(waiting[span], Size(*sizes[span].T).items, partial(run, span))
+            PackJob(waiting[span], Size(*sizes[span].T).items, partial(run, span))
             for span in fill_packs(sizes, usable)
         ]
 

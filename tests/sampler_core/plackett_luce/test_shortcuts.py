@@ -70,12 +70,13 @@ def test_conditional_means_cut_the_error():
 
 def test_cases_go_on_from_where_they_were_and_keep_their_draws(monkeypatch):
     monkeypatch.setattr(stiff, "_MOST_TIED", 0)
-    cases = [[Ranking([[0, 1]], weight)] for weight in range(40, 46)]
+    cases = [[Ranking([[0, 1]], weight)] for weight in range(100, 130)]
     finals = fit_rankings(cases, 3, warmup=0, keep_draws=1600)
-    assert any(final.n_draws > 1600 for final in finals)
+    longer = [number for number, final in enumerate(finals) if final.n_draws > 1600]
+    assert len(longer) > 1
     stop_after_one_round(monkeypatch)
     firsts = fit_rankings(cases, 3, warmup=0, keep_draws=1600)
-    for case, first, final in zip(cases, firsts, finals, strict=True):
+    for case, first, final in ((cases[n], firsts[n], finals[n]) for n in longer):
         kept = np.linspace(0, final.n_draws - 1, 1600).astype(int)
         chain, draw = np.divmod(kept, final.n_draws // 4)
         early = first.draws[(400 * chain + draw)[draw < 400]]
