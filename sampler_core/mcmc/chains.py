@@ -88,9 +88,9 @@ def run_chains(
 def fetch(
     draws: Float[Array | np.ndarray, "draw _ chain"], quantities: Int[np.ndarray, "quantity"]
 ) -> Float[np.ndarray, "draw quantity chain"]:
-    """Bring some quantities' draws to the host, and leave the others on an accelerator."""
-    if isinstance(draws, np.ndarray) or draws.devices().pop().platform == "cpu":
-        return np.take(np.asarray(draws), quantities, axis=1)
+    """Bring some quantities' draws to the host, and leave the others on their device."""
+    if isinstance(draws, np.ndarray):
+        return np.take(draws, quantities, axis=1)
     padded = pad(quantities, padded_length(len(quantities), 64))
     return np.asarray(jnp.take(draws, padded, axis=1))[:, : len(quantities)]
 

@@ -112,15 +112,15 @@ class CaseSampler:
         fitted = Fitted(positions, table, self._kept(chains.draws, table.shape[1]), n_draws)
 
         summary = ShareSummary(*table)
-        diagnostics = Diagnostics(summary.rhat, summary.ess)  # views of the table
-        worst = diagnostics.worst(size.items)
+        worst = Diagnostics(summary.rhat, summary.ess).worst(size.items)
         # Even the longest chains would not do, or only just.
         is_slow = worst.ess * lengths.max_multiple < 1.5 * MIN_ESS * lengths.multiple
         for case in np.flatnonzero(~worst.converged & (is_slow | ~lengths.can_double(size.items))):
             items = starts_of(size.items)[case] + np.arange(size.items[case])
             if stiff := self._try_stiff(positions[case], summary.mean[items], rivals, random):
                 table[:, items], fitted.draws[items], n_draws[case] = stiff
-        return Round(fitted, diagnostics, partial(_save, chains, size))
+        summary = ShareSummary(*table)
+        return Round(fitted, Diagnostics(summary.rhat, summary.ess), partial(_save, chains, size))
 
     def _sweep(
         self,
