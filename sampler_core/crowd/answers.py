@@ -15,6 +15,9 @@ from sampler_core.plackett_luce.places import Places
 FEW_LABELS = 16
 # With so many cases of several readers or gold, a fit may move half of a lone answer.
 _ENOUGH_CASES = 20
+# No item's prior shape is less than the first, which keeps its strength in the range of a float.
+# With no pool to beat, a label can lose every time, and below the second its chains barely move.
+_LEAST_SHAPE, _LEAST_WITHOUT_POOL = 0.05, 0.5
 
 
 class Candidates(NamedTuple):
@@ -28,7 +31,7 @@ class Candidates(NamedTuple):
 
     @property
     def is_pooled(self) -> Bool[np.ndarray, "candidate"]:
-        """Which candidates take part though nobody listed them. The sampler has them as one."""
+        """Which candidates take part though nobody listed them. They are one item, the pool."""
         return np.asarray(self.is_shown & ~self.is_listed)
 
     def largest(self, values: Float[np.ndarray, "candidate"]) -> Float[np.ndarray, "case"]:
@@ -51,6 +54,26 @@ class Candidates(NamedTuple):
         """Return each candidate's chance of being true, given its log likelihood."""
         logs = np.where(self.may_be_true, evidence + np.log(self.shares_of(base_rates)), -np.inf)
         return self.normalised(np.exp(logs - self.largest(logs)[self.case]))
+
+    def item_shapes(
+        self, shapes: Float[np.ndarray, "candidate"]
+    ) -> tuple[Float[np.ndarray, "listing"], Float[np.ndarray, "case"]]:
+        """Return the prior shapes of the listed labels, and of each pool: 0 if there is none."""
+        pools = np.bincount(self.case, shapes * self.is_pooled).clip(_LEAST_SHAPE)
+        has_pool = np.bincount(self.case, self.is_pooled) > 0
+        least = np.where(has_pool, _LEAST_SHAPE, _LEAST_WITHOUT_POOL)[self.case]
+        return np.maximum(shapes, least)[self.is_listed], pools * has_pool
+
+    def split_pools(
+        self,
+        shapes: Float[np.ndarray, "candidate"],
+        listed: Float[np.ndarray, "listing"],
+        pools: Float[np.ndarray, "case"],
+    ) -> Float[np.ndarray, "candidate"]:
+        """Share out the items' means. No ranking parts a pool's labels, so their prior does."""
+        means = self.normalised((shapes + 1e-12) * self.is_pooled) * pools[self.case]
+        means[self.is_listed] = listed
+        return np.asarray(means)
 
 
 class Answers(NamedTuple):

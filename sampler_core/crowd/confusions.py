@@ -14,7 +14,7 @@ from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
-from sampler_core.crowd.skills import Skills
+from sampler_core.crowd.skills import Skills, padded_rows
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.segments import sum_by, take
@@ -59,7 +59,7 @@ def fit_confusions(
     """Sweep from the vote. Also return the log odds of this fit against that of the skills."""
     candidates, n_labels, is_first = answers.candidates, answers.n_labels, answers.plain_firsts
     rows, weight = answers.places.rows.take(is_first), answers.first_choices[is_first]
-    n_rows, n_cases = padded_length(len(weight), 4096, 2), padded_length(answers.n_cases, 1024, 2)
+    n_rows, n_cases = padded_rows(len(weight)), padded_length(answers.n_cases, 1024, 2)
     readers, (held, freedom) = padded_length(answers.n_readers, 256), answers.held_chances()
     other = np.where(candidates.may_be_true, skills.evidence(answers, with_firsts=False), -1e30)
     start = candidates.normalised(answers.vote() + 1e-6 * skills.chances(answers))

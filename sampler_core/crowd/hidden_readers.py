@@ -9,7 +9,6 @@ import scipy
 
 from sampler_core.axes import Float, Int
 from sampler_core.crowd.answers import Answers
-from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools
 from sampler_core.crowd.prior import Expected, Spread
 from sampler_core.crowd.screening import Roles
 from sampler_core.plackett_luce.checks import (
@@ -68,9 +67,7 @@ class HiddenReaders(NamedTuple):
         expected, answers = self.expected, self.expected.answers
         candidates, n_labels = answers.candidates, answers.n_labels
         means = _means(answers, expected.shapes(spread), answers.votes)
-        learned = FirstChoices.of(
-            as_forecasts(expected, means, expected.truths), self.hidden, n_labels
-        )
+        learned = FirstChoices.of(expected.forecasts(means, expected.truths), self.hidden, n_labels)
         sizes = candidates.shares_of(np.ones(n_labels)) * candidates.is_pooled
         means = _means(answers, candidates.is_listed + candidates.normalised(sizes), True)
         flat = Forecasts(candidates.case, candidates.label, means, means, candidates.is_listed)
@@ -123,7 +120,7 @@ def _means(
 ) -> Float[np.ndarray, "candidate"]:
     """Return the posterior means under these prior shapes, given the rows that are heard."""
     candidates, places = answers.candidates, answers.places
-    listed, pools = pool_shapes(candidates, shapes)
+    listed, pools = candidates.item_shapes(shapes)
     pooled = np.flatnonzero(pools)
     means = approximate_means(
         places._replace(rows=places.rows._replace(weight=places.rows.weight * is_heard)),
@@ -132,7 +129,7 @@ def _means(
         np.append(listed, pools[pooled]),
     )
     pools[pooled] = means[len(listed) :]
-    return split_pools(candidates, shapes, means[: len(listed)], pools)
+    return candidates.split_pools(shapes, means[: len(listed)], pools)
 
 
 def _find_ranked(answers: Answers, hidden: RankingColumns) -> Int[np.ndarray, "row"]:
@@ -141,6 +138,5 @@ def _find_ranked(answers: Answers, hidden: RankingColumns) -> Int[np.ndarray, "r
     keys = candidates.case * width + candidates.label
     wanted = hidden.case * width + hidden.label
     at = np.searchsorted(keys, wanted).clip(0, len(keys) - 1)
-    return np.asarray(
-        np.where(keys[at] == wanted, at, np.searchsorted(candidates.case, hidden.case))
-    )
+    rests = np.searchsorted(candidates.case, hidden.case)
+    return np.where(keys[at] == wanted, at, rests)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.crowd.items import as_forecasts, pool_shapes, split_pools, with_named
 from sampler_core.crowd.learn import Learned
 from sampler_core.crowd.prior import expect
 from sampler_core.plackett_luce.canonical import Prior
@@ -108,7 +107,7 @@ def _infer_learned(
     expected = expect(learned.rows, answers, blend.for_readers.apply(members, candidates))
     shapes = expected.shapes(learned.spread)
     with np.errstate(divide="ignore"):
-        steps = (np.round(np.log2(part) * _STEPS) for part in pool_shapes(candidates, shapes))
+        steps = (np.round(np.log2(part) * _STEPS) for part in candidates.item_shapes(shapes))
         prior = Prior(*(np.exp2(part / _STEPS) for part in steps))
     # For the chance of being in the first three, a pool's labels are taken to be alike.
     wrong = 1 - learned.rows.n_right.sum() / (learned.rows.n_answers.sum() + 1)
@@ -120,10 +119,10 @@ def _infer_learned(
     row = fitted.label_row[sort_rows(fitted.study.case, fitted.study.label)]
     listed = LabelSummaries(*(column[row] for column in fitted.labels))
     pools = fitted.cases.unlisted_plausibility[fitted.case_row]
-    means = split_pools(candidates, shapes, listed.plausibility, pools)
-    forecasts = as_forecasts(expected, means, blend.apply(members, candidates))
+    means = candidates.split_pools(shapes, listed.plausibility, pools)
+    forecasts = expected.forecasts(means, blend.apply(members, candidates))
     kept = forecasts.listed | (forecasts.plausibility > 0) | (forecasts.p_top1 > 0)
-    p_fitted = with_named(expected, blend.of_fits(members))[kept]
+    p_fitted = expected.with_named(blend.of_fits(members))[kept]
     return _label_rows(forecasts.take(kept), listed, find_listings(rankings).irn, p_fitted), fitted
 
 

@@ -10,7 +10,7 @@ import scipy
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
-from sampler_core.plackett_luce.checks import REST
+from sampler_core.plackett_luce.checks import REST, Forecasts
 from sampler_core.plackett_luce.columns import expand, group_rows, sort_rows
 
 # A label at place p, in a tie of t, counts as this to the power p - 1, over the root of t.
@@ -21,8 +21,6 @@ PRIOR_ANSWERS = 4.0
 NAMED_LABELS = 64
 # A candidate less likely than this neither teaches nor uses a row's pairs.
 _LEAST_TRUTH = 0.005
-# No item's prior shape is less, which keeps its strength within the range of a float.
-LEAST_SHAPE = 0.05
 # Widening a posterior leaves each label at least this part of its prior shape.
 _KEPT = 1 / 8
 
@@ -86,28 +84,55 @@ class Expected(NamedTuple):
         least = answers.candidates.largest(own + (1 - own) * _KEPT)
         return np.asarray(np.clip((most / variance - 1) / total, least, 1)[case] * shapes - counts)
 
+    def with_named(self, values: Float[np.ndarray, "candidate"]) -> Float[np.ndarray, "row"]:
+        """Add a value for each of the likeliest labels of a REST, which the REST gives up."""
+        rests, values = np.flatnonzero(self.answers.candidates.label == REST), values.copy()
+        parts = values[rests[self.named_case]] * self.named_part
+        values[rests] *= (1 - np.bincount(self.named_case, self.named_part, len(rests))).clip(0)
+        return np.append(values, parts)
 
-class _Tally(NamedTuple):
-    """What each case adds to the rows, by candidate."""
+    def forecasts(
+        self, plausibility: Float[np.ndarray, "candidate"], p_true: Float[np.ndarray, "candidate"]
+    ) -> Forecasts:
+        """Return a row for each candidate, and then for each of the likeliest labels of a REST."""
+        candidates = self.answers.candidates
+        return Forecasts(
+            case=np.append(candidates.case, self.named_case),
+            label=np.append(candidates.label, self.named_label),
+            plausibility=self.with_named(plausibility),
+            p_top1=self.with_named(p_true),
+            listed=np.pad(candidates.is_listed, (0, len(self.named_case))),
+        )
 
-    n_answers: Float[np.ndarray, "candidate"]  # the same within a case
-    firsts: Float[np.ndarray, "candidate"]
-    listings: Float[np.ndarray, "candidate"]
-    is_likely: Bool[np.ndarray, "candidate"]
+
+class _Tally:
+    """What each case adds to the rows, as arrays over the candidates."""
+
+    def __init__(self, answers: Answers, truths: Float[np.ndarray, "candidate"]) -> None:
+        candidates, places = answers.candidates, answers.places
+        weight, firsts = answers.weight * answers.votes, answers.first_choices * answers.votes
+        listings = weight * PLACE_DECAY**places.n_before / np.sqrt(places.n_tied)
+        n = np.bincount(places.rows.case, weight / places.n_listed) * answers.teaches
+        # A label that was shown more often gains nothing by that.
+        unseen = weight * places.rows.unseen
+        n_below = np.bincount(places.rows.case, (weight - unseen) / places.n_listed)
+        shown = np.maximum(n_below[candidates.case] + answers.by_candidate(unseen), 1e-9)
+        self.n_answers = (n / (0.9 + 0.1 * n))[candidates.case]
+        self.firsts = candidates.normalised(answers.by_candidate(firsts) / shown)
+        self.listings = candidates.normalised(answers.by_candidate(listings) / shown)
+        self.is_likely = (truths > _LEAST_TRUTH) & (candidates.label != REST)
 
 
 def count_rows(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> ConfusionRows:
     """Count a study's answers against its likely true labels."""
-    tally = _tally(answers, truths)
+    tally = _Tally(answers, truths)
     taught = truths * tally.n_answers
     pairs = _by_case(answers, taught * tally.is_likely).T @ _by_case(answers, tally.listings)
     true, given, counts = scipy.sparse.find(pairs)
     kept = _largest(true, counts * (true != given), NAMED_LABELS)
     shares = answers.by_label(tally.listings * (1 - truths) * np.maximum(tally.n_answers, 1)) + 1
-    n_answers, n_right = answers.by_label(taught), answers.by_label(taught * tally.firsts)
-    return ConfusionRows(
-        shares / shares.sum(), n_answers, n_right, true[kept], given[kept], counts[kept]
-    )
+    totals = answers.by_label(taught), answers.by_label(taught * tally.firsts)
+    return ConfusionRows(shares / shares.sum(), *totals, true[kept], given[kept], counts[kept])
 
 
 def expect(
@@ -117,7 +142,7 @@ def expect(
 
     A case's own answers are taken out of the counts, or they would be heard twice.
     """
-    candidates, tally = answers.candidates, _tally(answers, truths)
+    candidates, tally = answers.candidates, _Tally(answers, truths)
     case, label, taught = candidates.case, candidates.label, truths * tally.n_answers
     is_rest, shares = label == REST, candidates.shares_of(rows.shares)
     usual = (rows.n_right.sum() + 1) / (rows.n_answers.sum() + 2)
@@ -156,26 +181,9 @@ def expect(
 
 
 def _by_case(answers: Answers, values: Float[np.ndarray, "candidate"]) -> "scipy.sparse.csr_array":
-    """Return the values as a matrix of cases by labels. That of a REST must be 0."""
+    """Return the values as a matrix of cases by labels. A REST's value must be 0."""
     cells = answers.candidates.case[values != 0], answers.candidates.label[values != 0]
     return scipy.sparse.csr_array((values[values != 0], cells), (answers.n_cases, answers.n_labels))
-
-
-def _tally(answers: Answers, truths: Float[np.ndarray, "candidate"]) -> _Tally:
-    candidates, places, weight = answers.candidates, answers.places, answers.weight * answers.votes
-    n = np.bincount(places.rows.case, weight / places.n_listed) * answers.teaches
-    # A label that was shown more often gains nothing by that.
-    unseen = weight * places.rows.unseen
-    n_below = np.bincount(places.rows.case, (weight - unseen) / places.n_listed)
-    shown = np.maximum(n_below[candidates.case] + answers.by_candidate(unseen), 1e-9)
-    firsts = answers.by_candidate(answers.first_choices * answers.votes)
-    listings = answers.by_candidate(weight * PLACE_DECAY**places.n_before / np.sqrt(places.n_tied))
-    return _Tally(
-        (n / (0.9 + 0.1 * n))[candidates.case],
-        candidates.normalised(firsts / shown),
-        candidates.normalised(listings / shown),
-        is_likely=(truths > _LEAST_TRUTH) & (candidates.label != REST),
-    )
 
 
 def _largest(

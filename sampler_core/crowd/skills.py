@@ -96,6 +96,11 @@ class _PaddedRankings(NamedTuple):
     label_prior: Float[Array, "label"]
 
 
+def padded_rows(n: int) -> int:
+    """Round up coarsely, so that the fits with and without hidden readers share a program."""
+    return padded_length(n, 2**12 if n < 2**12 else 2**14, 2)
+
+
 def fit_skills(answers: Answers, device: jax.Device) -> Skills:
     """Sweep from the vote, by expectation maximisation."""
     candidates, rows, n_labels = answers.candidates, answers.places.rows, answers.n_labels
@@ -104,7 +109,7 @@ def fit_skills(answers: Answers, device: jax.Device) -> Skills:
         counts = np.bincount(rows.label, answers.weight / rows.place, n_labels) + 1
         guesses = counts / counts.sum()
     wins = answers.by_candidate(answers.first_choices * answers.votes) + 1e-6
-    n_rows, n_candidates = (padded_length(n, 4096, 2) for n in (len(rows.case), len(wins)))
+    n_rows, n_candidates = padded_rows(len(rows.case)), padded_rows(len(wins))
     n_cases, readers = padded_length(answers.n_cases, 1024), padded_length(answers.n_readers, 256)
     labels, (held, freedom) = padded_length(n_labels, 256), answers.held_chances()
     data = _PaddedRankings(

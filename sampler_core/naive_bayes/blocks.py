@@ -18,7 +18,7 @@ TILE_DEPTH = 4
 
 
 class BlockedCorpus:
-    """A corpus, laid out once on the device for all chains. Those of like length share a block."""
+    """A corpus, laid out once on the device for any number of chains."""
 
     def __init__(
         self,
@@ -29,8 +29,8 @@ class BlockedCorpus:
     ) -> None:
         self.corpus, self.device, distinct = corpus, device, corpus.distinct_words
         self.kernel = GIBBS[bool(corpus.counts.max(initial=1) == 1)]
-        # Longest first: they say the most, and start the classes off best. A fixed shuffle among
-        # equals parts near-duplicates, which tend to be neighbours.
+        # Documents of like length share a block. The longest say the most, and start the classes
+        # off best. A fixed shuffle among equals parts near-duplicates, which tend to be neighbours.
         order = np.lexsort((np.random.default_rng(0).permutation(len(distinct)), -distinct))
         self.places = block, lane = np.divmod(np.argsort(order), block_size)
         n_tiles = -(-distinct[order[::block_size]] // TILE_DEPTH)
@@ -61,6 +61,7 @@ class BlockedCorpus:
         own_priors = np.insert(labels.own_priors, 0, 1, axis=0)
         word_prior = priors.word_priors(self.corpus)[:, None]
         class_prior = np.full(own_priors.shape[1], priors.class_prior, np.float32)
+        no_directions = np.zeros((*self.shape, 0), np.float32)
         arrays = {
             "known": self._spread(labels.known, NO_LABEL),
             "weights": self._spread(labels.weights(priors.known_weight)),
@@ -70,9 +71,7 @@ class BlockedCorpus:
             "class_prior": np.where(is_gone, 0, class_prior),
             "word_prior": pad(word_prior, _padded_length(len(word_prior)), 1),
             "word_prior_total": word_prior.sum(axis=0).astype(np.float32),
-            "directions": self.directions
-            if priors.concentration
-            else np.zeros((*self.shape, 0), "f"),
+            "directions": self.directions if priors.concentration else no_directions,
             "concentration": np.float32(priors.concentration),
             "word_weight": np.float32(priors.word_weight),
             "warmup": np.int32(warmup),

@@ -15,12 +15,7 @@ from sampler_core.naive_bayes.classifier import Classifier, train_classifier
 from sampler_core.naive_bayes.corpus import MAX_CELLS, Corpus, CorpusTooLargeError
 from sampler_core.naive_bayes.embeddings import Space
 from sampler_core.naive_bayes.folds import can_judge, deal
-from sampler_core.naive_bayes.hyperparameters import (
-    Hyperparameters,
-    rivals,
-    usual_for,
-    with_embeddings,
-)
+from sampler_core.naive_bayes.hyperparameters import Hyperparameters
 from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
 from sampler_core.naive_bayes.tuning import count_chains, tune, unless_words_win
 
@@ -84,7 +79,7 @@ def fit_documents(
     else:
         # Repeats are not independent evidence, and a word in one document links it to no other.
         corpus = corpus.once_each(is_used)
-        usual = usual_for(corpus, n_classes, discovering=discovering)
+        usual = Hyperparameters.usual(corpus, n_classes, discovering=discovering)
         folds = deal(labels.known, seed) if can_judge(labels.known) else []
     if max(corpus.n_documents, corpus.n_words) * n_classes > MAX_CELLS:
         raise CorpusTooLargeError(f"documents or words, times classes, come to over {MAX_CELLS:,}")
@@ -92,26 +87,24 @@ def fit_documents(
     fixed: dict[str, Any] = {name: value for name, value in given.items() if value}
 
     def as_given(options: list[Hyperparameters]) -> list[Hyperparameters]:
+        """Keep the priors that the caller fixed. With no folds, no rival can be judged."""
         options = options if folds else options[:1]
         return list(dict.fromkeys(option._replace(**fixed) for option in options))
 
-    candidates = by_words = as_given([usual, *rivals(usual)])
+    candidates = by_words = as_given([usual, *usual.rivals()])
     space = None
     projected = directions = np.zeros((corpus.n_documents, 0), np.float32)
     if vectors is not None:
-        candidates, space = as_given(with_embeddings(usual)), Space.of(vectors, n_classes)
+        candidates, space = as_given(usual.with_embeddings()), Space.of(vectors, n_classes)
         projected, directions = space.project(vectors)
 
-    block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, BLOCK_SIZE))
-    sweeps = sweeps or (
-        TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
-    )
-    n_chains = count_chains(len(candidates), folds)
+    most = 1 if exact or textbook else BLOCK_SIZE
+    block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, most))
+    usual_sweeps = TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
+    sweeps, n_chains = sweeps or usual_sweeps, count_chains(len(candidates), folds)
     shares = iter(np.full(n_chains, 1 / n_chains))  # any further chains are not counted
     chains = DocumentChains(
-        BlockedCorpus(
-            corpus, 1 if exact or textbook else block_size, directions, find_device(device)
-        ),
+        BlockedCorpus(corpus, block_size, directions, find_device(device)),
         labels,
         sweeps,
         warmup=sweeps // 2 if textbook or discovering else 0,

@@ -1,6 +1,6 @@
 """The priors. The textbook's uniform ones collapse real text into one class; these don't."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,38 +23,36 @@ class Hyperparameters(NamedTuple):
         parts = np.maximum(corpus.frequencies, 1) ** float(self.word_power)
         return np.asarray(self.word_total * parts / parts.sum())
 
+    @classmethod
+    def usual(cls, corpus: Corpus, n_classes: int, *, discovering: bool) -> Self:
+        """Return the hyperparameters to keep unless hidden labels show better ones."""
+        length = max(len(corpus.words) / corpus.n_documents, 1)
+        return cls(
+            # A class starts from 60 average documents, or in a small corpus twice its share.
+            word_total=length * min(60, 2 * corpus.n_documents / n_classes),
+            # In long documents the many rare words add up to noise, so they are smoothed more. So
+            # they are in discovery, where no known label holds a class to its subject.
+            word_power=float(np.clip((12 / length) ** 0.5, 0.5, 0.75 if discovering else 1)),
+            # Strong, or the larger classes swallow the smaller.
+            class_prior=10 * corpus.n_documents / n_classes,
+            known_weight=10,
+        )
 
-def usual_for(corpus: Corpus, n_classes: int, *, discovering: bool) -> Hyperparameters:
-    """Return the hyperparameters to keep unless hidden labels show better ones."""
-    length = max(len(corpus.words) / corpus.n_documents, 1)
-    return Hyperparameters(
-        # A class starts as if it held 60 average documents, or in a small corpus twice its share.
-        word_total=length * min(60, 2 * corpus.n_documents / n_classes),
-        # In long documents the many rare words add up to noise, so they are smoothed more. So they
-        # are in discovery, where no known label holds a class to its subject.
-        word_power=float(np.clip((12 / length) ** 0.5, 0.5, 0.75 if discovering else 1)),
-        # Strong, or the larger classes swallow the smaller.
-        class_prior=10 * corpus.n_documents / n_classes,
-        known_weight=10,
-    )
+    def rivals(self) -> list[Self]:
+        """Return the candidates to try against these. Each differs in one way."""
+        return [
+            *(self._replace(word_total=self.word_total * times) for times in (1 / 3, 3, 10)),
+            self._replace(word_power=0.5 if self.word_power > 0.75 else 1),
+            self._replace(class_prior=self.class_prior / 100),
+            self._replace(known_weight=3),
+        ]
 
-
-def rivals(usual: Hyperparameters) -> list[Hyperparameters]:
-    """Return the candidates to try against the usual. Each differs from them in one way."""
-    return [
-        *(usual._replace(word_total=usual.word_total * times) for times in (1 / 3, 3, 10)),
-        usual._replace(word_power=0.5 if usual.word_power > 0.75 else 1),
-        usual._replace(class_prior=usual.class_prior / 100),
-        usual._replace(known_weight=3),
-    ]
-
-
-def with_embeddings(usual: Hyperparameters) -> list[Hyperparameters]:
-    """Return the usual hyperparameters for words and embeddings together, and then their rivals."""
-    both = usual._replace(concentration=25, word_weight=0.8, known_weight=15)
-    return [
-        both,
-        both._replace(concentration=8, word_weight=1),
-        both._replace(word_weight=0.2),
-        both._replace(class_prior=usual.class_prior / 100),
-    ]
+    def with_embeddings(self) -> list[Self]:
+        """Return the usual candidate for words and embeddings together, and then its rivals."""
+        both = self._replace(concentration=25, word_weight=0.8, known_weight=15)
+        return [
+            both,
+            both._replace(concentration=8, word_weight=1),
+            both._replace(word_weight=0.2),
+            both._replace(class_prior=self.class_prior / 100),
+        ]

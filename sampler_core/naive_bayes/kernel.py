@@ -227,9 +227,8 @@ def sum_directions(
     classes: Int[Array, "*document"], directions: Float[Array, "*document axis"], n_classes: int
 ) -> Float[Array, "class axis"]:
     """Add up each class's directions."""
-    return sum_by(
-        classes.ravel(), directions.reshape(classes.size, directions.shape[-1]), n_classes
-    )
+    rows = directions.reshape(classes.size, directions.shape[-1])
+    return sum_by(classes.ravel(), rows, n_classes)
 
 
 def choose(

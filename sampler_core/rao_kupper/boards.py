@@ -81,7 +81,6 @@ def _gaps(evidence: Float[np.ndarray, "board gap"]) -> Float[np.ndarray, "board"
     around = scipy.special.log_softmax(-((logs - logs[:, None]) ** 2) / (2 * _OWN_SPREAD**2), 1)
     joint = evidence[:, None] + around  # [board, usual gap, own gap]
     usual = np.logaddexp.reduce(joint, axis=2).sum(axis=0)
-    weights = scipy.special.softmax(
-        usual - np.log(_GAPS / _USUAL_GAP) ** 2 / (2 * _USUAL_SPREAD**2)
-    )
-    return np.asarray(np.sqrt(scipy.special.softmax(joint, axis=2) @ _GAPS**2 @ weights))
+    usual -= np.log(_GAPS / _USUAL_GAP) ** 2 / (2 * _USUAL_SPREAD**2)
+    squares = scipy.special.softmax(joint, axis=2) @ _GAPS**2
+    return np.asarray(np.sqrt(squares @ scipy.special.softmax(usual)))

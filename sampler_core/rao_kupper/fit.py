@@ -15,18 +15,12 @@ from sampler_core.rao_kupper.boards import board_priors
 from sampler_core.rao_kupper.kernel import CentredMatches, evaluate
 from sampler_core.rao_kupper.likelihood import margin_of
 from sampler_core.rao_kupper.matches import Matches
-from sampler_core.rao_kupper.mode import (
-    Mode,
-    NormalPrior,
-    find_mode,
-    learn_spread,
-    measurable_effects,
-)
+from sampler_core.rao_kupper.mode import Mode, NormalPrior, find_mode, learn_spread
 from sampler_core.rao_kupper.prompts import prompt_shifts
 from sampler_core.rao_kupper.readers import Verdicts, judge_readers
 from sampler_core.rao_kupper.standings import Board
 
-# The steps of a proposal, which are tried in turn
+# A proposal takes the first of these numbers of steps that accepts enough.
 _STEPS = 2, 6, 18, 54
 
 
@@ -105,7 +99,7 @@ def fit_matches(
     peaks = np.maximum(np.abs(matches.effects).max(axis=0), np.finfo(float).tiny)
     matches = replace(matches, effects=matches.effects / peaks)
     merged = matches.merged()
-    kept = measurable_effects(merged)
+    kept = merged.measurable_effects()
     sizes = np.sqrt(np.average(merged.effects**2, axis=0, weights=merged.weights))
     matches = replace(matches, effects=matches.effects[:, kept] / sizes[kept])
     merged = replace(merged, effects=merged.effects[:, kept] / sizes[kept])

@@ -6,9 +6,11 @@ from typing import Self
 import numpy as np
 import scipy
 
-from sampler_core.axes import Float, Int
+from sampler_core.axes import Bool, Float, Int
 
 A_WINS, TIE, B_WINS = range(3)
+# An effect can't be measured if the strengths and earlier effects leave less than this of it.
+_LEAST_OWN_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -91,3 +93,17 @@ class Matches:
         links = scipy.sparse.coo_array((self.weights, (self.a, self.b)), [self.n_labels] * 2)
         _, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
         return np.asarray(np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups])
+
+    def measurable_effects(self) -> Bool[np.ndarray, "effect"]:
+        """Return which effects are more than a sum of the strengths and the earlier effects."""
+        n, kept = self.n_labels, np.zeros(self.effects.shape[1], bool)
+        if not len(kept):
+            return kept
+        gram = self.gram(np.ones(len(self)))[:-1, :-1]
+        np.einsum("ii->i", gram)[:n] += 1e-9
+        own = gram[n:, n:] - gram[n:, :n] @ np.linalg.solve(gram[:n, :n], gram[:n, n:])
+        for at, whole in enumerate(gram.diagonal()[n:]):
+            if own[at, at] > _LEAST_OWN_SHARE * whole:
+                kept[at] = True
+                own -= np.outer(own[at], own[at]) / own[at, at]
+        return kept

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy
 
-from sampler_core.axes import Bool, Float
+from sampler_core.axes import Float
 from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
 
@@ -13,8 +13,6 @@ from sampler_core.rao_kupper.matches import Matches
 # mean square, and that of the margin's parameter.
 LEAST_SPREAD, EFFECT_SPREAD, MARGIN_SPREAD = 1.0, 2.0, 3.0
 _MOST_STEPS = 200
-# An effect can't be measured if the strengths and earlier effects leave less than this of it.
-_LEAST_OWN_SHARE = 1e-4
 
 
 class NormalPrior(NamedTuple):
@@ -97,18 +95,3 @@ def learn_spread(matches: Matches) -> tuple[float, Mode]:
         spread = found
         del mode
     return spread, mode
-
-
-def measurable_effects(matches: Matches) -> Bool[np.ndarray, "effect"]:
-    """Return which effects are more than a sum of the strengths and the effects before them."""
-    n, kept = matches.n_labels, np.zeros(matches.effects.shape[1], bool)
-    if not len(kept):
-        return kept
-    gram = matches.gram(np.ones(len(matches)))[:-1, :-1]
-    np.einsum("ii->i", gram)[:n] += 1e-9
-    own = gram[n:, n:] - gram[n:, :n] @ np.linalg.solve(gram[:n, :n], gram[:n, n:])
-    for at, whole in enumerate(gram.diagonal()[n:]):
-        if own[at, at] > _LEAST_OWN_SHARE * whole:
-            kept[at] = True
-            own -= np.outer(own[at], own[at]) / own[at, at]
-    return kept
