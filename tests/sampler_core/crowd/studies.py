@@ -11,10 +11,10 @@ from sampler_core.plackett_luce.rankings import as_columns
 
 def vote(random, tables, truth, readers_a_case):
     """Each reader answers from their table [true, given]. Return a dict of rankings a case."""
-    n_labels = len(tables[0])
+    ends = np.cumsum(tables, axis=2)
     return [
         {
-            int(reader): Ranking([[int(random.choice(n_labels, p=tables[reader][label]))]])
+            int(reader): Ranking([[int(ends[reader, label].searchsorted(random.random()))]])
             for reader in random.choice(len(tables), readers_a_case, replace=False)
         }
         for label in truth

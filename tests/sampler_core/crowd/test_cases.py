@@ -27,32 +27,37 @@ CASES = {
 SHAPES = np.array([3.0, 0.2, 0.7, 1.5])
 
 
+@pytest.fixture(scope="module", params=CASES.values(), ids=CASES)
+def case(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
 def exact(case):
+    """The posterior means and deviations, by importance sampling."""
     shares = np.random.default_rng(0).dirichlet(SHAPES, 400_000) + 1e-100
     weights = np.exp(log_likelihood(case, shares))
     mean = np.average(shares, 0, weights)
     return mean, np.sqrt(np.average((shares - mean) ** 2, 0, weights))
 
 
-@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
-def test_the_sampler_takes_each_cases_own_prior(case):
+def test_the_sampler_takes_each_cases_own_prior(case, exact):
     """The second copy has a flat prior, and must not be taken for the first."""
     prior = Prior(np.append(SHAPES[:3], [1, 1, 1]), np.array([SHAPES[3], 1]))
     found = fit_columns(as_columns([case, case]), 4, SAMPLING, prior=prior)
     first, second = found.label_row[np.lexsort((found.study.label, found.study.case))].reshape(2, 3)
-    mean, sd = exact(case)
+    mean, sd = exact
     errors = 4 * found.labels.mcse[first] + 0.002
     assert (abs(found.labels.plausibility[first] - mean[:3]) < errors).all()
     assert found.labels.sd[first] == pytest.approx(sd[:3], abs=0.015)
     assert abs(found.labels.plausibility[second] - mean[:3]).max() > 0.05
 
 
-@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
-def test_the_checks_means_are_near_the_exact_ones(case):
+def test_the_checks_means_are_near_the_exact_ones(case, exact):
     places = Places.of(as_columns([case]))
     found = approximate_means(places, places.rows.label, np.zeros(4, int), SHAPES)
     has_ties = places.n_tied.max() > 1
-    assert found == pytest.approx(exact(case)[0], abs=0.03 + 0.02 * has_ties)
+    assert found == pytest.approx(exact[0], abs=0.03 + 0.02 * has_ties)
 
 
 @pytest.mark.parametrize(("concentration", "n_readers"), [(4, 5), (20, 5), (20, 10)])

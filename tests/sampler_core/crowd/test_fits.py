@@ -66,8 +66,13 @@ def posteriors(votes, tables, base_rates):
     return joint / joint.sum(axis=1, keepdims=True)
 
 
-def test_the_skills_are_those_of_a_plain_loop():
-    cases, votes, chances = small_study()
+@pytest.fixture(scope="module")
+def small_fits():
+    return fit(small_study()[0], 3)
+
+
+def test_the_skills_are_those_of_a_plain_loop(small_fits):
+    _, votes, chances = small_study()
     knows = np.full(5, 0.5)
     for _ in range(skills.SWEEPS):
         base_rates = (chances.sum(axis=0) + 1) / 43
@@ -79,14 +84,14 @@ def test_the_skills_are_those_of_a_plain_loop():
                 tried[reader] += found + 1 - p_true[label]
         knows = (knew + 3 * (knew.sum() + 1.9) / (tried.sum() + 2)) / (tried + 3)
         chances = posteriors(votes, [s * np.eye(3) + (1 - s) / 3 for s in knows], base_rates)
-    found = fit(cases, 3).skills
+    found = small_fits.skills
     assert found.knows[:-1] == pytest.approx(knows, abs=1e-4)
     assert found.base_rates == pytest.approx(base_rates, abs=1e-4)
 
 
-def test_the_confusions_are_those_of_a_plain_loop():
-    cases, votes, chances = small_study()
-    found, own = fit(cases, 3), np.eye(3, dtype=bool)
+def test_the_confusions_are_those_of_a_plain_loop(small_fits):
+    _, votes, chances = small_study()
+    found, own = small_fits, np.eye(3, dtype=bool)
     simple = found.skills.knows[-1] * own + (1 - found.skills.knows[-1]) / 3
     for _ in range(confusions.SWEEPS + 1):
         counts, tables = np.zeros((5, 3, 3)), []
@@ -104,13 +109,6 @@ def test_the_confusions_are_those_of_a_plain_loop():
         chances = posteriors(votes, tables, (chances.sum(axis=0) + 1) / 43)
     assert found.confusions.table[:-1].swapaxes(1, 2) == pytest.approx(np.array(tables), abs=1e-4)
     assert pytest.approx(study, abs=1e-4) == found.confusions.table[-1].T
-
-
-def test_a_gpus_way_gives_the_same():
-    cases, *_ = small_study()
-    with as_for_a_gpu():
-        other = fit(cases, 3)
-    assert other.confusions.table == pytest.approx(fit(cases, 3).confusions.table, abs=1e-4)
 
 
 def test_confusions_are_recovered_and_preferred_only_where_readers_have_them():
@@ -143,3 +141,9 @@ def test_skills_are_recovered_from_rankings_with_ties(n_labels, omitted):
     cases = [{reader: rank(z, skill) for reader, skill in enumerate(knows)} for z in truth]
     found = fit(cases, n_labels, is_dense=n_labels < 16).skills
     assert found.knows[:-1] == pytest.approx(knows, abs=0.05)
+
+
+def test_a_gpus_way_gives_the_same(small_fits):
+    with as_for_a_gpu():
+        other = fit(small_study()[0], 3)
+    assert other.confusions.table == pytest.approx(small_fits.confusions.table, abs=1e-4)

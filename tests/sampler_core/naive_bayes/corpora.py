@@ -1,11 +1,6 @@
-import jax
 import numpy as np
 
 from sampler_core import Corpus
-from sampler_core.mcmc.chains import run_chains
-from sampler_core.naive_bayes.blocks import BlockedCorpus
-from sampler_core.naive_bayes.hyperparameters import Hyperparameters
-from sampler_core.naive_bayes.labels import GivenLabels
 
 
 def topics(n, *, seed, n_classes=4, length=8, signal=0.35, known_a_class=10):
@@ -21,16 +16,7 @@ def topics(n, *, seed, n_classes=4, length=8, signal=0.35, known_a_class=10):
 
 
 def best_accuracy(corpus, truth):
-    """That of someone who knows each class's own words, and picks the class with the most."""
+    """The accuracy of someone who knows each class's own words, and picks by their count."""
     votes = np.zeros((corpus.n_documents, corpus.n_words))
     np.add.at(votes, (corpus.documents, corpus.words // 10), corpus.counts)
     return np.mean(votes[:, : truth.max() + 1].argmax(axis=1) == truth)
-
-
-def run_chain(corpus, known, directions):
-    """A chain's state after ten sweeps of four classes, and its documents' labels."""
-    blocks = BlockedCorpus(corpus, 32, directions)
-    priors = Hyperparameters(corpus.n_words, 0, 1, 10, 5 * bool(directions.size), 0.8)
-    evidence = blocks.evidence(GivenLabels.of(len(known), 4, known, {}), priors, warmup=0)
-    state, _ = run_chains(blocks.kernel, evidence, np.random.default_rng(0), sweeps=10)
-    return jax.device_get(state), np.asarray(state.labels)[blocks.places]

@@ -7,7 +7,8 @@ from sampler_core import mcse
 from sampler_core.compat import GibbsSampler, generate_corpus, multinomial_sample
 from tests.sampler_core.oracles import enumerate_labels
 
-SEPARABLE = np.array([[9, 7, 0, 0], [0, 0, 8, 9]] * 10)
+# Every corpus here has under 16 documents and a repeated word, so that they share programs.
+SEPARABLE = np.array([[9, 7, 0, 0], [0, 0, 8, 9]] * 7)
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +25,7 @@ def assert_matches_enumeration(hyp_pi, hyp_thetas, corpus):
 
 def test_a_separable_corpus_is_separated_with_no_globals():
     labels = GibbsSampler(np.ones(2), np.ones((2, 4)), SEPARABLE).estimate_labels(20, 10)
-    assert labels.tolist() in ([0, 1] * 10, [1, 0] * 10)
+    assert labels.tolist() in ([0, 1] * 7, [1, 0] * 7)
 
 
 def test_the_word_factor_uses_the_documents_counts():
@@ -38,13 +39,13 @@ def test_the_class_prior_counts_documents_and_has_no_stray_one():
 
 
 def test_the_estimate_is_the_most_frequent_label_and_not_the_mean():
-    sampler = GibbsSampler([5, 0.01, 4], np.ones((3, 1)), [[1]])
+    sampler = GibbsSampler([5, 0.01, 4], np.ones((3, 1)), [[2]])
     estimate = sampler.estimate_labels(2000)
     assert (estimate.tolist(), estimate.dtype.kind) == ([0], "i")
 
 
 def test_each_sample_is_its_own_array():
-    sampler = GibbsSampler(np.ones(2), np.ones((2, 1)), [[1]] * 8)
+    sampler = GibbsSampler(np.ones(2), np.ones((2, 1)), [[2]] * 8)
     numbers, thetas, labels = zip(*sampler.run(12, burn_in=3, lag=2), strict=True)
     assert numbers == tuple(range(1, 13))
     assert len({sample.tobytes() for sample in labels}) > 1

@@ -8,7 +8,7 @@ from sampler_core import Corpus, fit_documents
 from sampler_core.naive_bayes import kernel
 from sampler_core.naive_bayes.classifier import Classifier
 from sampler_core.naive_bayes.review import review_order
-from tests.sampler_core.naive_bayes.corpora import run_chain, topics
+from tests.sampler_core.naive_bayes.corpora import topics
 
 
 def around(classes, *, noise, seed=0):
@@ -23,9 +23,9 @@ def accuracy(chances, truth, known):
 
 @pytest.fixture(scope="module")
 def weak_words():
-    corpus, truth, known = topics(480, seed=0, signal=0.1)
-    vectors, first = around(truth, noise=1.1), corpus.of_documents(np.arange(400))
-    fitted = fit_documents(first, 4, known=known[:400], embeddings=vectors[:400])
+    corpus, truth, known = topics(680, seed=0, signal=0.1)
+    vectors, first = around(truth, noise=1.1), corpus.of_documents(np.arange(600))
+    fitted = fit_documents(first, 4, known=known[:600], embeddings=vectors[:600])
     return corpus, truth, known, vectors, fitted
 
 
@@ -42,24 +42,16 @@ def test_the_cosines_leave_a_document_out_of_its_own_class():
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
-def test_the_resultants_stay_those_of_the_labels():
-    corpus, truth, known = topics(300, seed=0)
-    directions = (around(truth, noise=2) / 10).astype("f")
-    state, drawn = run_chain(corpus, known, directions)
-    members = np.eye(4)[drawn] * np.where(known < 0, 1, 10)[:, None]
-    np.testing.assert_allclose(state.resultants[:, :24], members.T @ directions, atol=1e-3)
-
-
 def test_embeddings_help_where_words_are_weak(weak_words):
     corpus, truth, known, _, fitted = weak_words
-    alone = fit_documents(corpus.of_documents(np.arange(400)), 4, known=known[:400])
-    assert accuracy(alone.probabilities, truth[:400], known[:400]) < 0.7
-    assert accuracy(fitted.probabilities, truth[:400], known[:400]) > 0.93
+    alone = fit_documents(corpus.of_documents(np.arange(600)), 4, known=known[:600])
+    assert accuracy(alone.probabilities, truth[:600], known[:600]) < 0.7
+    assert accuracy(fitted.probabilities, truth[:600], known[:600]) > 0.93
 
 
 def test_embeddings_of_something_else_change_nothing():
-    corpus, truth, known = topics(400, seed=0, signal=0.7)
-    vectors = around(np.random.default_rng(1).integers(4, size=400), noise=0.3)
+    corpus, truth, known = topics(600, seed=0, signal=0.7)
+    vectors = around(np.random.default_rng(1).integers(4, size=600), noise=0.3)
     alone, both = (
         fit_documents(corpus, 4, known=known, embeddings=given) for given in (None, vectors)
     )
@@ -72,7 +64,7 @@ def test_embeddings_of_something_else_change_nothing():
 def test_the_stored_classifier_labels_further_documents_one_by_one(weak_words):
     corpus, truth, _, vectors, fitted = weak_words
     arrays = {name: np.asarray(value) for name, value in fitted.classifier.as_arrays().items()}
-    stored, new = Classifier.from_arrays(arrays), np.arange(400, 480)
+    stored, new = Classifier.from_arrays(arrays), np.arange(600, 680)
     chances, _ = stored.classify(corpus.of_documents(new), {}, vectors[new])
     right = chances.argmax(axis=1) == truth[new]
     assert right.mean() > 0.9

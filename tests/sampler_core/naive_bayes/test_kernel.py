@@ -7,10 +7,21 @@ import numpy as np
 import pytest
 
 from sampler_core import Corpus, fit_documents
+from sampler_core.mcmc.chains import run_chains
 from sampler_core.mcmc.variates import log_rising
 from sampler_core.naive_bayes import kernel
-from tests.sampler_core.naive_bayes.corpora import run_chain, topics
+from sampler_core.naive_bayes.blocks import BlockedCorpus
+from sampler_core.naive_bayes.hyperparameters import Hyperparameters
+from sampler_core.naive_bayes.labels import GivenLabels
+from tests.sampler_core.naive_bayes.corpora import topics
 from tests.sampler_core.oracles import enumerate_labels
+
+
+@pytest.fixture
+def long_calls(monkeypatch):
+    """Sweeps of a tiny corpus take far less time than the calls that make them."""
+    for once, gibbs in kernel.GIBBS.items():
+        monkeypatch.setitem(kernel.GIBBS, once, gibbs._replace(sweeps_per_call=500))
 
 
 def matches_enumeration(seed, most):
@@ -37,12 +48,14 @@ def matches_enumeration(seed, most):
     assert error.max() < 0.02
 
 
+@pytest.mark.usefixtures("long_calls")
 @pytest.mark.parametrize("most", [1, 6])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_exact_sweep_matches_enumeration(seed, most):
     matches_enumeration(seed, most)
 
 
+@pytest.mark.usefixtures("long_calls")
 def test_enumeration_catches_a_kernel_that_counts_documents_twice(monkeypatch):
     def step(noise, state, evidence, turn):
         doubled = state._replace(class_sizes=2 * state.class_sizes)
@@ -55,9 +68,16 @@ def test_enumeration_catches_a_kernel_that_counts_documents_twice(monkeypatch):
         matches_enumeration(0, most=1)
 
 
-def test_the_counts_stay_those_of_the_labels():
+def test_the_counts_and_the_resultants_stay_those_of_the_labels():
     corpus, _, known = topics(300, seed=0)
-    state, drawn = run_chain(corpus, known, np.zeros((300, 0)))
+    directions = np.random.default_rng(0).normal(0, 0.2, (300, 24)).astype("f")
+    blocks, priors = BlockedCorpus(corpus, 32, directions), Hyperparameters(80, 0, 1, 10, 5, 0.8)
+    evidence = blocks.evidence(GivenLabels.of(300, 4, known, {}), priors, warmup=0)
+    state, _ = run_chains(blocks.kernel, evidence, np.random.default_rng(0), sweeps=10)
+
+    drawn = np.asarray(state.labels)[blocks.places]
+    members = np.eye(4)[drawn] * np.where(known < 0, 1, 10)[:, None]
+    np.testing.assert_allclose(state.resultants, members.T @ directions, atol=1e-3)
     expected = np.zeros_like(state.word_counts)
     weights = np.where(known < 0, 1, 10)[corpus.documents]
     np.add.at(expected, (corpus.words, drawn[corpus.documents]), corpus.counts * weights)
