@@ -37,26 +37,26 @@ def _speed(data: Path, folder: Path) -> Iterator[Target]:
         plausibly(skin, "load", kind, data / "dermatology" / f"{kind}.csv")
     run = "run", "--direct", "--full"
     times = [(plausibly(arena, *run), plausibly(skin, *run, "--reliability", 3)) for _ in range(6)]
-    ours, theirs = (statistics.median(its[n].seconds for its in times[1:]) for n in (0, 1))
-    yield Target("arena: seconds", ours)
-    yield Target("arena: times the dermatology run", ours / theirs, most=1)
+    seconds, yardstick = (statistics.median(pair[n].seconds for pair in times[1:]) for n in (0, 1))
+    yield Target("arena: seconds", seconds)
+    yield Target("arena: times the dermatology run", seconds / yardstick, most=1)
     yield Target("arena: share converged", apart(_converged, arena), least=1)
 
     votes, db = folder / "votes.csv", folder / "votes.duckdb"
     apart(_write_votes, counts, votes)
-    ours = plausibly(db, "load", "matches", votes).seconds + plausibly(db, *run).seconds
-    theirs = apart(_bootstrap, votes)
-    yield Target("A row a vote: seconds to load and run", ours)
-    yield Target("A row a vote: seconds of evalica's bootstrap", theirs)
-    yield Target("A row a vote: times faster", theirs / ours, least=10)
+    seconds = plausibly(db, "load", "matches", votes).seconds + plausibly(db, *run).seconds
+    by_peer = apart(_bootstrap, votes)
+    yield Target("A row a vote: seconds to load and run", seconds)
+    yield Target("A row a vote: seconds of evalica's bootstrap", by_peer)
+    yield Target("A row a vote: times faster", by_peer / seconds, least=10)
 
 
 def _scale(_: Path, folder: Path) -> Iterator[Target]:
     file, db = folder / "large.parquet", folder / "large.duckdb"
     apart(_write_large, file)
     costs = plausibly(db, "load", "matches", file), plausibly(db, "run", "--direct")
-    yield Target("5,000 labels: seconds", sum(its.seconds for its in costs))
-    yield Target("5,000 labels: peak MB", max(its.megabytes for its in costs), most=2000)
+    yield Target("5,000 labels: seconds", sum(cost.seconds for cost in costs))
+    yield Target("5,000 labels: peak MB", max(cost.megabytes for cost in costs), most=2000)
     yield Target("5,000 labels: share converged", apart(_converged, db), least=1)
 
 
@@ -74,7 +74,7 @@ def _accuracy(data: Path, _: Path) -> Iterator[Target]:
                 found = leaderboard(matches.drop(without).with_columns(winner)).match_predictions
                 found = found.cast({"match_id": int}).join(matches, on="match_id")
                 chance = pl.coalesce(
-                    pl.when(winner=its).then(f"p_{its}") for its in ("a", "tie", "b")
+                    pl.when(winner=side).then(f"p_{side}") for side in ("a", "tie", "b")
                 )
                 losses.append(found.select(-chance.log().mean()).item())
             what = f"llmfao/{name}: log loss{', without boards' * len(without)}"

@@ -21,7 +21,7 @@ _GOLD_DRAWS = 12
 
 def speed(folder: Path, data: Path) -> Part:
     """Whole commands, in turn with those under --no-learn; and dermatology's checks."""
-    skin, websites = trials.Trial(folder, "skin"), trials.Trial(folder, "timed")
+    skin, websites = trials.TrialWarehouse(folder, "skin"), trials.TrialWarehouse(folder, "timed")
     for kind in "labels", "rankings":
         skin.load(kind, data / "dermatology" / f"{kind}.csv")
     websites.load("rankings", data / "crowd" / "websites" / "rankings.csv.gz")
@@ -30,12 +30,14 @@ def speed(folder: Path, data: Path) -> Part:
     for name, trial in ("dermatology", skin), ("websites", websites):
         first = trial.run()
         _, *turns = [(trial.run("--no-learn"), trial.run()) for _ in range(1 + _TURNS)]
-        flat, ours = (median(cost.seconds for cost in costs) for costs in zip(*turns, strict=True))
+        flat, learned = (
+            median(cost.seconds for cost in costs) for costs in zip(*turns, strict=True)
+        )
         rows.append(
-            {"study": name, "first s": first.seconds, "again s": ours, "--no-learn s": flat}
+            {"study": name, "first s": first.seconds, "again s": learned, "--no-learn s": flat}
             | {"MB": turns[-1][1].megabytes}
         )
-        targets.append(Target(f"Times --no-learn: {name}", ours / flat, most=1.5))
+        targets.append(Target(f"Times --no-learn: {name}", learned / flat, most=1.5))
     checks = skin.ask("select name, claimed, observed, passed from fit_checks")
     targets += [
         *(Target("Dermatology: log loss", c[2], most=1.93) for c in checks if c[0] == "log_loss"),
@@ -65,18 +67,19 @@ def accuracy(folder: Path, data: Path) -> Part:
         found[study.name] |= peers
     tables = {
         title: _with_mean(
-            {"study": study} | {name: [*its[0], its[1]][at] for name, its in methods.items()}
+            {"study": study}
+            | {name: [*scores, seconds][at] for name, (scores, seconds) in methods.items()}
             for study, methods in found.items()
         )
         for at, title in enumerate([*Scores._fields, "seconds"])
     }
-    ours: dict[str, Any] = {title: rows[-1]["Plausibly"] for title, rows in tables.items()}
-    worst = max(its["vote"][0].accuracy - its["Plausibly"][0].accuracy for its in found.values())
+    means: dict[str, Any] = {title: rows[-1]["Plausibly"] for title, rows in tables.items()}
+    worst = max(by["vote"][0].accuracy - by["Plausibly"][0].accuracy for by in found.values())
     return tables, [
-        Target("Mean accuracy", ours["accuracy"], least=0.838),
+        Target("Mean accuracy", means["accuracy"], least=0.838),
         Target("The most below the vote on any study", max(worst, 0.0), most=0.025),
-        Target("Mean Brier score", ours["brier"], most=0.258),
-        Target("Mean calibration error", ours["calibration"], most=0.08),
+        Target("Mean Brier score", means["brier"], most=0.258),
+        Target("Mean calibration error", means["calibration"], most=0.08),
     ]
 
 
@@ -99,7 +102,7 @@ def rare(folder: Path, data: Path) -> Part:
         study = trials.simulate_rare_label(folder, seed)
         found = trials.label(folder, study) | apart(run_peers, study, ["Dawid-Skene"])
         query = "select distinct base_rate from label_confusions where true_label = '1'"
-        ((rate,),) = trials.Trial(folder, study.name).ask(query)
+        ((rate,),) = trials.TrialWarehouse(folder, study.name).ask(query)
         accuracies = {name: scores.accuracy for name, (scores, _) in found.items()}
         rows.append({"draw": str(seed)} | accuracies | {"base rate": rate})
     behind = max(row["Dawid-Skene"] - row["Plausibly"] for row in rows)
@@ -114,11 +117,11 @@ def judges(folder: Path, data: Path) -> Part:
     draws = _in_pairs(partial(trials.judge, folder, data / "judges"), range(_DRAWS))
     rows: list[Row] = [
         {"draw": str(seed), "first": found[0][0], "accuracy": found[0][1], "on gold": found[0][2]}
-        | {"largest gap": max(abs(ours - on_gold) for _, ours, on_gold in found)}
+        | {"largest gap": max(abs(fitted - on_gold) for _, fitted, on_gold in found)}
         for seed, found in enumerate(draws)
     ]
     is_best = fmean(found[0][0].startswith("o1-mini") for found in draws)
-    gap = max(abs(ours - on_gold) for found in draws for _, ours, on_gold in found)
+    gap = max(abs(fitted - on_gold) for found in draws for _, fitted, on_gold in found)
     return {f"judges with {trials.JUDGES_GOLD} gold": rows}, [
         Target("Judges: share of draws with o1-mini first", is_best, least=1),
         Target("Judges: the furthest from their gold accuracy", gap, most=0.08),
@@ -129,11 +132,11 @@ def flags(folder: Path, data: Path) -> Part:
     """Simulated bad readers among honest ones."""
     sizes = 2, 5
     found = _in_pairs(partial(trials.flag, folder), sizes)
-    bad = fmean(share for its in found for kind, share in its.items() if kind != "honest")
-    rows: list[Row] = [{"labels": f"{n} labels"} | its for n, its in zip(sizes, found, strict=True)]
+    bad = fmean(share for row in found for kind, share in row.items() if kind != "honest")
+    rows: list[Row] = [{"labels": f"{n} labels"} | row for n, row in zip(sizes, found, strict=True)]
     return {"flagged": rows}, [
         Target("Share of bad readers flagged", bad, least=0.9),
-        Target("Share of honest readers flagged", fmean(its["honest"] for its in found), most=0.02),
+        Target("Share of honest readers flagged", fmean(row["honest"] for row in found), most=0.02),
     ]
 
 
@@ -141,8 +144,8 @@ def plan(folder: Path, data: Path) -> Part:
     """`reading_plan` against an even spread."""
     studies = _studies(data)
     found = _in_pairs(partial(trials.spend, folder), studies)
-    rows = _with_mean({"study": s.name} | its for s, its in zip(studies, found, strict=True))
-    ratio = fmean(its["by plan"] for its in found) / fmean(its["evenly"] for its in found)
+    rows = _with_mean({"study": s.name} | row for s, row in zip(studies, found, strict=True))
+    ratio = fmean(row["by plan"] for row in found) / fmean(row["evenly"] for row in found)
     return {"one more vote a case": rows}, [Target("The plan over an even spread", ratio, least=1)]
 
 
@@ -150,10 +153,10 @@ def _studies(data: Path) -> list[Path]:
     return sorted((data / "crowd").iterdir())
 
 
-def _in_pairs(trial: Callable[[Any], Found], each: Sequence[object]) -> list[Found]:
+def _in_pairs(trial: Callable[[Any], Found], inputs: Sequence[object]) -> list[Found]:
     """Run two at a time: the peers use one core, and so does compiling."""
     with ThreadPoolExecutor(2) as threads:
-        return list(threads.map(trial, each))
+        return list(threads.map(trial, inputs))
 
 
 def _with_mean(rows: Iterable[dict[str, Any]]) -> list[Row]:

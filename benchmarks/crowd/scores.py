@@ -26,19 +26,19 @@ def read_rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def score(forecasts: Iterable[Forecast], study: Path, but: Collection[str] = ()) -> Scores:
-    """Score all the study's cases but these."""
+def score(forecasts: Iterable[Forecast], study: Path, left_out: Collection[str] = ()) -> Scores:
+    """Score the study's cases, other than those `left_out`."""
     chances: dict[str, dict[str, float]] = defaultdict(dict)
     for case, label, chance in forecasts:
         chances[case][label] = chance
-    each = [
+    by_case = [
         _score_case(chances[row["case_id"]], row["label"])
         for row in read_rows(study / "truth.csv.gz")
-        if row["case_id"] in chances and row["case_id"] not in but
+        if row["case_id"] in chances and row["case_id"] not in left_out
     ]
-    right, claimed, brier = np.transpose(each)
+    right, claimed, brier = np.transpose(by_case)
     gaps = np.bincount(np.minimum(claimed * 10, 9).astype(int), claimed - right)
-    return Scores(float(right.mean()), float(abs(gaps).sum() / len(each)), float(brier.mean()))
+    return Scores(float(right.mean()), float(abs(gaps).sum() / len(by_case)), float(brier.mean()))
 
 
 def _score_case(chances: dict[str, float], truth: str) -> tuple[float, float, float]:

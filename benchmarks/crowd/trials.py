@@ -18,8 +18,8 @@ N_GOLD, JUDGES_GOLD = 50, 70
 _BAD = "guessing", "constant", "contrary"
 
 
-class Trial:
-    """A new warehouse."""
+class TrialWarehouse:
+    """A new warehouse, for one trial."""
 
     def __init__(self, folder: Path, name: str) -> None:
         self.db = folder / f"{name}.duckdb"
@@ -43,14 +43,16 @@ class Trial:
         with duckdb.connect(self.db, read_only=True) as connection:
             return connection.sql(query).fetchall()
 
-    def scores(self, study: Path, but: Collection[str] = ()) -> Scores:
+    def scores(self, study: Path, left_out: Collection[str] = ()) -> Scores:
         """Score what stands published."""
-        return score(self.ask("select case_id, label, p_top1 from all_plausibilities"), study, but)
+        return score(
+            self.ask("select case_id, label, p_top1 from all_plausibilities"), study, left_out
+        )
 
 
 def label(folder: Path, study: Path) -> dict[str, tuple[Scores, float]]:
     """Return the scores and seconds of the vote and of a run with no options, from its start."""
-    trial, found = Trial(folder, study.name), {}
+    trial, found = TrialWarehouse(folder, study.name), {}
     trial.load("rankings", study / "rankings.csv.gz")
     for name, options in ("vote", ["--no-learn"]), ("Plausibly", []):
         seconds = trial.run(*options).seconds
@@ -60,17 +62,17 @@ def label(folder: Path, study: Path) -> dict[str, tuple[Scores, float]]:
 
 def label_with_gold(folder: Path, study: Path, seed: int) -> Scores:
     """Reveal some random true labels, and score the rest."""
-    trial = Trial(folder, f"{study.name}-gold-{seed}")
+    trial = TrialWarehouse(folder, f"{study.name}-gold-{seed}")
     gold = random.Random(seed).sample(read_rows(study / "truth.csv.gz"), N_GOLD)
     trial.load("rankings", study / "rankings.csv.gz")
     trial.load("gold", gold)
     trial.run()
-    return trial.scores(study, but={row["case_id"] for row in gold})
+    return trial.scores(study, left_out={row["case_id"] for row in gold})
 
 
 def judge(folder: Path, study: Path, seed: int) -> list[tuple[str, float, float]]:
     """Reveal some true labels. Return each judge's accuracy and that on the gold, best first."""
-    trial = Trial(folder, f"judges-{seed}")
+    trial = TrialWarehouse(folder, f"judges-{seed}")
     trial.load("rankings", study / "rankings.csv.gz")
     trial.load("gold", random.Random(seed).sample(read_rows(study / "truth.csv.gz"), JUDGES_GOLD))
     trial.run()
@@ -109,9 +111,12 @@ def spend(folder: Path, study: Path) -> dict[str, float]:
     for row in random.Random(0).sample(rows, len(rows)):
         votes[row["case_id"]].append(row)
 
-    def read(name: str, more: Mapping[str, int]) -> Trial:
-        trial = Trial(folder, f"{study.name}-{name}")
-        trial.load("rankings", (v for c, its in votes.items() for v in its[: 2 + more.get(c, 0)]))
+    def read(name: str, more: Mapping[str, int]) -> TrialWarehouse:
+        trial = TrialWarehouse(folder, f"{study.name}-{name}")
+        trial.load(
+            "rankings",
+            (row for case, rows in votes.items() for row in rows[: 2 + more.get(case, 0)]),
+        )
         trial.run()
         return trial
 
@@ -126,7 +131,7 @@ def flag(folder: Path, n_labels: int) -> dict[str, float]:
     """Return the share flagged of each kind of reader. A fifth are bad, and all give 50 answers."""
     honest = [0.6 + 0.35 * n / 239 for n in range(240)]
     habits: list[Any] = [*honest, *_BAD * 20]
-    trial = Trial(folder, f"flags-{n_labels}")
+    trial = TrialWarehouse(folder, f"flags-{n_labels}")
     trial.load("rankings", apart(_simulate, habits, n_labels, 50))
     trial.run()
     flagged = defaultdict(list)
@@ -138,7 +143,7 @@ def flag(folder: Path, n_labels: int) -> dict[str, float]:
 def grow(folder: Path, n_readers: int) -> Cost:
     """Return the cost of a first run on ten cases for each reader."""
     (folder := folder / f"growth-{n_readers}").mkdir()  # with no compiled program in it
-    trial = Trial(folder, "growth")
+    trial = TrialWarehouse(folder, "growth")
     trial.load("rankings", apart(_simulate, [0.6, 0.7, 0.8, 0.8, 0.9] * (n_readers // 5), 4, 50))
     return trial.run()
 

@@ -13,13 +13,13 @@ from benchmarks.documents.tasks import Task, ask, label
 from benchmarks.figures import Part, Row, Target, apart
 
 EMBED = "--embed", "Xenova/all-MiniLM-L6-v2"
-DRAWS, KNOWN_A_CLASS, LESSONS = range(5), 5, 300
+DRAWS, KNOWN_A_CLASS, MORE_LABELS = range(5), 5, 300
 _LEAST_ACCURACY = {"banking77": 0.80, "clinc150": 0.91, "reuters8": 0.89}
 
 
 def embeddings(folder: Path, data: Path) -> Part:
     """The mean of five draws of known labels; and then 300 more, from the queue or at random."""
-    rows: dict[str, list[Row]] = {"with embeddings": [], f"{LESSONS} more labels": []}
+    rows: dict[str, list[Row]] = {"with embeddings": [], f"{MORE_LABELS} more labels": []}
     targets = []
     for name, least in _LEAST_ACCURACY.items():
         db, whole = folder / f"{name}.duckdb", Task.read(data / name)
@@ -27,23 +27,25 @@ def embeddings(folder: Path, data: Path) -> Part:
         found, heads = [], []
         for known in draws:
             found.append(label(db, whole.knowing(known), *EMBED))
-            queue = ask(db, f"select id::int from review_queue order by priority limit {LESSONS}")
+            queue = ask(
+                db, f"select id::int from review_queue order by priority limit {MORE_LABELS}"
+            )
             heads.append([at for (at,) in queue])
-        accuracy = fmean(its.accuracy for its in found)
-        error = fmean(its.calibration_error for its in found)
-        ours = {"corpus": name, "accuracy": accuracy, "calibration error": error}
+        accuracy = fmean(outcome.accuracy for outcome in found)
+        error = fmean(outcome.calibration_error for outcome in found)
+        figures = {"corpus": name, "accuracy": accuracy, "calibration error": error}
         rows["with embeddings"].append(
-            ours | found[-1].cost._asdict() | apart(_peers, db, [*map(whole.knowing, draws)])
+            figures | found[-1].cost._asdict() | apart(_peers, db, [*map(whole.knowing, draws)])
         )
         targets += [
             Target(f"Accuracy on {name}", accuracy, least=least),
             Target(f"Calibration error on {name}", error, most=0.05),
         ]
         if name != "reuters8":
-            pairs = [_teach(db, whole, *its) for its in zip(draws, heads, strict=True)]
+            pairs = [_teach(db, whole, *pair) for pair in zip(draws, heads, strict=True)]
             by_queue, at_random = map(fmean, zip(*pairs, strict=True))
             row = {"corpus": name, "from the queue": by_queue, "at random": at_random}
-            rows[f"{LESSONS} more labels"].append(row)
+            rows[f"{MORE_LABELS} more labels"].append(row)
             targets.append(Target(f"The queue's gain on {name}", by_queue - at_random, least=0.01))
     return rows, targets
 
@@ -53,12 +55,14 @@ def markers(folder: Path, data: Path) -> Part:
     chance, texts = random.Random(0), Task.read(data / "banking77").texts[::5]
     classes = [chance.randrange(6) for _ in texts]
     marked = [
-        " ".join([text, *(f"zq{its}x{code}" for code in chance.sample(range(6), 3))])
-        for text, its in zip(texts, classes, strict=True)
+        " ".join([text, *(f"zq{team}x{code}" for code in chance.sample(range(6), 3))])
+        for text, team in zip(texts, classes, strict=True)
     ]
-    whole, db = Task(marked, [], [f"team {its}" for its in classes]), folder / "markers.duckdb"
+    whole, db = Task(marked, [], [f"team {team}" for team in classes]), folder / "markers.duckdb"
     tasks = [whole.knowing(whole.draw(KNOWN_A_CLASS, seed)) for seed in DRAWS]
-    alone, both = (fmean(label(db, its, *given).accuracy for its in tasks) for given in ((), EMBED))
+    alone, both = (
+        fmean(label(db, task, *given).accuracy for task in tasks) for given in ((), EMBED)
+    )
     row = {"corpus": "marker words", "words alone": alone, "with embeddings": both}
     return {"where words win": [row | apart(_peers, db, tasks)]}, [
         Target("Loss to words alone, on marker words", max(alone - both, 0.0), most=0.01)
@@ -102,10 +106,12 @@ def growth(folder: Path, data: Path) -> Part:
 def _teach(db: Path, whole: Task, known: list[int], head: list[int]) -> tuple[float, float]:
     """Score both ways on the documents that neither labelled, so that hard ones leave both."""
     others = sorted({*range(len(whole.texts))} - {*known})
-    drawn = random.Random(len(known) + known[0]).sample(others, LESSONS)
+    drawn = random.Random(len(known) + known[0]).sample(others, MORE_LABELS)
     scored = sorted({*others} - {*head, *drawn})
     found = (label(db, whole.knowing(known + more), *EMBED).labels for more in (head, drawn))
-    by_queue, at_random = (fmean(its[at] == whole.truth[at] for at in scored) for its in found)
+    by_queue, at_random = (
+        fmean(labels[at] == whole.truth[at] for at in scored) for labels in found
+    )
     return by_queue, at_random
 
 
@@ -124,10 +130,10 @@ def _peers(db: Path, tasks: list[Task]) -> dict[str, object]:
 
     def best(features: NDArray[np.float32], task: Task) -> float:
         tries = peers.on_embeddings(features, known := np.array(task.known))
-        return max(float((its == task.truth)[known == ""].mean()) for its in tries)
+        return max(float((labels == task.truth)[known == ""].mean()) for labels in tries)
 
     kinds = {"logistic regression": vectors, "with neighbours": peers.with_neighbours(vectors)}
-    return {name: fmean(best(its, task) for task in tasks) for name, its in kinds.items()}
+    return {name: fmean(best(features, task) for task in tasks) for name, features in kinds.items()}
 
 
 def _write_copies(source: Path, file: Path, first: int, last: int) -> None:

@@ -19,7 +19,7 @@ _SWEEPS = 100
 
 
 def compare_speed(originals: Path, name: str, texts: list[str], n_classes: int) -> None:
-    """Print wall time over sweeps done, warm, with no known labels. Ours use every core."""
+    """Print wall time over sweeps done, warm, with no known labels. Plausibly uses every core."""
     sys.path.append(str(originals))
     original: Any = importlib.import_module("naive_bayes_gibbs")
     counts = CountVectorizer(token_pattern=WORD).fit_transform(texts).toarray()
@@ -29,14 +29,16 @@ def compare_speed(originals: Path, name: str, texts: list[str], n_classes: int) 
     sampler = original.GibbsSampler(
         np.ones(n_classes), np.ones((n_classes, counts.shape[1])), counts
     )
-    theirs = _best_of_two(lambda: list(sampler.run(2))) / 2
+    before = _best_of_two(lambda: list(sampler.run(2))) / 2
 
     corpus = Corpus.of_matrix(counts)
-    print(f"A sweep of {name}: the original {theirs:.2f} s", end="")
+    print(f"A sweep of {name}: the original {before:.2f} s", end="")
     for model, textbook in ("default", False), ("textbook", True):
         options: dict[str, Any] = {"textbook": textbook, "sweeps": _SWEEPS}
-        ours = _best_of_two(partial(fit_documents, corpus, n_classes, **options)) / CHAINS / _SWEEPS
-        print(f"; {model} {1000 * ours:.1f} ms, {theirs / ours:.0f} times faster", end="")
+        seconds = (
+            _best_of_two(partial(fit_documents, corpus, n_classes, **options)) / CHAINS / _SWEEPS
+        )
+        print(f"; {model} {1000 * seconds:.1f} ms, {before / seconds:.0f} times faster", end="")
     print(flush=True)
 
 

@@ -34,17 +34,17 @@ class Task(NamedTuple):
         found = [(row["text"], row["known_label"], truth[row["document_id"]]) for row in given]
         return cls(*map(list, zip(*found, strict=True)))
 
-    def knowing(self, some: Iterable[int]) -> Self:
-        """Return it with just these documents' labels known."""
-        chosen = set(some)
-        return self._replace(known=[its * (at in chosen) for at, its in enumerate(self.truth)])
+    def knowing(self, documents: Iterable[int]) -> Self:
+        """Return the task with just these documents' labels known."""
+        chosen = set(documents)
+        return self._replace(known=[name * (at in chosen) for at, name in enumerate(self.truth)])
 
     def draw(self, n: int, seed: int) -> list[int]:
         """Return n documents of each class, at random."""
         classes: dict[str, list[int]] = {}
         for at in random.Random(seed).sample(range(len(self.truth)), len(self.truth)):
             classes.setdefault(self.truth[at], []).append(at)
-        return [at for its in classes.values() for at in its[:n]]
+        return [at for members in classes.values() for at in members[:n]]
 
 
 class Outcome(NamedTuple):
@@ -65,7 +65,7 @@ def label(db: Path, task: Task, *options: object) -> Outcome:
     plausibly(db, "load", "documents", documents, "--replace")
     cost = plausibly(db, "run", "--direct", *options)
     found = ask(db, "select label, probability from document_labels order by document_id::int")
-    labels, is_unknown = [its for its, _ in found], np.array(task.known) == ""
+    labels, is_unknown = [name for name, _ in found], np.array(task.known) == ""
     right = (np.array(labels) == task.truth)[is_unknown]
     claimed = np.array([chance for _, chance in found])[is_unknown]
     bins = np.minimum(claimed * 10, 9).astype(int)

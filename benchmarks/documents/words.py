@@ -12,18 +12,18 @@ from benchmarks.figures import Part, Row, apart
 
 def words(folder: Path, data: Path) -> Part:
     """Each corpus with the known labels that it comes with, and with 300 at random."""
-    ours: list[Row] = []
+    rows: list[Row] = []
     others: list[Row] = []
     for name in CORPORA:
         given = Task.read(data / name)
         drawn = given.knowing(random.Random(0).sample(range(len(given.texts)), 300))
         for title, task in (f"{name}, 5 a class", given), (f"{name}, 300 at random", drawn):
-            found = label(folder / f"words{len(ours)}.duckdb", task)._asdict()
+            found = label(folder / f"words{len(rows)}.duckdb", task)._asdict()
             del found["labels"]
             cost = found.pop("cost")
-            ours.append({"corpus": title} | found | cost._asdict())
+            rows.append({"corpus": title} | found | cost._asdict())
             others.append({"corpus": title} | apart(_peers, task))
-    return {"by words alone": ours, "peers by words alone": others}, []
+    return {"by words alone": rows, "peers by words alone": others}, []
 
 
 def sweep(folder: Path, data: Path) -> Part:
@@ -44,6 +44,8 @@ def _peers(task: Task) -> dict[str, object]:
     for peer in peers.multinomial_nb, peers.em_naive_bayes, peers.logistic_regression:
         start = time.perf_counter()
         tries = peer(task.texts, known)
-        row[peer.__name__] = max(float((its == task.truth)[known == ""].mean()) for its in tries)
+        row[peer.__name__] = max(
+            float((labels == task.truth)[known == ""].mean()) for labels in tries
+        )
         row[f"{peer.__name__} s"] = (time.perf_counter() - start) / len(tries)
     return row
