@@ -194,6 +194,3 @@ def _largest(
     is_kept = np.zeros(len(groups), bool)
     is_kept[order] = expand(np.bincount(groups))[1] < n
     return is_kept & (values > 0)
-
-
-Rows = ConfusionRows

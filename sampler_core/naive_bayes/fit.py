@@ -143,6 +143,3 @@ def _read_embeddings(
     if vectors.ndim != 2 or len(vectors) != corpus.n_documents or not np.isfinite(vectors).all():
         raise ValueError(f"embeddings must be {corpus.n_documents} rows of finite numbers")
     return vectors if vectors.any() else None
-
-
-classify_documents = Classifier.classify

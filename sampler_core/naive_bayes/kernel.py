@@ -226,7 +226,7 @@ def move(
 def sum_directions(
     classes: Int[Array, "*document"], directions: Float[Array, "*document axis"], n_classes: int
 ) -> Float[Array, "class axis"]:
-    """Add up each class's directions."""
+    """Add up each class's directions, for the S of equation 51."""
     rows = directions.reshape(classes.size, directions.shape[-1])
     return sum_by(classes.ravel(), rows, n_classes)
 

@@ -137,6 +137,3 @@ def sample(
     centre = np.append(mode.parameters[:n] - mode.parameters[:n].mean(), mode.parameters[n:])
     draws += centre[:, None, None]
     return draws, diagnostics, root
-
-
-Leaderboard = FittedMatches
