@@ -105,7 +105,7 @@ def guess_layout(table: Table, reading: Reading) -> Changes:
     sample = sample_of(table, reading)
     changes: dict[str, Any] = {}
     if reading.layout.reshape or not _has("label", table, reading):
-        changes = _nested(sample) or _recognised(sample, reading)
+        changes = _nested(sample, reading) or _recognised(sample, reading)
     named = changes.pop("column", {})
     taken = {*changes.pop("used", ()), *named.values()}
     free = [c for c in sample if c.texts and c.header not in taken]
@@ -157,7 +157,7 @@ def _has(name: str, table: Table, reading: Reading) -> bool:
     return not any(isinstance(item, dict) for item in items)
 
 
-def _nested(sample: Sample) -> dict[str, Any]:
+def _nested(sample: Sample, reading: Reading) -> dict[str, Any]:
     """Look for an object of counts, a list of answers, or a list of labels."""
     used = {"used": [c.header for c in sample if c.texts and c.texts[0][0] in "[{"]}
     for column in sorted(sample, key=lambda column: not _LABEL.search(column.header)):
@@ -166,7 +166,7 @@ def _nested(sample: Sample) -> dict[str, Any]:
         items = [item for value in lists for item in value]
         fields = [field for value in values if isinstance(value, dict) for field in value.values()]
         if fields and all(str(as_text(field or 0)).isdigit() for field in fields):
-            return used | {"layout": "counts", "use": [f"{header}.*"]}
+            return used | {"layout": layout_holding("counts", reading), "use": [f"{header}.*"]}
         if items and all(isinstance(item, dict) for item in items):
             readers = [key for key in items[0] if READER.search(key)]
             if labels := [key for key in items[0] if _LABEL.search(key) and key not in readers]:

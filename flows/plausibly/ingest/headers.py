@@ -185,7 +185,7 @@ def find_header(top: Sequence[Sequence[str]], reading: Reading) -> tuple[Fit, in
         return (0, 0, True), next((n for n, row in enumerate(top) if len(row) > 1), 0)
     layout = reading.layout
     # In a wide layout a name such as "weight" could as well be a label in some row.
-    names = ("case_id", "reader_id", *reading.column) if layout.is_wide else reading.columns
+    names = ("case_id", "reader_id") if layout.is_wide else reading.columns
     lengths = [
         max((at for at, cell in enumerate(row, 1) if cell.strip()), default=0) for row in top
     ]
@@ -193,14 +193,13 @@ def find_header(top: Sequence[Sequence[str]], reading: Reading) -> tuple[Fit, in
     # Rows to skip that end in a blank one are a title, however wide.
     title = reading.skip_rows if lengths[: reading.skip_rows][-1:] == [0] else 0
 
-    def has(row: list[str], name: str) -> bool:
-        if name in reading.column:
-            return bool(reading.column[name] and _parts(reading.column[name], row))
-        return any(called(word, row) for word in (name, *layout.preferred.get(name, ())))
+    own = [name for name in names if name not in reading.column]
+    spelt = {_letters(w): name for name in own for w in (name, *layout.preferred.get(name, ()))}
 
     def fit(index: int) -> Fit:
         row = [cell.strip() for cell in top[index]]
-        found = {name for name in names if has(row, name)}
+        found = {spelt[letters] for letters in map(_letters, row) if letters in spelt}
+        found |= {name for name, header in reading.column.items() if header and _parts(header, row)}
         used = sum(bool(matching(pattern, row)) for pattern in reading.use)
         is_whole = lengths[index] >= usual and index >= title
         return len(found & {*layout.required}), len(found) + used, is_whole

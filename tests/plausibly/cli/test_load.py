@@ -1,5 +1,5 @@
 import gzip
-import subprocess
+import os
 import sys
 
 import pytest
@@ -84,10 +84,14 @@ def test_the_warehouse_can_come_from_the_environment(project, monkeypatch):
     assert (project.folder / "deep" / "other.duckdb").exists()
 
 
-def test_stdin_twice_changes_nothing_and_other_votes_are_added(project):
+def test_stdin_twice_changes_nothing_and_other_votes_are_added(project, monkeypatch):
     def pipe(votes):
-        command = [sys.executable, "-m", "plausibly", "load", "rankings", "-", "--case", "pets"]
-        subprocess.run([*command, "--format", "jsonl.gz"], input=gzip.compress(votes), check=True)
+        outlet, inlet = os.pipe()
+        with os.fdopen(inlet, "wb") as stream:
+            stream.write(gzip.compress(votes))
+        with os.fdopen(outlet) as stdin:
+            monkeypatch.setattr(sys, "stdin", stdin)
+            project.ok("load", "rankings", "-", "--case", "pets", "--format", "jsonl.gz")
         return project.sql("select label, count(*) from rankings group by 1 order by 1")
 
     cats = b'{"label": "cat"}\n' * 2

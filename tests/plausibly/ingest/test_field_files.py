@@ -27,148 +27,147 @@ best first - Other - Text"
 2024-01-02 10:00:00,100,R_1,2,1,7
 2024-01-02 11:00:00,100,R_2,1,2,
 """
-# A file's name, its content, the options that read it, and its rankings.
+# A file's suffix, its content, the options that read it, and its rankings.
 FILES = [
     (
-        "f.csv",
+        "csv",
         "fold,photo,owl,kite,total\nx,1.jpg,5,2,7\nx,2.jpg,0,4,4\ny,3.jpg,0,0,0\n",
-        "--layout counts --column case_id=photo",
+        {"layout": "counts", "column": {"case_id": "photo"}},
         "1.jpg - x2: kite; 1.jpg - x5: owl; 2.jpg - x4: kite",
     ),
     (
-        "f.jsonl",
+        "jsonl",
         '{"uid": "a", "tally": {"yes": 7, "no": 2}, "about": {"text": "Hi"}}\n'
         '{"uid": "b", "tally": {"maybe": 3}}\n',
-        "--layout counts --column case_id=uid --use 'tally.*'",
+        {"layout": "counts", "column": {"case_id": "uid"}, "use": "tally.*"},
         "a - x2: no; a - x7: yes; b - x3: maybe",
     ),
     (
-        "f.csv",
+        "csv",
         "note,id,rater_id,unsure,owl,kite\nA bird,p,1,False,1,0\nA bird,p,2,False,1,1\nDark,q,1,True,0,0\n",  # noqa: E501
-        "--layout one-hot --column case_id=id",
+        {"layout": "one-hot", "column": {"case_id": "id"}},
         "p 1: owl; p 2: kite = owl",
     ),
     (
-        "f.csv",
+        "csv",
         "owl,kite,owl\n,kite,kite\nowl,,owl\n",
-        "--layout readers --no-header",
+        {"layout": "readers", "no_header": True},
         "1 1: owl; 1 2: kite; 1 3: owl; 2 2: kite; 2 3: kite; 3 1: owl; 3 3: owl",
     ),
     (
-        "f.csv",
+        "csv",
         "photo,Ana,Ben,majority\np,owl,owl,owl\nq,kite,owl,kite\n",
-        "--layout readers --column case_id=photo",
+        {"layout": "readers", "column": {"case_id": "photo"}},
         "p Ana: owl; p Ben: owl; q Ana: kite; q Ben: owl",
     ),
     (
-        "f.csv",
+        "csv",
         "sentence,judge,sys1Number,sys1Id,sys2Number,sys2Id,sys3Number,sys3Id,sys1rank,sys2rank,sys3rank\n"
         "s,j,4,x,5,y,6,z,2,1,2\ns,j,4,z,5,y,6,x,2,-1,1\n",
-        "--layout slots --column case_id=sentence --missing=-1",
+        {"layout": "slots", "column": {"case_id": "sentence"}, "missing": "-1"},
         "s j: x > z; s j: y > x = z",
     ),
     (
-        "f.csv",
+        "csv",
         "Area,1st,2nd,3rd,Count\nN,a,a,b,7\nN,b,overvote,a,2\nS,Undervote,b,,1\nS,overvote,a,,4\n",
-        "--layout choices",
-        "f - x1: b; f - x2: b; f - x7: a > b",
+        {"layout": "choices"},
+        "file - x1: b; file - x2: b; file - x7: a > b",
     ),
     (
-        "f.csv",
+        "csv",
         "a,b\nb\nb,a,c\n",
-        "--layout choices --no-header",
-        "f -: a > b; f -: b; f -: b > a > c",
+        {"layout": "choices", "no_header": True},
+        "file -: a > b; file -: b; file -: b > a > c",
     ),
     (
-        "f.csv",
+        "csv",
         "ID,Start time,Sort these\n1,2024-01-02 10:00,a;b;c;\n2,2024-01-02 11:00,c;a;b;\n",
-        "--column reader_id=ID --column 'label=Sort these' --split ';' --ordered",
-        "f 1: a > b > c; f 2: c > a > b",
+        {"column": {"reader_id": "ID", "label": "Sort these"}, "split": ";", "ordered": True},
+        "file 1: a > b > c; file 2: c > a > b",
     ),
     (
-        "f.csv",
+        "csv",
         "Respondent,Tea [green],Tea [black],Cake [plum],Cake [other]\nr,1,2,2,1\n",
-        "--layout grid --column reader_id=Respondent",
+        {"layout": "grid", "column": {"reader_id": "Respondent"}},
         "Cake r: other > plum; Tea r: green > black",
     ),
     (
-        "f.csv",
+        "csv",
         QUALTRICS,
-        "--layout grid --use 'Q2_*' --column reader_id=ResponseId",
-        "f R_1: Other > Tea - green; f R_2: Tea - green > Other",
+        {"layout": "grid", "use": "Q2_*", "column": {"reader_id": "ResponseId"}},
+        "file R_1: Other > Tea - green; file R_2: Tea - green > Other",
     ),
     (
-        "f.csv",
+        "csv",
         'case_id,reader_id,label\n1,r,a|b\n1,s,b\n2,r,"[\'a\', \'c\']"\n2,s,"{""choices"": [""c""]}"\n',  # noqa: E501
-        "--split '|'",
+        {"split": "|"},
         "1 r: a = b; 1 s: b; 2 r: a = c; 2 s: c",
     ),
     (
-        "f.jsonl",
+        "jsonl",
         '{"case_id": 1, "label": ["a", 2]}\n{"case_id": 1, "label": ["a"]}\n'
         '{"case_id": 2, "label": []}',
-        "",
+        {},
         "1 -: 2 = a; 1 -: a",
     ),
     (
-        "f.json",
+        "json",
         '{"p": {"votes": [{"label": "a", "worker": 1}, {"label": "b", "worker": 2}]}, "q": {"votes": []}}',  # noqa: E501
-        "--column case_id=id --column 'label=votes[].label' --column 'reader_id=votes[].worker'",
+        {"column": {"case_id": "id", "label": "votes[].label", "reader_id": "votes[].worker"}},
         "p 1: a; p 2: b",
     ),
     (
-        "f.jsonl",
+        "jsonl",
         '{"uid": "p", "answers": [{"label": "a", "worker": 1}, {"label": "a", "worker": 2}]}',
-        "--column case_id=uid --column 'label=answers[].label' "
-        "--column 'reader_id=answers[].worker'",
+        {"column": {"case_id": "uid", "label": "answers[].label", "reader_id": "answers[].worker"}},
         "p 1: a; p 2: a",
     ),
-    ("f.csv", "Task,Annotator ID,answer\n1,w,a\n1,w,b\n2,v,a\n", "", "1 w: a = b; 2 v: a"),
+    ("csv", "Task,Annotator ID,answer\n1,w,a\n1,w,b\n2,v,a\n", {}, "1 w: a = b; 2 v: a"),
     (
-        "f.csv",
+        "csv",
         "image_id,label\n1,a\n1,a\n2,b\n",
-        "--column case_id=image_id",
+        {"column": {"case_id": "image_id"}},
         "1 -: a; 1 -: a; 2 -: b",
     ),
     (
-        "f.csv",
+        "csv",
         "id,model_a,model_b,winner_model_a,winner_model_b,winner_tie\n1,x,y,0,1,0\n2,x,y,0,0,1\n",
-        "--layout pairs",
-        "f -: x = y; f -: y > x",
+        {"layout": "pairs"},
+        "file -: x = y; file -: y > x",
     ),
-    ("f.csv", "label_a,label_b,winner\nx,y,Tie (unsure)\n", "--layout pairs", "f -: x = y"),
+    ("csv", "label_a,label_b,winner\nx,y,Tie (unsure)\n", {"layout": "pairs"}, "file -: x = y"),
     (
-        "f.csv",
+        "csv",
         "reader_id,a,b\nr,1,2\ns,2,1\nMean,1.5,1.5\nTotal,3,3\n",
-        "--layout grid",
-        "f r: a > b; f s: b > a",
+        {"layout": "grid"},
+        "file r: a > b; file s: b > a",
     ),
     (
-        "f.cat",
+        "cat",
         "# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n3: {},{2},1\n",
-        "",
-        "f - x3: b > a",
+        {},
+        "file - x3: b > a",
     ),
 ]
 # An object of rows can't be told from one of columns until an option names a key in it.
-GUESSED = [file for file in FILES if file[0] != "f.json"]
+GUESSED = [file for file in FILES if file[0] != "json"]
 
 
 def shown(project):
     return "; ".join(text for (text,) in project.sql(SHOWN))
 
 
-@pytest.mark.parametrize(("name", "content", "options", "expected"), FILES, ids=range(len(FILES)))
-def test_with_its_options(project, name, content, options, expected):
-    outcome = project.ok("load", "rankings", project.write(name, content), *shlex.split(options))
-    assert (shown(project), outcome.err) == (expected, "")
+@pytest.mark.parametrize(("suffix", "content", "options", "expected"), FILES, ids=range(len(FILES)))
+def test_with_its_options(read, ranked, suffix, content, options, expected):
+    assert "; ".join(ranked(content, suffix, **options)) == expected
+    assert read(content, suffix, **options).warnings == []
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "options", "expected"), GUESSED, ids=range(len(GUESSED))
+    ("suffix", "content", "options", "expected"), GUESSED, ids=range(len(GUESSED))
 )
-def test_without_them_the_command_is_offered(project, name, content, options, expected):
-    said = project.call("load", "rankings", project.write(name, content)).err
+def test_without_them_the_command_is_offered(project, suffix, content, options, expected):
+    said = project.call("load", "rankings", project.write(f"file.{suffix}", content)).err
     if options:
         _, *command = shlex.split(said.splitlines()[-1])
         assert project.ok(*command).err == ""
@@ -259,8 +258,8 @@ def test_lists_side_by_side_are_read_in_step(ranked, suffix):
         ranked(FORMATS[suffix](table), suffix, column=column)
 
 
-def test_ballot_rules_are_named(project):
-    out = project.load("rankings", FILES[6][1], "--layout", "choices").out
+def test_ballot_rules_are_named(read):
+    out = " ".join(read(FILES[6][1], layout="choices").describe())
     for said in (
         "overvote ends the ballot, in 2 rows",
         "undervote",
@@ -319,6 +318,5 @@ def test_a_title_over_readers_with_no_header_is_doubted(project):
         ("reader_id,a,b\nr,1,2\nMean,1,2\nFrom our survey\n", "grid", [("a", None), ("b", None)]),
     ],
 )
-def test_as_a_spreadsheet_leaves_it(project, content, layout, expected):
-    project.load("rankings", content, "--layout", layout)
-    assert project.sql("select label, weight from rankings order by 1") == expected
+def test_as_a_spreadsheet_leaves_it(read, content, layout, expected):
+    assert read(content, layout=layout).frame["label", "weight"].rows() == expected

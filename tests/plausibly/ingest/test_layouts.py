@@ -1,8 +1,11 @@
 """Which rows make a ranking, in each layout and when columns are missing."""
 
+import shlex
+
 import pytest
 
 from plausibly.errors import InputError
+from plausibly.ingest.parts import spell_warnings
 
 CHOICES, GRID, PAIRS = ({"layout": layout} for layout in ("choices", "grid", "pairs"))
 PAIR = "model_a,model_b,winner\n"
@@ -163,24 +166,25 @@ def test_omitted_is_stored_unless_the_ranking_says(read, text, options, expected
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
-        ("a,b,c\n1,2,3\n3,1,2\n", ["--layout", "choices"], "probably a grid"),
-        ("1st,2nd\na,\n", ["--layout", "choices"], 'as choices, best first: "1st", "2nd"'),
-        ("reader_id,a,b\nr,1,\ns,,\n", ["--layout", "grid"], "Skipped 1 row with no label"),
-        ("1,2,3\n2,1,3\n", ["--layout", "choices"], "probably a grid"),
-        ("1st,2nd\na,none\n", ["--layout", "choices"], "--missing none"),
-        ("reader_id,Rank\nr,a;b;\ns,b;a;\n", ["--layout", "choices"], "--split ';'"),
-        ("a,b,c\n1,2,0\n", ["--layout", "grid"], "--missing 0"),
-        ("label,rank\na,1\nb,-99\n", [], "--missing=-99"),
-        ("label,score\na,1\n", ["--column", "rank=score"], "--higher-is-better"),
-        ("reader_id,label\n7.0,a\n", [], '"7.0" is not the same as "7"'),
-        ('label\trank\n"a\t1\nb"\t2\n', [], "line 2: a quote opens a cell that runs on"),
-        ("patient,label\n1,a\n", [], "--column case_id=HEADER"),
-        ("reader_id,label,rank\nr,a,1\n,b,2\n", [], "line 3: reader_id is blank"),
+        ("a,b,c\n1,2,3\n3,1,2\n", CHOICES, "probably a grid"),
+        ("1st,2nd\na,\n", CHOICES, 'as choices, best first: "1st", "2nd"'),
+        ("reader_id,a,b\nr,1,\ns,,\n", GRID, "Skipped 1 row with no label"),
+        ("1,2,3\n2,1,3\n", CHOICES, "probably a grid"),
+        ("1st,2nd\na,none\n", CHOICES, "--missing none"),
+        ("reader_id,Rank\nr,a;b;\ns,b;a;\n", CHOICES, "--split ';'"),
+        ("a,b,c\n1,2,0\n", GRID, "--missing 0"),
+        ("label,rank\na,1\nb,-99\n", {}, "--missing=-99"),
+        ("label,score\na,1\n", {"column": {"rank": "score"}}, "--higher-is-better"),
+        ("reader_id,label\n7.0,a\n", {}, '"7.0" is not the same as "7"'),
+        ('label\trank\n"a\t1\nb"\t2\n', {}, "line 2: a quote opens a cell that runs on"),
+        ("patient,label\n1,a\n", {}, "--column case_id=HEADER"),
+        ("reader_id,label,rank\nr,a,1\n,b,2\n", {}, "line 3: reader_id is blank"),
     ],
 )
-def test_a_guess_is_never_silent(project, text, options, said):
-    outcome = project.load("rankings", text, *options)
-    assert said in outcome.out + outcome.err
+def test_a_guess_is_never_silent(read, text, options, said):
+    rows = read(text, **options)
+    warnings = spell_warnings(rows.warnings, lambda remedy: shlex.join(remedy.as_flags()))
+    assert said in "\n".join([*rows.describe(), *warnings])
 
 
 def test_a_warning_that_no_option_would_avoid_offers_no_command(read):

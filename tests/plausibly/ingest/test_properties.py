@@ -1,7 +1,6 @@
 """Any valid table survives every format and layout, and no mangled file does harm."""
 
-import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plausibly.errors import InputError
@@ -22,14 +21,20 @@ AWKWARD = [
 TEXT = st.sampled_from(AWKWARD) | st.text(
     st.characters(codec="utf-8", exclude_characters="\0\ufffe\uffff"), min_size=1, max_size=8
 ).filter(lambda text: text == text.strip() and text[0] != "[")  # which would begin a list
-RANK = st.integers(-(10**6), 10**6).map(lambda eighths: eighths / 8)
 
 
-@pytest.mark.parametrize("suffix", FORMATS)
-@given(rows=st.lists(st.tuples(TEXT, TEXT, TEXT, RANK), min_size=1, unique=True))
-def test_any_table_survives(read, suffix, rows):
-    content = FORMATS[suffix]([RANKINGS.required, *rows])
-    assert read(content, suffix, missing=[""]).frame.select(RANKINGS.required).rows() == rows
+def tables(least, most):
+    rank = st.integers(least, most).map(lambda eighths: eighths / 8)
+    return st.lists(st.tuples(TEXT, TEXT, TEXT, rank), min_size=1, unique=True)
+
+
+# Ranks of both signs draw a warning, for whose remedy a file is read five more times.
+@given(rows=tables(1, 10**6) | tables(-(10**6), 0))
+@example(rows=[("c", "r", "a", -2.5), ("c", "r", "b", 0.0), ("c", "r", "c", 0.125)])
+def test_any_table_survives(read, rows):
+    for suffix, write in FORMATS.items():
+        found = read(write([RANKINGS.required, *rows]), suffix, missing=[""]).frame
+        assert found.select(RANKINGS.required).rows() == rows, suffix
 
 
 @given(st.sampled_from(list(FORMATS)), st.data())
