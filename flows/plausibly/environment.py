@@ -14,7 +14,7 @@ _PASSWORD = re.compile(r"(^[^/]*//[^:/]*:)(?!\d+[/?,])(.*)(?=@)|([?&]\w*password
 
 
 def is_address(text: str) -> bool:
-    """Return whether this names a Postgres database."""
+    """Return whether a text names a Postgres database."""
     return bool(_POSTGRES.match(text))
 
 

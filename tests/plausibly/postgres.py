@@ -30,7 +30,7 @@ class Server:
 
 
 class Database:
-    """One database of it, reached by the server's own client."""
+    """One database of a server, reached by the server's own client."""
 
     def __init__(self, server, name):
         self.server, self.name, self.url = server, name, server.url(name)

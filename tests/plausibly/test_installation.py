@@ -60,7 +60,7 @@ def test_a_wheel_runs_the_demo_with_no_server(project, programs):
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 def test_a_git_url_runs_the_demo(project, programs):
-    """This takes the wheel's place in its environment, and so comes after the wheel's test."""
+    """The install takes the wheel's place, so this test comes after the wheel's."""
     environment = "--python", programs.parent
     call(UV, "pip", "uninstall", *environment, "plausibly")
     call(UV, "pip", "install", *environment, f"plausibly @ git+{ROOT.as_uri()}")

@@ -6,9 +6,11 @@ The sources are read while the warehouse is closed. Then one transaction takes i
 import hashlib
 import io
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -52,6 +54,11 @@ class _Snapshot:
     fresh: dict[str, list[mirrors.KeptPart]] = field(default_factory=dict)
     beside: dict[str, list[mirrors.KeptPart]] = field(default_factory=dict)  # for another table
 
+    @property
+    def unchanged(self) -> Iterable[tuple[str, str]]:
+        """The source's key, with each file whose parts the warehouse has already."""
+        return product([self.source.key], self.stamps.keys() - self.fresh.keys())
+
 
 def mirror(attempt: Attempt, sources: Sequence[Source]) -> None:
     """Raise, and change nothing, if a source is unreachable, has emptied, or has lost too much."""
@@ -61,21 +68,18 @@ def mirror(attempt: Attempt, sources: Sequence[Source]) -> None:
         known = mirrors.stamps(connection)
     sources = [*{source.key: source for source in sources}.values()]
     own = [_snapshot(source, known, warehouse.path.absolute().parent) for source in sources]
-    snapshots = [*own, *(its for snapshot in own for its in _beside(snapshot, known))]
+    snapshots = [*own, *filter(None, (_beside(snapshot, known) for snapshot in own))]
+    by_table = defaultdict[InputTable, list[_Snapshot]](list)
     with warehouse.open() as connection:
-        current = {
-            (its.source.key, f): stamp for its in snapshots for f, stamp in its.stamps.items()
-        }
-        mirrors.forget_parts(connection, [key for key in known if known[key] != current.get(key)])
+        mirrors.forget_parts(connection, known.keys() - {k for s in snapshots for k in s.unchanged})
         for snapshot in snapshots:
+            by_table[snapshot.source.reading.table].append(snapshot)
+            key = snapshot.source.key
             for file, parts in snapshot.fresh.items():
-                mirrors.keep_parts(
-                    connection, snapshot.source.key, file, snapshot.stamps[file], parts
-                )
-        for table in dict.fromkeys(snapshot.source.reading.table for snapshot in snapshots):
-            its = [snapshot for snapshot in snapshots if snapshot.source.reading.table is table]
-            _bring_into_step(connection, table, its, attempt.settings.max_loss)
-    n_read, n_all = (sum(len(getattr(its, n)) for its in own) for n in ("fresh", "stamps"))
+                mirrors.keep_parts(connection, key, file, snapshot.stamps[file], parts)
+        for table, filling in by_table.items():
+            _bring_into_step(connection, table, filling, attempt.settings.max_loss)
+    n_read, n_all = sum(len(s.fresh) for s in own), sum(len(s.stamps) for s in own)
     log.info(
         "Mirrored %s: %s new or changed, %s unchanged.",
         *(counted(len(sources), "source"), f"{n_read:,}", f"{n_all - n_read:,}"),
@@ -102,23 +106,20 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
                 if known.get((key, file)) != snapshot.stamps[file]:
                     read += (parts := read_path(path, home, reading, are_many=found.are_many))
                     snapshot.fresh[file] = [_kept(part) for part in parts]
-                    snapshot.beside[file] = [_kept(its.beside) for its in parts if its.beside]
+                    snapshot.beside[file] = [_kept(p.beside) for p in parts if p.beside]
             _warn(source, read)
     return snapshot
 
 
-def _beside(snapshot: _Snapshot, known: _Stamps) -> list[_Snapshot]:
-    """What its files give to another table is mirrored as if that had the same source."""
+def _beside(snapshot: _Snapshot, known: _Stamps) -> _Snapshot | None:
+    """Return what a source's files give to another table, as if that had the same source."""
     source = replace(
         snapshot.source, reading=BESIDE, replace=False, intent=None, lender=snapshot.source.key
     )
     fresh = {file: parts for file, parts in snapshot.beside.items() if parts}
-    stamps = {
-        file: stamp
-        for file, stamp in snapshot.stamps.items()
-        if file in fresh or known.get((source.key, file)) == stamp
-    }
-    return [_Snapshot(source, stamps, fresh)] * bool(stamps)
+    key = source.key
+    stamps = {f: s for f, s in snapshot.stamps.items() if f in fresh or known.get((key, f)) == s}
+    return _Snapshot(source, stamps, fresh) if stamps else None
 
 
 def _stamp(*paths: Path | None) -> str:
@@ -130,12 +131,11 @@ def _stamp(*paths: Path | None) -> str:
 def _bring_into_step(
     connection: Connection, table: InputTable, snapshots: Sequence[_Snapshot], max_loss: float
 ) -> None:
+    """Make one input table follow its sources, but keep what was loaded by hand."""
     sources = [snapshot.source for snapshot in snapshots]
-    every = [(its.source.key, its.source.replace, its.stamps) for its in snapshots]
-    stamp, last = (
-        hashlib.sha256(str(every).encode()).hexdigest(),
-        mirrors.last_mirror(connection, table),
-    )
+    state = [(s.source.key, s.source.replace, s.stamps) for s in snapshots]
+    stamp = hashlib.sha256(str(state).encode()).hexdigest()
+    last = mirrors.last_mirror(connection, table)
     is_untouched = last is not None and last.table_hash == mirrors.table_hash(connection, table)
     if last and is_untouched and last.stamp == stamp:
         return
@@ -162,13 +162,12 @@ def _bring_into_step(
     withdraw(connection, table, steps.cleared, steps.removed)
     store(connection, table, steps.written, replaced, replace=is_exclusive)
     if len(steps.overruled):
+        ids = steps.overruled[table.unit[0]].drop_nulls().unique(maintain_order=True)
         log.warning(
             "Kept %s as loaded by hand, where a source says otherwise. To follow the source again, "
             "load its version by hand.\nSee %s.",
             counted(len(steps.overruled), table.noun),
-            listed(
-                steps.overruled[table.unit[0]].drop_nulls().unique(maintain_order=True).to_list()
-            ),
+            listed(ids.to_list()),
         )
     filled = [source.key for source, rows in zip(sources, found, strict=True) if len(rows.frame)]
     content = _as_parquet(steps.remembered)
@@ -178,7 +177,7 @@ def _bring_into_step(
 
 def _rows(connection: Connection, source: Source, last: mirrors.Mirror | None) -> Rows:
     kept = mirrors.kept_parts(connection, source.key)
-    parts = [Part(*its[:3], pl.read_parquet(its.content)) for its in kept]
+    parts = [Part(*part[:3], pl.read_parquet(part.content)) for part in kept]
     with _naming(source):
         rows = combine(parts, source.reading, may_be_empty=True, append=source.intent == "append")
     if rows.frame.is_empty() and last and source.key in last.filled:
@@ -191,7 +190,7 @@ def _rows(connection: Connection, source: Source, last: mirrors.Mirror | None) -
 
 def _refuse_loss(table: InputTable, old: pl.DataFrame, new: pl.DataFrame, max_loss: float) -> None:
     """Units are only counted, since anonymous ones are numbered anew when one before them goes."""
-    before, now = (len(its.select(table.unit).unique()) for its in (old, new))
+    before, now = (len(rows.select(table.unit).unique()) for rows in (old, new))
     if (before - now) / max(before, 1) > max_loss:
         raise InputError(
             f"The sources have lost {before - now:,} of {counted(before, table.noun)}, which is "
@@ -202,7 +201,7 @@ def _refuse_loss(table: InputTable, old: pl.DataFrame, new: pl.DataFrame, max_lo
 
 @contextmanager
 def _naming(source: Source) -> Iterator[None]:
-    """What follows the first line may quote records, and so does not reach Prefect."""
+    """Name the source in an error's first line, as only that reaches Prefect."""
     try:
         with offering(Reading.as_toml):
             yield
@@ -223,9 +222,8 @@ def _naming(source: Source) -> Iterator[None]:
 
 
 def _warn(source: Source, parts: Sequence[Part]) -> None:
-    for warning in spell_warnings(
-        [its for part in parts for its in part.warnings], Reading.as_toml
-    ):
+    warnings = [warning for part in parts for warning in part.warnings]
+    for warning in spell_warnings(warnings, Reading.as_toml):
         log.warning("%s may be misread:\n%s", source.name, warning)
 
 

@@ -44,7 +44,7 @@ def keep_parts(
 
 
 def forget_parts(connection: Connection, files: Collection[tuple[str, str]]) -> None:
-    """Forget what these files of these sources gave."""
+    """Forget what some files gave. Each is named by its source's key and its own name."""
     if files:
         pairs = "[source, file] in (select unnest(?))"
         connection.execute(
@@ -62,7 +62,7 @@ def kept_parts(connection: Connection, source: str) -> list[KeptPart]:
 
 
 def last_mirror(connection: Connection, table: InputTable) -> Mirror | None:
-    """Return what its sources last put in a table, if any has been mirrored there."""
+    """Return what a table's sources last put there, if any has been mirrored."""
     query = "select stamp, table_hash, filled, content from _plausibly.mirrors where input = ?"
     return next((Mirror(*row) for row in connection.execute(query, [table.name]).fetchall()), None)
 

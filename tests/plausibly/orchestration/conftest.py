@@ -31,7 +31,7 @@ def _server(tmp_path_factory):
 
 @pytest.fixture
 def server(_server, monkeypatch):
-    """Its port. Processes that a test starts can log in."""
+    """The server's port. Processes that a test starts can log in."""
     port, login = _server
     monkeypatch.setenv("PREFECT_API_AUTH_STRING", login)
     return port
