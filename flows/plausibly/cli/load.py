@@ -12,7 +12,7 @@ from cyclopts import Parameter
 from plausibly.cli.options import Db, LockTimeout, command_for
 from plausibly.environment import expand, is_address, shown
 from plausibly.errors import InputError
-from plausibly.ingest.reading import Options, Reading
+from plausibly.ingest.reading import LoadOptions, Reading
 from plausibly.ingest.tables import Omitted
 from plausibly.inputs import InputTable
 from plausibly.models.registry import INPUTS, MODELS
@@ -114,7 +114,7 @@ def load(
     if unknown := [file for file in files if file.startswith("--")]:
         raise InputError(f"Unknown option: {quoted(unknown[0])}. See `plausibly load --help`.")
     target, warehouse = _TABLES[kind], Warehouse.at(db, lock_timeout)
-    options = {field.name: given[field.name] for field in fields(Options)}
+    options = {field.name: given[field.name] for field in fields(LoadOptions)}
     reading = Reading.of(target, layout=layout, **options)
     intent = intent_of(append=append, update=update, table=target)
     choices = [f"--{name}" for name in ("append", "update", "replace") if given[name]]

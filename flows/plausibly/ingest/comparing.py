@@ -49,7 +49,7 @@ def among(rows: pl.DataFrame, others: pl.DataFrame, on: Sequence[str]) -> pl.Ser
 
 
 def filled(frame: pl.DataFrame, names: Iterable[str]) -> list[str]:
-    """Return those of the columns that hold any value."""
+    """Return the names of the columns that hold any value."""
     return [name for name in names if frame[name].count()]
 
 

@@ -30,7 +30,7 @@ class MisfitError(InputError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class LoadOptions:
     """The options, but for the layout. In `column`, a blank header says that there is none."""
 
     column: Mapping[str, str] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Reading(Options):
+class Reading(LoadOptions):
     """The kind of table to fill, the files' layout, and the options."""
 
     kind: "Kind"
@@ -111,7 +111,7 @@ class Reading(Options):
     @property
     def options(self) -> dict[str, Any]:
         """The options that are not at their defaults."""
-        defaults = {"layout": self.kind.layouts[0].name, **vars(Options())}
+        defaults = {"layout": self.kind.layouts[0].name, **vars(LoadOptions())}
         values = vars(self) | {"layout": self.layout.name}
         return {name: v for name in defaults if (v := values[name]) and v != defaults[name]}
 

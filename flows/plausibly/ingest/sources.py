@@ -12,13 +12,13 @@ from pydantic import ConfigDict, StrictBool, TypeAdapter, ValidationError
 from plausibly.environment import expand, is_address, shown
 from plausibly.errors import InputError
 from plausibly.ingest.comparing import Intent, intent_of
-from plausibly.ingest.reading import Options, Reading
+from plausibly.ingest.reading import LoadOptions, Reading
 from plausibly.inputs import InputTable
 from plausibly.wording import quoted
 
 _PLACE = "path", "url", "table", "query"
 _TYPES = (
-    get_type_hints(Options)
+    get_type_hints(LoadOptions)
     | dict.fromkeys([*_PLACE, "layout", "label_names"], str)
     | dict.fromkeys(["use", "missing"], str | list[str])
     | dict.fromkeys(["column", "where"], str | list[str] | dict[str, StrictBool | str | list[str]])

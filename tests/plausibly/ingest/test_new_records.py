@@ -7,7 +7,7 @@ from plausibly.errors import InputError
 from plausibly.ingest import registry, tools
 from plausibly.ingest.protocol import Layout
 from plausibly.ingest.tables import GOLD, MATCHES, RANKINGS
-from plausibly.ingest.tools.export import Answer, Export, Task
+from plausibly.ingest.tools.export import Answer, Export, ToolTask
 
 
 def reshape(cells):
@@ -43,7 +43,7 @@ class Clicker(Export):
 
     def task(self, record, number):
         answers = [Answer("label", user, [[label]]) for user, label in record["clicks"].items()]
-        return Task(number, None, answers)
+        return ToolTask(number, None, answers)
 
 
 def test_a_new_layout_is_offered_read_and_checked(project, read, monkeypatch):

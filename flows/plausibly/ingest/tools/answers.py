@@ -12,7 +12,7 @@ from plausibly.ingest.formats.records import NESTED, as_text, value_at
 from plausibly.ingest.formats.table import SAMPLE, Table
 from plausibly.ingest.reading import MisfitError, Reading
 from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS
-from plausibly.ingest.tools.export import Answer, Export, Record, Task
+from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask
 from plausibly.ingest.vectors import as_vectors
 from plausibly.wording import counted, listed, quoted
 
@@ -21,7 +21,7 @@ class _LocatedTask(NamedTuple):
     """A task, where it is, and what the paths that options name lead to in its record."""
 
     at: int
-    task: Task
+    task: ToolTask
     values: Record  # by path
     named: Record  # by column
 
@@ -29,7 +29,7 @@ class _LocatedTask(NamedTuple):
 def read_export(tool: type[Export], table: Table, file: File, reading: Reading) -> Cells:
     """Return an export's rankings, its gold or its documents."""
     export = tool(file, reading, [record for _, record in islice(table.each_record(), SAMPLE)])
-    answers = _Answers(export, table)
+    answers = _KeptAnswers(export, table)
     cells = _FILLERS[reading.table](answers)
     cells.notes[:0] = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
     if answers.has_questions:
@@ -40,7 +40,7 @@ def read_export(tool: type[Export], table: Table, file: File, reading: Reading) 
     return cells
 
 
-class _Answers:
+class _KeptAnswers:
     """The tasks and answers of an export that --where keeps."""
 
     def __init__(self, export: Export, table: Table) -> None:
@@ -199,4 +199,8 @@ class _Answers:
         return Cells(self.export.file, reading, self.table.counted_in, frame, knows_numbers=True)
 
 
-_FILLERS = {RANKINGS: _Answers.rankings, GOLD: _Answers.gold, DOCUMENTS: _Answers.documents}
+_FILLERS = {
+    RANKINGS: _KeptAnswers.rankings,
+    GOLD: _KeptAnswers.gold,
+    DOCUMENTS: _KeptAnswers.documents,
+}

@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 
 from plausibly.ingest.formats.records import as_text, decoded
 from plausibly.ingest.lists import labels_in
-from plausibly.ingest.tools.export import Answer, Export, Record, Task, by_rank, is_prose, text_of
+from plausibly.ingest.tools.export import (
+    Answer,
+    Export,
+    Record,
+    ToolTask,
+    by_rank,
+    is_prose,
+    text_of,
+)
 from plausibly.wording import quoted
 
 
@@ -33,7 +41,7 @@ class Argilla(Export):
         is_flat = any(h.endswith((".responses.users", "-suggestion-metadata")) for h in headers)
         return bool(is_nested or is_flat or {"annotation", "annotation_agent"} <= headers)
 
-    def task(self, record: Record, number: int) -> Task:
+    def task(self, record: Record, number: int) -> ToolTask:
         responses = list(_responses(record))
         kept = [r for r in responses if (r.status or "").lower() not in ("draft", "discarded")]
         answers = [answer for response in kept if (answer := self._answer(response))]
@@ -41,7 +49,7 @@ class Argilla(Export):
             key: record[key] for key in record if "suggestion" not in key and key != "metadata"
         }
         id_ = next((record[k] for k in ("external_id", "id") if record.get(k) is not None), number)
-        return Task(id_, text_of(fields), answers, len(responses) - len(kept))
+        return ToolTask(id_, text_of(fields), answers, len(responses) - len(kept))
 
     def _answer(self, response: _Response) -> Answer | None:
         question, user, value, _ = response

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from plausibly.ingest.formats.records import NESTED, decoded
 from plausibly.ingest.lists import labels_in
-from plausibly.ingest.tools.export import Answer, Export, Record, Task
+from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask
 
 _LABELS = "cats", "label", "labels"
 _QUESTION = "label"
@@ -31,7 +31,7 @@ class Doccano(Export):
     def is_plain(headers: Collection[str]) -> bool:
         return "annotations" not in headers
 
-    def task(self, record: Record, number: int) -> Task:
+    def task(self, record: Record, number: int) -> ToolTask:
         labels = defaultdict(list)
         # Early releases put all the annotators in one file.
         for annotation in decoded(record.get("annotations")) or ():
@@ -46,4 +46,4 @@ class Doccano(Export):
             labels[record.get("user") or member] += chosen
         is_final = not self.file.has_siblings and len(labels) == 1 and "user" not in record
         answers = [Answer(_QUESTION, user, [tie], is_gold=is_final) for user, tie in labels.items()]
-        return Task(record["id"], record.get("text", record.get("data")), answers)
+        return ToolTask(record["id"], record.get("text", record.get("data")), answers)

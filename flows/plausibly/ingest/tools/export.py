@@ -30,7 +30,7 @@ class Answer(NamedTuple):
     is_aside: bool = False  # a rating or a comment, which counts only if nothing else was asked
 
 
-class Task(NamedTuple):
+class ToolTask(NamedTuple):
     """One thing that was put to readers."""
 
     id: object
@@ -77,7 +77,7 @@ class Export(ABC):
         return paths
 
     @abstractmethod
-    def task(self, record: Record, number: int) -> Task:
+    def task(self, record: Record, number: int) -> ToolTask:
         """Read a record. They are numbered from 0."""
 
     def rivals(self, record: Record, data: Record, *sides: str) -> list[object]:

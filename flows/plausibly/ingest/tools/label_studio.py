@@ -9,7 +9,7 @@ from typing import Any
 
 from plausibly.errors import InputError
 from plausibly.ingest.formats.records import as_text, decoded
-from plausibly.ingest.tools.export import Answer, Export, Record, Task, is_prose, text_of
+from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask, is_prose, text_of
 from plausibly.wording import listed
 
 # What the flat forms add to a task's data and answers.
@@ -45,7 +45,7 @@ class LabelStudio(Export):
     def is_plain(headers: Collection[str]) -> bool:
         return "annotation_id" in headers and not _is_of_our_queue(headers)
 
-    def task(self, record: Record, number: int) -> Task:
+    def task(self, record: Record, number: int) -> ToolTask:
         if isinstance(record.get("task"), dict):
             record = record["task"] | {"annotations": [record]}
         if not isinstance(record.get("data"), dict):
@@ -62,7 +62,7 @@ class LabelStudio(Export):
                 answers += [answer._replace(is_gold=is_gold) for answer in found]
         return _task(record, data, answers, len(annotations) - len(kept))
 
-    def _flat(self, record: Record) -> Task:
+    def _flat(self, record: Record) -> ToolTask:
         data = {key: record[key] for key in record if key not in {*self._questions, *_BOOKKEEPING}}
         reader, answers = _name(record.get("annotator")), list[Answer]()
         for question in self._questions:
@@ -135,10 +135,10 @@ def _is_of_our_queue(fields: Collection[str]) -> bool:
     return {*fields} >= _OF_OUR_QUEUE and any(key in fields for key in _IDS)
 
 
-def _task(record: Record, data: Record, answers: list[Answer], n_dropped: int) -> Task:
+def _task(record: Record, data: Record, answers: list[Answer], n_dropped: int) -> ToolTask:
     """A flat export has both ids' columns, and leaves blank the one that a task lacks."""
     key = next((key for key in _IDS if data.get(key) not in (None, "")), None)
-    task = Task(data[key] if key else record.get("id"), text_of(data), answers, n_dropped)
+    task = ToolTask(data[key] if key else record.get("id"), text_of(data), answers, n_dropped)
     return task._replace(reviews=key, round=data.get("round")) if _is_review(data) else task
 
 

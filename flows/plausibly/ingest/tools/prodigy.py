@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from plausibly.ingest.formats.records import as_text, decoded
-from plausibly.ingest.tools.export import Answer, Export, Record, Task, Ties, text_of
+from plausibly.ingest.tools.export import Answer, Export, Record, Ties, ToolTask, text_of
 
 _QUESTION = "label"
 
@@ -26,7 +26,7 @@ class Prodigy(Export):
     def wrote(record: Record) -> bool:
         return record.get("answer") in ("accept", "reject", "ignore")
 
-    def task(self, record: Record, number: int) -> Task:
+    def task(self, record: Record, number: int) -> ToolTask:
         if (answer := record.get("answer")) not in (None, "", "accept", "reject", "ignore"):
             raise ValueError(f"the answer is {answer!r}, and not accept, reject or ignore")
         text = record.get("text") or text_of(decoded(record.get("input")) or {})
@@ -36,13 +36,13 @@ class Prodigy(Export):
         if not (versions := decoded(record.get("versions"))):
             names = "reader_id", "_annotator_id", "_session_id"
             reader = next(filter(None, map(record.get, names)), None)
-            return Task(id_, text, *self._votes(id_, record, [reader]))
+            return ToolTask(id_, text, *self._votes(id_, record, [reader]))
         # A review holds each session's answer, and the one that was settled on.
         found = [self._votes(id_, given, given.get("sessions") or [None]) for given in versions]
         answers = [answer for votes, _ in found for answer in votes]
         if ties := self._ties(record):
             answers.append(Answer(_QUESTION, None, ties, is_vote=False, is_gold=True))
-        return Task(id_, text, answers, sum(n for _, n in found))
+        return ToolTask(id_, text, answers, sum(n for _, n in found))
 
     def _votes(
         self, id_: object, record: Record, readers: list[object]

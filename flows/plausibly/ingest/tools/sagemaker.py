@@ -12,8 +12,8 @@ from plausibly.ingest.tools.export import (
     AnyPath,
     Export,
     Record,
-    Task,
     Ties,
+    ToolTask,
     by_rank,
     is_prose,
 )
@@ -46,7 +46,7 @@ class SageMaker(Export):
         manifests = [path for path in paths if path.match(str(_MANIFEST))]
         return (responses if "reader_id" in table.unit else manifests) or manifests or paths
 
-    def task(self, record: Record, number: int) -> Task:
+    def task(self, record: Record, number: int) -> ToolTask:
         if "datasetObjectId" in record:  # as it is sent to be consolidated
             given = [
                 (annotation.get("workerId"), decoded(annotation["annotationData"]["content"]))
@@ -54,13 +54,13 @@ class SageMaker(Export):
             ]
             thing = record.get("dataObject") or {}
             id_ = thing.get("s3Uri") or self._object(record["datasetObjectId"])
-            return Task(id_, thing.get("content"), [*_answers(given)])
+            return ToolTask(id_, thing.get("content"), [*_answers(given)])
         if (responses := record.get("answers", record.get("humanAnswers"))) is not None:
             given = [(answer.get("workerId"), answer["answerContent"]) for answer in responses]
             path = PurePath(self.file.origin)
             is_of_job = _RESPONSES in path.parts or path.parent.name.isdigit()
             id_ = self._object(path.parent.name) if is_of_job else self.file.stem
-            return Task(record.get("humanLoopName") or id_, None, [*_answers(given)])
+            return ToolTask(record.get("humanLoopName") or id_, None, [*_answers(given)])
         jobs = _jobs(record)
         by_people = [name for name, job in jobs.items() if job.get("human-annotated") == "yes"]
         answers = [
@@ -69,7 +69,7 @@ class SageMaker(Export):
             if (labels := _consolidated(record.get(name), jobs[name]))
         ]
         n_dropped = len(jobs) - len(by_people)
-        return Task(_id(record, number, self._job), record.get("source"), answers, n_dropped)
+        return ToolTask(_id(record, number, self._job), record.get("source"), answers, n_dropped)
 
     @cached_property
     def _job(self) -> str:
