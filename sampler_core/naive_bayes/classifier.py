@@ -23,7 +23,7 @@ _POWERS = np.geomspace(0.02, 2, 21)
 class Classifier:
     """The counts of equation 19, with each document in its likeliest class."""
 
-    cells: Int[np.ndarray, "cell"]  # word * classes + class, rising
+    cells: Int[np.ndarray, "cell"]  # word * classes + class
     word_counts: Float[np.ndarray, "cell"]
     word_prior: Float[np.ndarray, "word"]  # 0 for a word that is ignored
     shares: Float[np.ndarray, "class"]

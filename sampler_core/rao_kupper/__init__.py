@@ -3,4 +3,6 @@
 The parameters are one vector: each label's log strength, each effect's coefficient, and last the
 number whose softplus is the margin. `mode` finds the normal distribution that is nearest to the
 posterior, `kernel` corrects it by sampling, and `fit` does that for each board.
+
+The linear algebra is NumPy's, as importing SciPy's takes longer than finding a usual mode.
 """

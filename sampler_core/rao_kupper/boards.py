@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-import scipy
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import report_sweeps
@@ -78,9 +77,9 @@ def _evidence(matches: Matches, elsewhere: _Elsewhere) -> list[float]:
 def _gaps(evidence: Float[np.ndarray, "board gap"]) -> Float[np.ndarray, "board"]:
     """Return each board's root mean square gap. A thin board takes after the others."""
     logs, evidence = np.log(_GAPS), evidence.reshape(-1, len(_GAPS))
-    around = scipy.special.log_softmax(-((logs - logs[:, None]) ** 2) / (2 * _OWN_SPREAD**2), 1)
-    joint = evidence[:, None] + around  # [board, usual gap, own gap]
-    usual = np.logaddexp.reduce(joint, axis=2).sum(axis=0)
-    usual -= np.log(_GAPS / _USUAL_GAP) ** 2 / (2 * _USUAL_SPREAD**2)
-    squares = scipy.special.softmax(joint, axis=2) @ _GAPS**2
-    return np.asarray(np.sqrt(squares @ scipy.special.softmax(usual)))
+    around = -((logs - logs[:, None]) ** 2) / (2 * _OWN_SPREAD**2)
+    joint = evidence[:, None] + around - np.logaddexp.reduce(around, axis=1, keepdims=True)
+    of_usual = np.logaddexp.reduce(joint, axis=2, keepdims=True)
+    usual = of_usual.sum(axis=0)[:, 0] - np.log(_GAPS / _USUAL_GAP) ** 2 / (2 * _USUAL_SPREAD**2)
+    weights = np.exp(usual - np.logaddexp.reduce(usual))
+    return np.asarray(np.sqrt(np.exp(joint - of_usual) @ _GAPS**2 @ weights))

@@ -7,7 +7,7 @@ from sampler_core.rao_kupper.matches import A_WINS, B_WINS, TIE, Matches
 
 
 def sigmoid(x: Float[np.ndarray, "*n"]) -> Float[np.ndarray, "*n"]:
-    """Return the logistic function, exact in both tails. SciPy's is several times as slow."""
+    """Return the logistic function, which is exact in both tails."""
     with np.errstate(over="ignore"):
         return np.asarray(1 / (1 + np.exp(-x)))
 

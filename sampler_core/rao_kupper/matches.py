@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import scipy
 
 from sampler_core.axes import Bool, Float, Int
 
@@ -81,18 +80,23 @@ class Matches:
     def gram(self, weights: Float[np.ndarray, "row"]) -> Float[np.ndarray, "parameter parameter"]:
         """Return the weighted sum of the outer products of the rows of `leads`."""
         size, labels = self.n_parameters, np.arange(self.n_labels)
-        cells = np.append(self.a, self.b), np.append(self.b, self.a)
-        gram = scipy.sparse.coo_array((-np.tile(weights, 2), cells), (size, size)).toarray()
+        cells = np.concatenate([self.a * size + self.b, self.b * size + self.a])
+        gram = np.bincount(cells, -np.tile(weights, 2), size * size).astype(float, copy=False)
+        gram = gram.reshape(size, size)
         gram[labels, labels] = self.of_each_label(weights)
         for at, effect in enumerate(self.effects.T, start=self.n_labels):
             gram[at] = gram[:, at] = self.totals(weights * effect)
-        return np.asarray(gram)
+        return gram
 
     def linked_groups(self) -> Int[np.ndarray, "label"]:
         """Number the sets of labels that chains of matches link, from 0 for the largest."""
-        links = scipy.sparse.coo_array((self.weights, (self.a, self.b)), [self.n_labels] * 2)
-        _, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
-        return np.asarray(np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups])
+        roots = np.arange(self.n_labels)
+        while ((of_a := roots[self.a]) != (of_b := roots[self.b])).any():
+            np.minimum.at(roots, np.maximum(of_a, of_b), np.minimum(of_a, of_b))
+            while (roots != roots[roots]).any():
+                roots = roots[roots]
+        _, groups, sizes = np.unique(roots, return_inverse=True, return_counts=True)
+        return np.argsort(np.argsort(-sizes, kind="stable"))[groups]
 
     def measurable_effects(self) -> Bool[np.ndarray, "effect"]:
         """Return which effects are more than a sum of the strengths and the earlier effects."""
