@@ -8,7 +8,7 @@ from sampler_core.naive_bayes.embeddings import nearest, unit
 
 MOST_OFFERED, _MOST_CANDIDATES = 1000, 10_000
 _NEIGHBOURHOOD, _WORD_AXES = 20, 256
-# The shares of doubt that a label leaves to column document's neighbours, and to theirs
+# The shares of doubt that a label leaves to its document's neighbours, and to theirs
 _LEFT, _LEFT_BEYOND = 0.2, 0.7
 # A document that is surer than this is not offered.
 _SURE = 0.9
@@ -22,7 +22,7 @@ def review_order(
     """Return doubtful documents, best first. Without directions, words say what is near.
 
     The most doubtful are alike, or odd, and teach little. So each choice is the document with most
-    doubt in column neighbourhood, and most of that doubt is then taken as settled.
+    doubt in its neighbourhood, and most of that doubt is then taken as settled.
     """
     sample = np.sort(np.random.default_rng(0).permutation(len(chances))[:_MOST_CANDIDATES])
     features = directions[sample] if directions.any() else _hashed(corpus.of_documents(sample))
