@@ -1,4 +1,4 @@
--- The labels of that case: their shares of the vote, and their chances of being true.
+-- The labels of the overturned case: their shares of the vote, and their chances of being true.
 -- Reads: demo/overturned, plausibilities
 
 select label, irn as vote, p_top1

@@ -1,4 +1,4 @@
--- The rankings of that case.
+-- The rankings of the case where the vote was overturned.
 -- Reads: demo/overturned, rankings
 
 with ties as (

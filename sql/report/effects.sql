@@ -1,4 +1,4 @@
--- The effects.
+-- The effects in the matches.
 -- Reads: marts/match_effects
 
 select * exclude (run_id) from {{ mart('match_effects') }} order by effect

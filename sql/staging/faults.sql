@@ -3,7 +3,9 @@
 
 select {{ distinct }}
     {{ kind }} as kind,
-    {% for name in ['id', 'reader_id', 'round'] %}{{ columns[loop.index0] | default('null::varchar') }} as {{ name }}, {% endfor %}
+    {{ columns[0] }} as id,
+    {{ columns[1] | default('null::varchar') }} as reader_id,
+    {{ columns[2] | default('null::varchar') }} as round,
     fault as reason
 from {{ rows }}
 where fault is not null

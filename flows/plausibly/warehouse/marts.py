@@ -58,16 +58,13 @@ def marts() -> dict[str, Mart]:
 
 def taken_names(connection: Connection, analysis: str, names: Sequence[str]) -> list[str]:
     """Return the marts whose names a team has taken, and which are therefore not made."""
-    if analysis == value(connection.execute("select lower(current_database())")):
-        raise InputError(
-            f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
-            "can't tell apart. Choose another name with --analysis."
-        )
+    _refuse_name_of_file(connection, analysis)
     return _taken(_objects(connection, analysis), names)
 
 
 def create_marts(connection: Connection, analysis: str, names: Sequence[str]) -> None:
     """Make the views and macros that are missing or out of date. None depends on another's name."""
+    _refuse_name_of_file(connection, analysis)
     objects = _objects(connection, analysis)
     signed, taken = {name for _, name, is_signed in objects if is_signed}, _taken(objects, names)
     schemas = "duckdb_schemas() where database_name = current_database() and lower(schema_name) = ?"
@@ -116,6 +113,14 @@ def _read(name: str) -> Mart:
         return Mart(name, grain, columns, key, parameters, is_exported=False)
     columns = {"run_id": "The latest published run."} | columns
     return Mart(name, grain, columns, key, None, is_exported=facts.get("Exported") != "no")
+
+
+def _refuse_name_of_file(connection: Connection, analysis: str) -> None:
+    if analysis == value(connection.execute("select lower(current_database())")):
+        raise InputError(
+            f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
+            "can't tell apart. Choose another name with --analysis."
+        )
 
 
 def _taken(objects: list[tuple[str, str, bool]], names: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 -- The cases, each with a hash of all that its learned results depend on. A new label changes none,
--- but one that has left the catalogue since the learning changes all. There are `newcomers` only if the
--- `unit` is the stored learning.
+-- but one that has left the catalogue since the learning changes all. There are `newcomers` only if
+-- the `unit` is the stored learning.
 -- Reads: _plausibly.learned_labels, _plausibly.learnings, {cases}, {catalogue}, {gold}, {newcomers}
 -- Reads: {rankings}, {unit}
 
