@@ -149,6 +149,21 @@ def published(study, _study_files):
     return study
 
 
+@pytest.fixture
+def made_once(project, _study_files):
+    """Gives the project the warehouse that `make(project)` leaves, and calls that only once."""
+
+    def fill(make):
+        if make not in _study_files:
+            make(project)
+            _study_files[make] = project.db.read_bytes()
+        project.db.write_bytes(_study_files[make])
+        Warehouse.at(project.db).make_work()
+        return project
+
+    return fill
+
+
 @pytest.fixture(scope="session")
 def _demo_made(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")

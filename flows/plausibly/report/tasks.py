@@ -13,7 +13,7 @@ from plausibly.ingest.tables import DOCUMENTS
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.migrations import as_if_current
-from plausibly.warehouse.runs import last_runs
+from plausibly.warehouse.runs import last_published
 from plausibly.warehouse.staging import Staging
 from plausibly.wording import printable
 
@@ -32,12 +32,12 @@ def write_tasks(
 ) -> tuple[int, int]:
     """Write one .json file, or a folder with the project's config too. Return the run and count."""
     with as_if_current(warehouse) as connection, TemporaryDirectory(prefix="plausibly-") as folder:
-        if not (runs := last_runs(connection, analysis, 1, "published")):
+        if not (run := last_published(connection, analysis)):
             raise InputError(
                 f"The analysis {analysis} has published nothing to export. Use `plausibly run`, or "
                 "name another with --analysis."
             )
-        run_id, sources = runs[0].run_id, Settings.stored(runs[0].settings).sources
+        run_id, sources = run.run_id, Settings.stored(run.settings).sources
         staging = Staging(connection, analysis, Path(folder), sources=sources)
         queue = staging.records("report/tasks", documents=staging.read(DOCUMENTS))
         labels = [label for (label,) in staging.rows("report/choices")]

@@ -54,10 +54,10 @@ def test_a_handful_of_cases_stays_as_it_is_but_for_a_lone_readers_certainty(stud
     assert study.last_run("cases_fitted") == (0,)
 
 
-def test_gold_counts_in_the_smallest_study(study):
-    study.load("gold", "case_id,label\na,measles\n")
-    study.run()
-    assert labels(study)["a"] == ("measles", 1)
+def test_gold_counts_in_the_smallest_study(published):
+    published.load("gold", "case_id,label\na,measles\n")
+    published.run()
+    assert labels(published)["a"] == ("measles", 1)
 
 
 @pytest.mark.slow
@@ -78,11 +78,15 @@ def test_it_takes_the_flat_prior_where_that_predicts_readers_clearly_better(proj
     assert project.last_run("learned, cases_fitted") == (False, 1)
 
 
-@pytest.mark.parametrize("relearn", ["auto", "never"])
-def test_bots_who_come_after_the_learning_count_for_nothing(project, relearn):
-    """They come a few cases at a time, and outnumber the honest readers of each."""
+def learn_from_votes(project):
     load_votes(project, VOTES)
     project.run()
+
+
+@pytest.mark.parametrize("relearn", ["auto", "never"])
+def test_bots_who_come_after_the_learning_count_for_nothing(made_once, relearn):
+    """They come a few cases at a time, and outnumber the honest readers of each."""
+    project = made_once(learn_from_votes)
     before = labels(project)
     for first in range(0, 24, 8):
         cases = range(first, first + 8)

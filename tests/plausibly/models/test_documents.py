@@ -67,8 +67,7 @@ def test_too_few_known_labels_or_classes_are_reported(project):
     assert not wrong(project)
 
 
-@pytest.fixture
-def linked(project):
+def load_linked(project):
     """Two readers of three name each of nine cases rightly. One further note is empty."""
     illnesses = list(WORDS) * 4
     votes = [
@@ -78,7 +77,11 @@ def linked(project):
     project.load(
         "documents", notes(case_id=lambda at, _: f"c{at}" if at < 9 else "") + "\nz-flu,,c0"
     )
-    return project
+
+
+@pytest.fixture
+def linked(made_once):
+    return made_once(load_linked)
 
 
 def test_readers_teach_with_no_known_label(linked):

@@ -93,12 +93,15 @@ def test_folders_that_hold_no_model(project):
     assert "can't be loaded" in project.refused("run", "--direct", "--embed", "model")
 
 
-@pytest.fixture
-def embedded(project):
-    """Sixty notes with embeddings of their own, and a run."""
+def label_embedded_notes(project):
     project.load("documents", notes(known_label=first(6), embedding=vector))
     assert "words and embeddings" in project.run().out
-    return project
+
+
+@pytest.fixture
+def embedded(made_once):
+    """Sixty notes with embeddings of their own, and a run."""
+    return made_once(label_embedded_notes)
 
 
 def add(project, at, illness, known="", embedding=None):

@@ -37,14 +37,17 @@ def test_two_true_labels_for_a_case_are_refused(study):
     assert "line 3" in study.refused("load", "gold", file)
 
 
-def test_gold_that_cant_be_used_is_rejected(study):
-    study.sql(
+def test_gold_that_cant_be_used_is_rejected(published):
+    published.sql(
         "create or replace table gold as "
         "from (values ('a', 'flue'), ('b', 'cold'), ('b', 'flu'), ('c', 'flu')) t(case_id, label)"
     )
-    assert "2 gold labels can't be used" in study.refused("run", "--direct", "--strict")
-    study.run()
-    assert study.sql("select kind, id from rejects order by id") == [("gold", "a"), ("gold", "b")]
+    assert "2 gold labels can't be used" in published.refused("run", "--direct", "--strict")
+    published.run()
+    assert published.sql("select kind, id from rejects order by id") == [
+        ("gold", "a"),
+        ("gold", "b"),
+    ]
 
 
 def test_a_users_own_table_called_gold_breaks_nothing(project):
@@ -79,9 +82,9 @@ def test_validation_finds_that_readers_stray_less_than_the_plain_model_says(proj
     assert project.sql("from fit_checks") == []
 
 
-def test_too_few_cases_neither_pass_nor_fail(study):
-    assert "too few cases" in study.run("--validate").out
-    assert study.sql("select distinct passed from fit_checks") == [(None,)]
+def test_too_few_cases_neither_pass_nor_fail(published):
+    assert "too few cases" in published.run("--validate").out
+    assert published.sql("select distinct passed from fit_checks") == [(None,)]
 
 
 def krippendorffs_alpha(units):

@@ -35,12 +35,15 @@ def load(project, rows):
     project.load("documents", "\n".join(["document_id,text,known_label", *lines]))
 
 
-@pytest.fixture
-def labelled(project):
+def label_texts(project):
     load(project, texts())
     project.sql("insert into word_counts values ('rejected', 'seen1in1', -1)")
     project.run()
-    return project
+
+
+@pytest.fixture
+def labelled(made_once):
+    return made_once(label_texts)
 
 
 def words_in(page):

@@ -134,34 +134,40 @@ def test_pairs_alone_matches_alone_and_documents_alone(project, report):
     )
 
 
-@pytest.mark.parametrize("report", ["chromium", "firefox"], indirect=True)
-def test_users_text_stays_text(project, report):
-    texts = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>", "=1+1"]
-    texts += ['"><a href="//x">{{ 7 * 7 }}</a>', "a&id=b #%20?+é", "__proto__", "x" * 5000]
-    rows = [(case, *pair) for case in texts for pair in zip(texts, texts[::-1], strict=True)]
+TEXTS = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>", "=1+1"]
+TEXTS += ['"><a href="//x">{{ 7 * 7 }}</a>', "a&id=b #%20?+é", "__proto__", "x" * 5000]
+
+
+def publish_odd_texts(project):
+    rows = [(case, *pair) for case in TEXTS for pair in zip(TEXTS, TEXTS[::-1], strict=True)]
     table = pl.DataFrame(rows, ["case_id", "reader_id", "label"], orient="row")
     project.load("rankings", table.write_csv())
     project.load(
         "predictions", table.rename({"reader_id": "model"}).with_columns(score=1).write_csv()
     )
-    known = [*texts[:3], *[None] * 4]
+    known = [*TEXTS[:3], *[None] * 4]
     project.load(
         "documents",
-        pl.DataFrame({"document_id": texts, "text": texts, "known_label": known}).write_csv(),
+        pl.DataFrame({"document_id": TEXTS, "text": TEXTS, "known_label": known}).write_csv(),
     )
-    matches = {"label_a": texts, "label_b": texts[1:] + texts[:1], "board": texts[0], "winner": "a"}
+    matches = {"label_a": TEXTS, "label_b": TEXTS[1:] + TEXTS[:1], "board": TEXTS[0], "winner": "a"}
     project.load("matches", pl.DataFrame(matches).write_csv())
     project.run()
+
+
+@pytest.mark.parametrize("report", ["chromium", "firefox"], indirect=True)
+def test_users_text_stays_text(made_once, report):
+    made_once(publish_odd_texts)
     report.write("--texts").page.set_viewport_size({"width": 360, "height": 700})
     for address in report.menu:
         assert report.open(address).select("main img, main script, a[href='//x']") == []
         assert report.width <= 360, address
     for kind in "case", "reader", "document":
         ids = [row[kind.title()] for row in report.open(f"#{kind}s").saved()]
-        assert sorted(ids) == sorted(text.replace("=1+1", "'=1+1") for text in texts)
+        assert sorted(ids) == sorted(text.replace("=1+1", "'=1+1") for text in TEXTS)
         links = report.select("td.name a", "node.hash")
         headings = [report.open(link).select("#view h1")[0] for link in links]
-        assert sorted(headings) == sorted(f"{kind.title()} {text}" for text in texts)
+        assert sorted(headings) == sorted(f"{kind.title()} {text}" for text in TEXTS)
 
 
 def test_twenty_thousand_cases_are_all_there(project, report):

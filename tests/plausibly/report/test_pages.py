@@ -74,6 +74,14 @@ def test_a_list_is_filtered_sorted_paged_and_saved_and_its_address_holds_all_tha
     assert {row["Case"] for row in shown.open("#cases?plausible=Siskin").saved()} == set(listed)
 
 
+def test_rows_with_no_value_come_last_in_either_order(shown):
+    for sort in "runner_up", "-runner_up":
+        values = [row["Runner-up"] for row in shown.open(f"#documents?sort={sort}").saved()]
+        given = sorted(filter(None, values), reverse=sort.startswith("-"))
+        assert 0 < len(given) < len(values)
+        assert values[: len(given)] == given
+
+
 def test_a_saved_list_is_a_file(shown):
     with shown.open("#queue").page.expect_download() as saving:
         shown.page.click("text=Save as CSV")
@@ -219,11 +227,19 @@ def test_the_keyboard_a_dark_theme_and_paper(shown):
     ]
 
 
+@pytest.fixture(scope="module")
+def publish_dermatology(dermatology):
+    def publish(project):
+        for kind in "labels", "rankings":
+            project.ok("load", kind, dermatology / f"{kind}.csv")
+        project.run()
+
+    return publish
+
+
 @in_both_browsers
-def test_dermatology(project, dermatology, report):
-    for kind in "labels", "rankings":
-        project.ok("load", kind, dermatology / f"{kind}.csv")
-    project.run()
+def test_dermatology(made_once, publish_dermatology, report):
+    project = made_once(publish_dermatology)
     assert "Checks passed" not in report.write().text("#trust")
     cases = {row["Case"]: row for row in report.open("#cases").saved()}
     assert len(cases) == 1947

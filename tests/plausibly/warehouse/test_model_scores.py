@@ -115,61 +115,63 @@ def test_the_interval_covers_the_true_accuracy_nine_times_in_ten(project):
         assert np.mean(abs(naive - truth) <= (high - low) / 2) < 0.7, "the naive one would fail"
 
 
-def test_the_formulas_exactly(study):
+def test_the_formulas_exactly(published):
     rows = "m,a,flu,2\nm,a,cold,1\nm,d,flu,5\nm,d,cold,5\nm,b,mumps,1\nn,a,cold,1\nn,d,cold,1\n"
-    study.load("predictions", HEADER + rows)
-    study.run()
+    published.load("predictions", HEADER + rows)
+    published.run()
     p = {
         (c, name): v
-        for c, name, v in study.sql("select case_id, label, p_top1 from all_plausibilities")
+        for c, name, v in published.sql("select case_id, label, p_top1 from all_plausibilities")
     }
     hits = np.array([p["a", "flu"], (p["d", "flu"] + p["d", "cold"]) / 2, p["b", "mumps"]])
     margin = 1.645 * np.sum(hits * (1 - hits)) ** 0.5 / 3
     query = "select * exclude (run_id, model, k) from model_scores where model = 'm' and k = 1"
     mean, se = hits.mean(), hits.std(ddof=1) / 3**0.5
-    assert study.sql(query) == [pytest.approx((mean, mean - margin, mean + margin, se, 1.5 / 3, 3))]
+    assert published.sql(query) == [
+        pytest.approx((mean, mean - margin, mean + margin, se, 1.5 / 3, 3))
+    ]
 
     a, b = np.array([[p["a", "flu"], p["d", "flu"] / 2], [p["a", "cold"], p["d", "cold"] / 2]])
     chance = NormalDist().cdf(np.sum(a - b) / np.sum(a + b - (a - b) ** 2) ** 0.5)
     query = "select p_better from model_comparisons where k = 1 order by model"
-    assert study.sql(query) == [
+    assert published.sql(query) == [
         pytest.approx((chance,), abs=2e-7),
         pytest.approx((1 - chance,), abs=2e-7),
     ]
 
 
-def test_with_no_doubt_or_no_cases(study):
+def test_with_no_doubt_or_no_cases(published):
     rows = "right,c,flu,1\nsame,c,flu,9\nwrong,c,cold,1\nelsewhere,z,flu,1\n"
-    study.load("predictions", HEADER + rows)
-    assert '"elsewhere"' in study.run("--unlisted", "none").err
+    published.load("predictions", HEADER + rows)
+    assert '"elsewhere"' in published.run("--unlisted", "none").err
     query = (
         "select model, accuracy, low, high, se, n_cases from model_scores where k = 1 order by 1"
     )
-    assert study.sql(query) == [
+    assert published.sql(query) == [
         ("elsewhere", None, None, None, None, 0),
         ("right", 1, 1, 1, None, 1),
         ("same", 1, 1, 1, None, 1),
         ("wrong", 0, 0, 0, None, 1),
     ]
     query = "select model, rival, p_better from model_comparisons where k = 1"
-    chances = {(model, rival): p for model, rival, p in study.sql(query)}
+    chances = {(model, rival): p for model, rival, p in published.sql(query)}
     assert [chances["right", rival] for rival in ("wrong", "same", "elsewhere")] == [1, 0.5, None]
     assert chances["wrong", "right"] == 0
 
 
-def test_there_is_no_naive_score_without_a_vote(study):
-    study.load("predictions", HEADER + "m,a,flu,1\n")
-    study.run("--omitted", "unseen")
-    assert study.sql("select distinct naive_accuracy, n_cases from model_scores") == [(None, 1)]
+def test_there_is_no_naive_score_without_a_vote(published):
+    published.load("predictions", HEADER + "m,a,flu,1\n")
+    published.run("--omitted", "unseen")
+    assert published.sql("select distinct naive_accuracy, n_cases from model_scores") == [(None, 1)]
 
 
-def test_labels_with_no_category_are_one(study):
-    study.load("labels", "label,category\nflu,serious\nmeasles,serious\n")
-    study.run()
-    expected = study.sql("""
+def test_labels_with_no_category_are_one(published):
+    published.load("labels", "label,category\nflu,serious\nmeasles,serious\n")
+    published.run()
+    expected = published.sql("""
         select case_id, category, sum(plausibility), sum(p_top1)
         from all_plausibilities join labels using (label) group by all order by all
     """)
-    found = study.sql("select * exclude run_id from category_plausibilities order by all")
+    found = published.sql("select * exclude run_id from category_plausibilities order by all")
     assert len(found) == 8
     assert found == [pytest.approx(row) for row in expected]

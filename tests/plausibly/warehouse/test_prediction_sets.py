@@ -51,17 +51,17 @@ def test_sets_against_brute_force_and_on_held_out_cases(project):
     assert project.sql(query) == [(n_cases,)]
 
 
-def test_too_few_cases_give_the_whole_catalogue_and_bad_arguments_a_reason(study):
+def test_too_few_cases_give_the_whole_catalogue_and_bad_arguments_a_reason(published):
     rows = [f"m,{case},flu,1\nm,{case},gout,2\n" for case in "abcdz"]
-    study.load("predictions", HEADER + "".join(rows))
-    study.run()
+    published.load("predictions", HEADER + "".join(rows))
+    published.run()
     query = "select case_id, count(*), count(score) from prediction_sets('m', 0.9) group by 1"
-    assert sorted(study.sql(query)) == [(case, 5, 1) for case in "abcdz"]
-    assert study.sql("from prediction_set_scores('m', 0.9)") == [(-np.inf, 1, 5, 2)]
-    assert study.sql("from prediction_set_scores('m', 0.9, holdout := 0)") == [
+    assert sorted(published.sql(query)) == [(case, 5, 1) for case in "abcdz"]
+    assert published.sql("from prediction_set_scores('m', 0.9)") == [(-np.inf, 1, 5, 2)]
+    assert published.sql("from prediction_set_scores('m', 0.9, holdout := 0)") == [
         (-np.inf, None, None, 0)
     ]
-    assert study.sql("select distinct label from prediction_sets('m', 0.2)") == [("flu",)]
+    assert published.sql("select distinct label from prediction_sets('m', 0.2)") == [("flu",)]
 
     for macro in "prediction_sets", "prediction_set_scores":
         for arguments, cause in {
@@ -71,4 +71,4 @@ def test_too_few_cases_give_the_whole_catalogue_and_bad_arguments_a_reason(study
             "'m', 0.9, target := 'votes'": "'irn'",
             "'m', 0.9, holdout := 1": "below 1",
         }.items():
-            assert cause in study.refused("sql", f"from {macro}({arguments})")
+            assert cause in published.refused("sql", f"from {macro}({arguments})")

@@ -116,7 +116,7 @@ def test_the_summary_the_queue_and_the_examples_agree_on_what_is_clear(project):
     assert project.sql("select case_id from case_labels where tied") == [("tie",)]
     assert 'exact tie with "y"' in dict(project.sql("select id, reason from review_queue"))["tie"]
 
-    assert "0 cases with a clear label" in project.run("--draws", 20, "--chains", 1).out
+    assert "0 cases with a clear label" in project.run("--draws", 4).out
     agreed = "select certainty > 0.9, converged from case_labels where case_id = 'agreed'"
     assert project.sql(agreed) == [(True, False)]
     assert project.sql(safe) == []
@@ -148,16 +148,15 @@ def test_agreement_counts_only_the_labels_that_both_saw(project):
     assert project.sql(query) == [("me", 1, 1), ("they", 1, 1), ("you", 0, None)]
 
 
-def test_ids_that_differ_only_in_spelling_and_a_new_label_are_explained(study):
-    study.run()
-    study.load("rankings", "case_id,reader_id,label\nA,R1,flu\né,r1,flu\ne\u0301,r1,flu\n")
-    study.load("predictions", "model,case_id,label,score\nm,B,flu,1\nm,c,flu,1\n")
-    errors = study.run().err
+def test_ids_that_differ_only_in_spelling_and_a_new_label_are_explained(published):
+    published.load("rankings", "case_id,reader_id,label\nA,R1,flu\né,r1,flu\ne\u0301,r1,flu\n")
+    published.load("predictions", "model,case_id,label,score\nm,B,flu,1\nm,c,flu,1\n")
+    errors = published.run().err
     assert "2 sets of case_ids" in errors
     assert all(pair in errors for pair in ['"A" and "a"', '"R1" and "r1"', '"B" and "b"'])
     assert "catalogue" not in errors
 
-    study.load("labels", "label\ngout\n")
-    errors = study.run().err
+    published.load("labels", "label\ngout\n")
+    errors = published.run().err
     assert "from 5 labels to 6" in errors
     assert 'New: "gout"' in errors

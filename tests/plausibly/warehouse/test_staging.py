@@ -126,15 +126,14 @@ def test_a_teams_own_tables(study):
         ("update rankings set label = '?' where reader_id = 'r2'", "3 of 7 rankings can't be used"),
     ],
 )
-def test_broken_etl_leaves_the_last_results(study, change, cause):
-    study.run()
-    before = study.sql("from plausibilities order by all")
-    study.sql(change)
-    assert cause in study.refused("run", "--direct")
-    assert study.sql("from plausibilities order by all") == before
-    assert study.last_run("status") == ("failed",)
-    assert cause in study.last_run("error")[0]
-    study.run("--max-loss", 1)
+def test_broken_etl_leaves_the_last_results(published, change, cause):
+    before = published.sql("from plausibilities order by all")
+    published.sql(change)
+    assert cause in published.refused("run", "--direct")
+    assert published.sql("from plausibilities order by all") == before
+    assert published.last_run("status") == ("failed",)
+    assert cause in published.last_run("error")[0]
+    published.run("--max-loss", 1)
 
 
 def test_nothing_usable_is_an_error_whatever_the_loss_allowed(study):

@@ -24,16 +24,15 @@ COLUMNS = {
 }
 
 
-def test_the_views_have_their_columns_and_comments(study):
-    study.run()
+def test_the_views_have_their_columns_and_comments(published):
     for view, columns in COLUMNS.items():
-        found = study.sql(f"""
+        found = published.sql(f"""
             select column_name, comment from duckdb_columns()
             where schema_name = 'main' and table_name = '{view}' order by column_index
         """)
         assert [name for name, _ in found] == ["run_id", *columns.split()]
         assert all(comment for _, comment in found)
-        assert study.sql(f"select comment from duckdb_views() where view_name = '{view}'")[0][0]
+        assert published.sql(f"select comment from duckdb_views() where view_name = '{view}'")[0][0]
 
 
 def test_the_values_of_a_case_with_a_closed_form(study):
@@ -69,22 +68,23 @@ def test_an_even_split_goes_to_the_first_name(project):
 @pytest.mark.parametrize(
     "option", ["--unlisted=pooled", "--unlisted=each", "--unlisted=none", "--omitted=unseen"]
 )
-def test_all_plausibilities_sum_to_one(study, option):
-    study.run(option)
+def test_all_plausibilities_sum_to_one(published, option):
+    published.run(option)
     query = """
         select count(*), sum(plausibility), sum(p_top1), bool_or(plausibility > 0 and not listed)
         from all_plausibilities group by case_id
     """
     unlisted_take_part = option.endswith(("pooled", "each"))
-    assert study.sql(query) == [(5, approx(1), approx(1), unlisted_take_part)] * 4
-    assert study.sql("select count(irn) from plausibilities") == [(0 if "unseen" in option else 7,)]
+    assert published.sql(query) == [(5, approx(1), approx(1), unlisted_take_part)] * 4
+    assert published.sql("select count(irn) from plausibilities") == [
+        (0 if "unseen" in option else 7,)
+    ]
 
 
-def test_draws_are_kept_on_request(study):
-    study.run()
-    assert study.sql("from plausibility_draws") == []
-    study.run("--keep-draws", 1600)
-    compared = study.sql("""
+def test_draws_are_kept_on_request(published):
+    assert published.sql("from plausibility_draws") == []
+    published.run("--keep-draws", 1600)
+    compared = published.sql("""
         select min(draw), max(draw), count(*), avg(d.plausibility) - any_value(p.plausibility)
         from plausibility_draws as d join plausibilities as p using (case_id, label)
         group by case_id, label
@@ -101,14 +101,13 @@ def test_the_views_stand_alone(study):
     assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 0, 0, 4, 2, 0, 0]
 
 
-def test_analyses_live_side_by_side(study):
-    study.run()
-    before = study.numbers()
-    study.run("--analysis", "R3", "--reliability", 3)
-    assert study.numbers() == before != study.numbers("r3")
+def test_analyses_live_side_by_side(published):
+    before = published.numbers()
+    published.run("--analysis", "R3", "--reliability", 3)
+    assert published.numbers() == before != published.numbers("r3")
     for schema, run_id in ("main", 1), ("r3", 2):
-        assert study.sql(f"select run_id from {schema}.runs") == [(run_id,)]
-        assert study.sql(f"select run_id from {schema}.case_labels") == [(run_id,)] * 4
+        assert published.sql(f"select run_id from {schema}.runs") == [(run_id,)]
+        assert published.sql(f"select run_id from {schema}.case_labels") == [(run_id,)] * 4
 
 
 def test_a_name_that_the_team_has_taken_is_left_alone_with_a_warning(study):
