@@ -5,10 +5,11 @@ and `summaries` gives them cheaper ones on the device.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
+from statistics import NormalDist
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import scipy  # it loads `special` on first use, which other models need not wait for
 from numpy.typing import ArrayLike
 
 from sampler_core.axes import Bool, Float, Int
@@ -134,16 +135,22 @@ def _normal_scores(
     draws: Float[np.ndarray, "quantity chain draw"],
 ) -> Float[np.ndarray, "quantity chain draw"]:
     """Return Blom's normal quantile of each draw's rank. Equal draws share their mean rank."""
-    # `scipy.stats.rankdata` would take longer to import than a leaderboard takes to sample.
+    # SciPy's `rankdata` and `ndtri` would take longer to import than a leaderboard takes to sample.
     n, rows = draws[0].size, draws.reshape(len(draws), -1)
-    quantiles = scipy.special.ndtri((np.arange(2 * n + 1) / 2 - 3 / 8) / (n + 1 / 4))
     ordered, is_new = np.sort(rows), np.ones(rows.shape, bool)
     is_new[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
     counts = np.diff(firsts := np.flatnonzero(is_new), append=rows.size)
     scores = np.empty(rows.shape, np.float32)
-    in_order = np.repeat(quantiles[2 * (firsts % n) + counts + 1], counts)
+    in_order = np.repeat(_rank_quantiles(n)[2 * (firsts % n) + counts - 1], counts)
     np.put_along_axis(scores, np.argsort(rows), in_order.reshape(rows.shape), axis=1)
     return scores.reshape(draws.shape)
+
+
+@lru_cache(maxsize=8)
+def _rank_quantiles(n: int) -> Float[np.ndarray, "rank"]:
+    """Return Blom's normal quantiles for the ranks 1, 1.5, 2, ..., n."""
+    chances = (np.arange(2, 2 * n + 1) / 2 - 3 / 8) / (n + 1 / 4)
+    return np.array([*map(NormalDist().inv_cdf, chances.tolist())], np.float32)
 
 
 def _ess(halves: Halves) -> Float[np.ndarray, "quantity"]:
