@@ -12,7 +12,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from plausibly.cli.terminal import Messages
-from plausibly.errors import BusyError, InputError
+from plausibly.errors import InputError
 from plausibly.pipeline.process import own_process
 from plausibly.wording import legible
 
@@ -59,14 +59,14 @@ def main() -> None:
         _exit(2, error)
     except BrokenPipeError:  # the reader, such as head, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (BusyError, OSError) as error:
-        _exit(1, error)
-    except KeyboardInterrupt:
-        print("error: Interrupted.", file=sys.stderr, flush=True)
-        # Python would wait for any thread that is compiling, which can't be stopped.
+    except (KeyboardInterrupt, InterruptedError) as stop:
+        print(f"error: {str(stop) or 'Interrupted.'}", file=sys.stderr, flush=True)
+        # Python would wait for any thread that is compiling or sampling.
         atexit._run_exitfuncs()
         sys.stdout.flush()
         os._exit(1)
+    except OSError as error:
+        _exit(1, error)
 
 
 def _explain_usage(error: CycloptsError) -> str:

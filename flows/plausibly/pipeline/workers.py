@@ -68,8 +68,9 @@ class Workers(ABC):
             tell()
         except BaseException as error:
             ended.set()
-            # A thread that is compiling can't be stopped, and Ctrl-C should not wait for it.
-            wait(running, None if isinstance(error, Exception) else _STOP_SECONDS)
+            # A thread stops only when it next reports. Ctrl-C and a cancel don't wait for that.
+            is_urgent = isinstance(error, InterruptedError) or not isinstance(error, Exception)
+            wait(running, _STOP_SECONDS if is_urgent else None)
             raise
         finally:
             threads.shutdown(wait=False)
