@@ -13,12 +13,9 @@ from plausibly.warehouse.sql import SQL
 def code_digest() -> str:
     """Return a hash of Plausibly's Python and SQL. A wheel has that of its checkout."""
     digest = hashlib.sha256()
-    for folder, pattern in (
-        (_folder_of("plausibly"), "*.py"),
-        (_folder_of("sampler_core"), "*.py"),
-        (SQL, "*.sql"),
-    ):
-        for path in sorted(folder.rglob(pattern)):
+    packages = _folder_of("plausibly"), _folder_of("sampler_core")
+    for folder, suffix in zip([*packages, SQL], ["py", "py", "sql"], strict=True):
+        for path in sorted(folder.rglob(f"[!.]*.{suffix}")):  # editors leave hidden files
             digest.update(bytes(path.relative_to(folder)) + path.read_bytes())
     return digest.hexdigest()
 

@@ -51,19 +51,19 @@ def leave_unpublished(project, monkeypatch, *options):
 
 
 @pytest.mark.parametrize("how", DAMAGE)
-def test_a_damaged_work_folder_is_set_aside_and_redone(study, monkeypatch, how):
-    study.run("--analysis", "whole")
-    work = leave_unpublished(study, monkeypatch)
+def test_a_damaged_work_folder_is_set_aside_and_redone(published, monkeypatch, how):
+    whole = published.numbers()
+    work = leave_unpublished(published, monkeypatch, "--full")
     for pattern in "*.start.json", "sampled/main/*/fits.parquet", "staged/0.parquet", "lock":
         (path,) = work.glob(pattern)
         DAMAGE[how](path)
-    study.ok("status")
-    errors = study.run().err
+    published.ok("status")
+    errors = published.run("--full").err
     assert "was damaged" in errors
     assert "Resuming" not in errors
-    assert study.numbers() == study.numbers("whole")
-    assert "damaged" not in study.run().err
-    study.ok("prune", "--keep", 1)
+    assert published.numbers() == whole
+    assert "damaged" not in published.run().err
+    published.ok("prune", "--keep", 1)
     assert not (work / "damaged").exists()
 
 

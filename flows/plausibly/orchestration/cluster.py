@@ -47,7 +47,7 @@ class Cluster(Workers):
         return self.platform
 
     def capacity(self) -> int:
-        """Workers come and go, so this is also where new ones are checked and none are missed."""
+        """Check any new workers too, and fail if the cluster has been without one for too long."""
         workers, now = _able(self.connect(), self.platform), time.monotonic()
         self._missed_since = None if workers else self._missed_since or now
         if self._missed_since and now - self._missed_since > self.patience:
@@ -151,21 +151,23 @@ def _device_of(connect: Callable[[], Client], settings: Settings) -> Device:
 def _able(client: Client, device: Device) -> set[str]:
     """Return the addresses of the workers that can sample on this device."""
     workers = client.scheduler_info(n_workers=-1)["workers"]
-    needs_gpu = device == "gpu"
-    return {at for at, info in workers.items() if info["resources"].get("GPU", 0) >= needs_gpu}
+    with_gpu = {at for at, info in workers.items() if info["resources"].get("GPU", 0) >= 1}
+    return with_gpu if device == "gpu" else {*workers}
 
 
 def _check_versions(client: Client, workers: set[str]) -> None:
     """Refuse workers whose code could give other numbers than this process would."""
     found = client.run(sampling_versions, workers=list(workers), on_error="return")
     for worker, versions in found.items():
-        if isinstance(versions, ImportError):
+        if isinstance(versions, OSError):  # it has just gone
+            continue
+        if not isinstance(versions, dict):
             raise InputError(
                 f"The Dask worker {worker} lacks this release of Plausibly. Install the same "
                 f"there. ({versions})"
             )
         for package, own in sampling_versions().items():
-            if isinstance(versions, dict) and versions[package] != own:
+            if versions[package] != own:
                 raise InputError(
                     f"The Dask worker {worker} has {package} {versions[package]}, but this machine "
                     f"has {own}. Install the same there."

@@ -71,17 +71,21 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(client, dask, stu
         plausibly.refresh(scheduler=address, full=True)
 
 
-def test_a_worker_with_other_code_is_refused(client, study, copied_source):
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("touch sampler_core/mended.py", r"has plausibly \S+ \(code \w+\), but this machine has"),
+        ("rm flows/plausibly/version.py", "lacks this release of Plausibly"),
+    ],
+)
+def test_a_worker_with_other_code_is_refused(client, study, copied_source, change, cause):
     source, environment = copied_source
-    (source / "sampler_core" / "mcmc" / "mended.py").touch()
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         address = cluster.scheduler_address
-        script = f"exec dask worker {address} --no-nanny --no-dashboard --host 127.0.0.1"
-        with shell(
-            script, study.folder / "log", study.folder, PYTHONPATH=environment["PYTHONPATH"]
-        ):
-            message = study.refused("run", "--scheduler", address, "--lock-timeout", 60)
-    assert re.search(r"has plausibly \S+ \(code \w+\), but this machine has", message)
+        script = f"{change}; exec dask worker {address} --no-nanny --no-dashboard --host 127.0.0.1"
+        with shell(script, study.folder / "log", source, PYTHONPATH=environment["PYTHONPATH"]):
+            eventually(lambda: cluster.scheduler.workers)
+            assert re.search(cause, study.refused("run", "--scheduler", address))
 
 
 def test_local_workers_give_the_same_numbers(client, study):

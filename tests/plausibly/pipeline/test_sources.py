@@ -67,14 +67,9 @@ def test_a_source_that_breaks_changes_nothing(mirrored, content, message):
     found = json.loads(mirrored.ok("status", "--format", "json").out)
     assert (found["ok"], found["published"]["run_id"]) == (False, 1)
     assert message in found["runs"][0]["error"]
+    if "dx" in message:
+        assert "a.csv has no column label" in mirrored.ok("status").out
     mirrored.run("--skip-sources")
-
-
-def test_status_gives_the_cause_of_a_broken_source(mirrored):
-    mirrored.run()
-    mirrored.write("votes/a.csv", "case_id,dx\n1,x\n")
-    mirrored.refused("run", "--direct")
-    assert "a.csv has no column label" in mirrored.ok("status").out
 
 
 def test_documents_are_merged_from_several_sources(project):

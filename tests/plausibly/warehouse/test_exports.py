@@ -14,14 +14,9 @@ FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(1)", '=HYPERLINK("x","a,b")']
 HARMLESS = ["-5", "+1.5", "007", "a=b", "two\nlines"]
 
 
-@pytest.fixture
-def published(study):
-    study.run("--keep-draws", 2)
-    return study
-
-
 def test_parquet_has_every_view_but_the_largest(published):
-    assert "23 views of run 1" in published.ok("export", "it's [here]/out").out
+    published.run("--keep-draws", 2)
+    assert "23 views of run 2" in published.ok("export", "it's [here]/out").out
     files = sorted((published.folder / "it's [here]" / "out").iterdir())
     assert [file.name for file in files] == sorted(f"{view}.parquet" for view in EXPORTED)
     for file in files:
@@ -52,7 +47,7 @@ input()
 print(held.sql('select max(run_id) from case_labels').fetchall())
 """
     with paused(dashboard) as process:
-        published.run("--export", "results.duckdb", "--lock-timeout", 0)
+        published.run("--keep-draws", 2, "--export", "results.duckdb", "--lock-timeout", 0)
         assert process.communicate("\n")[0] == "[(1,)]\n"
     with duckdb.connect("results.duckdb", read_only=True) as snapshot:
         for view in EXPORTED:
