@@ -67,7 +67,7 @@ def test_too_few_known_labels_or_classes_are_reported(project):
     assert not wrong(project)
 
 
-def load_linked(project):
+def label_linked_notes(project):
     """Two readers of three name each of nine cases rightly. One further note is empty."""
     illnesses = list(WORDS) * 4
     votes = [
@@ -77,15 +77,15 @@ def load_linked(project):
     project.load(
         "documents", notes(case_id=lambda at, _: f"c{at}" if at < 9 else "") + "\nz-flu,,c0"
     )
+    project.run()
 
 
 @pytest.fixture
 def linked(made_once):
-    return made_once(load_linked)
+    return made_once(label_linked_notes)
 
 
 def test_readers_teach_with_no_known_label(linked):
-    linked.run()
     assert not wrong(linked)
     sources = linked.sql("select source, count(*) from document_labels group by 1 order by 1")
     assert sources == [("model", 51), ("readers", 10)]
@@ -127,7 +127,7 @@ def test_only_a_change_that_reaches_the_documents_relabels_them(linked):
         linked.run(*options)
         return linked.last_run("documents_labelled")[0]
 
-    assert labelled() == 61
+    assert linked.last_run("documents_labelled") == (61,)
     before = linked.sql(LABELS)
     linked.load("rankings", "case_id,reader_id,label,rank\nunlinked,1,flu,1")
     linked.sql("create or replace table documents as from documents order by md5(document_id)")
@@ -239,7 +239,6 @@ def test_a_stored_classifier_of_one_class_is_never_kept(project):
 
 
 def test_vanishing_documents(linked):
-    linked.run()
     linked.sql("delete from documents")
     assert "61 of 61 published documents would vanish" in linked.refused("run", "--direct")
     linked.run("--max-loss", 1)
