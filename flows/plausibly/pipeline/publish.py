@@ -26,7 +26,12 @@ def publish(attempt: Attempt, plan: Plan) -> tuple[Run, list[Summary]]:
         else:
             writer = Writer(connection, analysis, next_run_id(connection))
             write_results(writer, plan)
-            create_marts(connection, analysis, OUTPUTS)
+            for name in create_marts(connection, analysis, OUTPUTS):
+                log.warning(
+                    "%s.%s exists, and Plausibly did not make it, so its own is not published. "
+                    "Rename yours, or publish to another schema with --analysis NAME.",
+                    *(analysis, name),
+                )
             summaries = summarise(connection, attempt.settings)
             run = _record(attempt, plan, writer.run_id, summaries)
             enter_run(connection, run, analysis, attempt.start.attempt)

@@ -1,22 +1,19 @@
 """Pull: stage the input, and fix the batches before any is sampled."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from plausibly.models.protocol import Device
-from plausibly.models.registry import MODELS, OUTPUTS
+from plausibly.models.registry import MODELS
 from plausibly.pipeline.attempt import Attempt
 from plausibly.pipeline.batches import Step, plan_steps
 from plausibly.pipeline.stage import Stage, open_staging, stage_models
 from plausibly.runs import Run
 from plausibly.warehouse.exports import check_destination
-from plausibly.warehouse.marts import taken_names
+from plausibly.warehouse.marts import check_analysis_name
 from plausibly.warehouse.migrations import migrate
 from plausibly.warehouse.runs import last_published
 from plausibly.warehouse.saved import Saved
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,12 +37,7 @@ def pull(attempt: Attempt, find_device: Callable[[], Device]) -> Plan:
         check_destination(warehouse, settings.export, settings.export_format)
     with warehouse.open() as connection:
         migrate(connection)
-        for name in taken_names(connection, settings.analysis, OUTPUTS):
-            log.warning(
-                "%s.%s exists, and Plausibly did not make it, so its own is not published. Rename "
-                "yours, or publish to another schema with --analysis NAME.",
-                *(settings.analysis, name),
-            )
+        check_analysis_name(connection, settings.analysis)
         staging = open_staging(connection, settings, attempt.staged)
         stages = stage_models(staging, settings)
         skipped = [model for model in MODELS if model not in settings.models]

@@ -56,17 +56,27 @@ def marts() -> dict[str, Mart]:
     return {path.stem: _read(path.stem) for path in sorted((SQL / "marts").glob("*.sql"))}
 
 
-def taken_names(connection: Connection, analysis: str, names: Sequence[str]) -> list[str]:
-    """Return the marts whose names a team has taken, and which are therefore not made."""
-    _refuse_name_of_file(connection, analysis)
-    return _taken(_objects(connection, analysis), names)
+def check_analysis_name(connection: Connection, analysis: str) -> None:
+    """Refuse an analysis whose schema would have the name of the warehouse's file."""
+    if analysis == value(connection.execute("select lower(current_database())")):
+        raise InputError(
+            f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
+            "can't tell apart. Choose another name with --analysis."
+        )
 
 
-def create_marts(connection: Connection, analysis: str, names: Sequence[str]) -> None:
-    """Make the views and macros that are missing or out of date. None depends on another's name."""
-    _refuse_name_of_file(connection, analysis)
-    objects = _objects(connection, analysis)
-    signed, taken = {name for _, name, is_signed in objects if is_signed}, _taken(objects, names)
+def create_marts(connection: Connection, analysis: str, names: Sequence[str]) -> list[str]:
+    """Make the views and macros that are missing or out of date. None depends on another's name.
+
+    Return the names that a team has taken, which are left alone.
+    """
+    check_analysis_name(connection, analysis)
+    is_signed = {
+        name: signed
+        for kind, name, signed in _objects(connection, analysis)
+        if name in names and (kind == "macro") == (marts()[name].kind == "macro")
+    }
+    taken = [name for name, signed in is_signed.items() if not signed]
     schemas = "duckdb_schemas() where database_name = current_database() and lower(schema_name) = ?"
     if not connection.execute(f"from {schemas}", [analysis]).fetchall():
         connection.execute(f"create schema {identifier(analysis)}")
@@ -76,7 +86,7 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
         "select source_hash from _plausibly.marts where analysis = ?", [analysis]
     )
     if made.fetchall() == [(code_digest(),)]:
-        wanted = [mart for mart in wanted if mart.name not in signed]
+        wanted = [mart for mart in wanted if mart.name not in is_signed]
     else:
         connection.execute("delete from _plausibly.marts where analysis = ?", [analysis])
         connection.execute("insert into _plausibly.marts values (?, ?)", [analysis, code_digest()])
@@ -89,6 +99,7 @@ def create_marts(connection: Connection, analysis: str, names: Sequence[str]) ->
         body, _ = render(file, name=Sql(mart.name), analysis=literal(analysis))
         connection.execute(f"create or replace {head}\n{body}")
         mart.describe(connection, kind, name)
+    return taken
 
 
 def drop_marts(connection: Connection, analysis: str) -> None:
@@ -113,22 +124,6 @@ def _read(name: str) -> Mart:
         return Mart(name, grain, columns, key, parameters, is_exported=False)
     columns = {"run_id": "The latest published run."} | columns
     return Mart(name, grain, columns, key, None, is_exported=facts.get("Exported") != "no")
-
-
-def _refuse_name_of_file(connection: Connection, analysis: str) -> None:
-    if analysis == value(connection.execute("select lower(current_database())")):
-        raise InputError(
-            f"The analysis and the warehouse's file are both called {analysis}, which DuckDB "
-            "can't tell apart. Choose another name with --analysis."
-        )
-
-
-def _taken(objects: list[tuple[str, str, bool]], names: Sequence[str]) -> list[str]:
-    return [
-        name
-        for kind, name, is_signed in objects
-        if not is_signed and name in names and (kind == "macro") == (marts()[name].kind == "macro")
-    ]
 
 
 def _objects(connection: Connection, analysis: str) -> list[tuple[str, str, bool]]:

@@ -135,6 +135,9 @@ def test_a_case_a_reader_and_a_document(project, shown):
         """,
     )
     assert [row[0] for row in shown.open("#document?id=demo-note-300").rows("")] == likely
+    assert (
+        "With that hidden, the model read it as" in shown.open("#document?id=demo-note-599").text()
+    )
     assert shown.page.evaluate("() => report.documents.every((row) => row.text === null)")
     assert text in shown.write("--texts").open("#document?id=demo-note-300").text("blockquote")
     assert {*shown.select("mark")} <= {*text.split()}

@@ -28,7 +28,7 @@ pages.document = (state) => {
   if (!found) return absent("document", id, "document_label_probabilities", "document_id");
   const words = new Set(found.text?.normalize("NFKC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
   const why = {
-    known: ["Its label was given.", found.hidden_guess && ` With that hidden, the model read it as "${it.hidden_guess}".`],
+    known: ["Its label was given.", found.hidden_guess && ` With that hidden, the model read it as "${found.hidden_guess}".`],
     readers: ["It rests on the readers of case ", linkTo("case", found.case_id), ", and on its own words."],
     model: "Nobody has read it. It rests on its words, and on its embedding if the run used those.",
   }[found.source];
