@@ -21,8 +21,7 @@ test: install
 test-slow: install
 	$(PYTEST) -m 'slow and not drill'
 
-test-all: install
-	$(PYTEST) -m 'not drill'
+test-all: test test-slow
 
 docs: install
 	.venv/bin/python docs/generate.py
