@@ -129,7 +129,7 @@ def _study_files():
 def study(project, _study_files):
     """A project with four small cases and a catalogue of five labels, which are loaded once."""
     names = "labels.csv", "rankings.csv", project.db.name
-    if not _study_files:
+    if names[0] not in _study_files:
         project.load("labels", "label\nallergy\ncold\nflu\nmeasles\nmumps\n")
         project.load("rankings", RANKINGS)
         _study_files |= {name: (project.folder / name).read_bytes() for name in names}

@@ -226,13 +226,34 @@ def test_hidden_labels_of_one_class_show_no_accuracy(project):
     assert len(found) == len({label for _, label in found}) == 3
 
 
-def test_a_stored_classifier_of_one_class_is_never_kept(project):
+@pytest.fixture
+def published_as_one_class(project):
+    """Thirty notes of sixty are known as flu, and the rest have been given that label."""
     project.load("documents", notes(known_label=first(30)))
     project.run()
     project.sql("""
+        update documents set known_label = 'flu' where known_label is not null;
         update _plausibly.documents set label = 'flu', probability = 1;
+        update _plausibly.documents set hidden_guess = 'flu' where source = 'known';
         delete from _plausibly.classes where label != 'flu'
     """)
+    return project
+
+
+def test_labels_that_had_one_class_are_withdrawn(published_as_one_class):
+    project = published_as_one_class
+    assert "rightly" not in project.ok("status").out
+    assert project.sql("select precision, recall from label_quality") == [(None, None)]
+    project.ok("report")
+    assert "accuracy at about" not in (project.folder / "report.html").read_text("utf-8")
+    assert "A second class is needed" in project.run("--relearn", "never").err
+    assert project.sql(LABELS) == project.sql("from document_label_probabilities") == []
+    assert project.last_run("estimated_accuracy") == (None,)
+    assert project.sql("select count(known_label) from documents") == [(30,)]
+
+
+def test_a_stored_classifier_of_one_class_is_never_kept(published_as_one_class):
+    project = published_as_one_class
     project.load("documents", notes(known_label=first(33)))
     project.run("--relearn", "never")
     assert not wrong(project)

@@ -47,7 +47,14 @@ def stage_documents(staging: Staging, options: DocumentOptions) -> Staged:
     staged = stage_labelling(steps, embeddings, options)
     is_learning = bool(staged.learn and staged.learn.units.changed)
     n_classes = max(tally.classes, options.classes or 0)
-    if is_learning and n_classes < 2:
+    if tally.used and n_classes < 2 and tally.published_classes == 1:
+        # Those labels are certain only for want of a rival, so they must not stay published.
+        steps.give(documents=steps.save("none"))
+        staged = replace(stage_labelling(steps, embeddings, options), prepare=None)
+        state = "with only one class"
+        warnings += ["A run withdraws the documents' labels, as they had one class."]
+        warnings += [_too_few_classes(tally)]
+    elif is_learning and n_classes < 2:
         staged = Staged(obstacle=_too_few_classes(tally))
         state = "with only one class" if n_classes else "with nothing to learn from"
         # The report shows warnings, and not the obstacle.

@@ -1,0 +1,4 @@
+-- No documents, but their columns. Labelling these withdraws every published label.
+-- Reads: {documents}
+
+from {{ documents }} limit 0
