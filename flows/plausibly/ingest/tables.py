@@ -96,3 +96,24 @@ MATCHES = InputTable(
     outcome="winner",
     may_append=True,
 )
+RATINGS = InputTable(
+    name="ratings",
+    noun="rating",
+    required=("case_id", "rating"),
+    optional=("reader_id", "question", "round"),
+    unit=("case_id", "reader_id", "question", "round"),
+    answer=("rating",),
+    help="The table or view of ratings on a scale, or none.",
+    types={"rating": "double"},
+    numbered="round",
+    may_append=True,
+)
+SEGMENTS = InputTable(
+    name="segments",
+    noun="segment",
+    required=("case_id", "segment"),
+    optional=("cluster",),
+    unit=("case_id", "segment"),
+    answer=("segment",),
+    help="The table or view that puts cases in segments, such as systems or months, or none.",
+)
