@@ -46,6 +46,8 @@ def rewritten(**dialect):
         CLEAN.replace(",r1,", ", r1,  "),
         CLEAN.replace(",1\n", ",\uff11\n"),
         'Study "A", wave 2\n\n' + CLEAN,
+        '"Study A,\nwave 2"\n' + CLEAN,
+        '"Study A, wave 2\n' + CLEAN,
         rewritten(delimiter=";").replace("2.5", "2,5"),
         rewritten(delimiter="\t"),
         rewritten(quoting=csv.QUOTE_ALL),
@@ -57,6 +59,23 @@ def rewritten(**dialect):
 )
 def test_ways_of_saving_a_file(read, content):
     assert read(content).frame.select(RANKINGS.required).rows() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('"a\nb",c\n1,2\n', "a\nb > c"),
+        ('c,d,"a\nb",e\n2,,1,\n', "a\nb > c"),
+        ('Title\n\n"a\r\nb, x, y";c\n1;2\n', "a\r\nb, x, y > c"),
+    ],
+)
+def test_a_header_may_hold_a_line_break(ranked, content, expected):
+    assert ranked(content, layout="grid") == [f"file -: {expected}"]
+
+
+def test_lines_are_counted_past_a_header_with_a_line_break(read):
+    with pytest.raises(InputError, match='line 5: rank is "first"'):
+        read('"Study\nA"\n"a\nnote",' + HEADER + "n,a,r,x,first\n")
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])

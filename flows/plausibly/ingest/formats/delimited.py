@@ -61,7 +61,7 @@ def read_delimited(file: File, reading: Reading) -> Table:
 
 
 def find_table(top: list[str], usual: str, reading: Reading) -> tuple[Fit, int, str]:
-    """Return the best header among a file's first lines: its fit, its index and its delimiter.
+    """Return the best header among a file's first lines: its fit, the lines above, its delimiter.
 
     Where names don't settle the delimiter, the one that splits most rows like the header does.
     """
@@ -69,15 +69,31 @@ def find_table(top: list[str], usual: str, reading: Reading) -> tuple[Fit, int, 
         raise UnicodeError
 
     def attempt(delimiter: str) -> tuple[tuple[Fit, int], int, str]:
-        rows = [_cells(line[:_LINE_START], delimiter) for line in top]
-        fit, index = find_header(rows, reading)
+        records = _records(top, delimiter)
+        fit, index = find_header(rows := [*records.values()], reading)
         splits = sum(len(row) - 1 for row in rows if len(row) == len(rows[index]))
-        return (fit, splits), index, delimiter
+        return (fit, splits), [*records, 0][index], delimiter
 
     csv.field_size_limit(_LONGEST_CELL)
     attempts = map(attempt, dict.fromkeys(usual + _DELIMITERS))
-    (fit, _), index, delimiter = max(attempts, key=itemgetter(0))
-    return fit, index, delimiter
+    (fit, _), above, delimiter = max(attempts, key=itemgetter(0))
+    return fit, above, delimiter
+
+
+def _records(top: Sequence[str], delimiter: str) -> dict[int, list[str]]:
+    """Return the rows of some lines, each by its first line. A quoted cell may span several.
+
+    A line whose quotes are unsound, as a title's may be, is a row by itself.
+    """
+    lines, rows, start = [line[:_LINE_START] for line in top], {}, 0
+    while start < len(lines):
+        reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            rows[start], n_lines = next(reader), reader.line_num
+        except csv.Error:
+            rows[start], n_lines = _cells(lines[start], delimiter), 1
+        start += n_lines
+    return rows
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
@@ -96,7 +112,7 @@ def _header(name: str, lines: Iterator[str], delimiter: str, above: int) -> tupl
 def _width(top: Sequence[str], text: IO[str], delimiter: str) -> int:
     """Return the cells in the longest row, as ballots with no header differ in length."""
     plain = max((line.count(delimiter) + 1 for line in text if '"' not in line), default=1)
-    return max([plain, *(len(_cells(line[:_LINE_START], delimiter)) for line in top)])
+    return max([plain, *map(len, _records(top, delimiter).values())])
 
 
 def _whole_rows(name: str, text: IO[str], delimiter: str, line: int) -> Iterator[tuple[int, str]]:
