@@ -1,5 +1,6 @@
--- Each score of the macro's parameter `model`, beside the threshold: the highest score that gives its
--- `coverage`. `calibrated_on` is NULL in a case that has no `target`, and false in the `holdout`.
+-- The scores of the macro's parameter `model` that reach the threshold, which is the highest that gives
+-- its `coverage`, and a row with no label for each predicted case. `calibrated_on` is NULL in a case
+-- that has no `target`, and false in the `holdout`.
 -- Reads: _plausibly.predictions, intermediate/fits, intermediate/fitted_labels
 
 with scored as (
@@ -34,18 +35,15 @@ cases as (
 
 -- Monte Carlo conformal prediction would draw labels by these weights; weighting them gives its average.
 weighted as (
-    select scored.*, calibrated_on, coalesce(targets.weight, unlisted_weight) as weight
+    select score, coalesce(weight, unlisted_weight) as weight
     from scored
-    left join cases using (case_id)
+    inner join cases using (case_id)
     left join targets using (case_id, label)
+    where calibrated_on and in_catalogue
 ),
 
 -- Counted from the top, so that the weight of labels with no score is below every threshold.
-cumulative as (
-    select score, sum(weight) over (order by score desc) as weight
-    from weighted
-    where calibrated_on and in_catalogue and weight > 0
-),
+cumulative as (select score, sum(weight) over (order by score desc) as weight from weighted where weight > 0),
 
 highest as (
     select max(score) as score
@@ -71,4 +69,15 @@ calibration as (
     from highest
 )
 
-from calibration left join weighted on true
+select threshold, case_id, calibrated_on, label, score, coalesce(weight, unlisted_weight) as weight
+from (from scored where in_catalogue and score >= (from calibration))
+left join cases using (case_id)
+left join targets using (case_id, label)
+cross join calibration
+
+union all by name
+
+select threshold, case_id, calibrated_on
+from calibration
+left join (select distinct case_id from scored) on true
+left join cases using (case_id)

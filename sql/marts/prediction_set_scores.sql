@@ -9,13 +9,10 @@
 with held_out as (
     select
         max(threshold) as threshold,
-        count(distinct case_id) filter (not calibrated_on) as n_cases,
-        coalesce(sum(weight) filter (is_member), 0) as weight,
-        count(*) filter (is_member) as n_labels
-    from (
-        select *, not calibrated_on and in_catalogue and score >= threshold as is_member
-        from {{ ref('intermediate/conformal') }}
-    )
+        count(*) filter (not calibrated_on and label is null) as n_cases,
+        coalesce(sum(weight) filter (not calibrated_on), 0) as weight,
+        count(label) filter (not calibrated_on) as n_labels
+    from {{ ref('intermediate/conformal') }}
 )
 
 select

@@ -10,12 +10,12 @@ with scored as {{ ref('intermediate/conformal') }}
 
 select case_id, label, score, calibrated_on is true as calibrated_on
 from scored
-where in_catalogue and score >= threshold
+where label is not null
 
 union all
 
 -- If the scored labels can't give the coverage, a set is the whole catalogue.
 select case_id, label, null, calibrated_on is true
-from (select distinct case_id, calibrated_on from scored where threshold = '-infinity'::double)
+from (select case_id, calibrated_on from scored where label is null and threshold = '-infinity'::double)
 cross join {{ published('catalogue') }}
 anti join scored using (case_id, label)
