@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -10,14 +11,25 @@ from plausibly.errors import InputError
 from plausibly.ingest.tables import DOCUMENTS, GOLD
 from tests.plausibly.ingest.formats import FORMATS
 from tests.plausibly.ingest.tools import (
+    AGGREGATED,
+    CROWDFLOWER,
     EXPORTS,
     PRODIGY,
     STUDIO,
+    TOLOKA,
+    ZOONIVERSE,
     annotation,
     lines,
     manifest,
     task,
 )
+
+# Invented answers, as label-studio-sdk 2.1.6's converter and argilla 2.8.0 wrote them.
+WRITTEN = Path(__file__).parent / "exports"
+
+
+def written(name):
+    return (WRITTEN / name).read_bytes(), name.rpartition(".")[2]
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -26,6 +38,95 @@ def test_an_export_is_read_as_it_comes(ranked, name, is_named):
     content, suffix, expected = EXPORTS[name]
     format = name.split()[0] if is_named else None
     assert "; ".join(ranked(content, suffix, format=format)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("label-studio-rated.csv", "1 1: glad; 2 2: sad"),
+        ("label-studio-rated.json", "1 1: glad; 2 2: sad"),
+        ("label-studio-category.json", "1 1: glad; 2 2: sad"),
+        ("label-studio-nested.csv", "1 1: bird/owl; 1 2: bat = bird/wren"),
+        ("label-studio-nested.json", "1 1: bird/owl; 1 2: bat = bird/wren"),
+        (
+            "label-studio-unanimous.json",
+            "1/mood 1: glad; 1/mood 2: glad; 1/urgency 1: high; 1/urgency 2: low",
+        ),
+        ("argilla-drafts-flat.json", "p 00000000-0000-0000-0000-000000000001: glad"),
+    ],
+)
+def test_what_a_tools_own_code_wrote_is_read(ranked, read, name, expected):
+    assert "; ".join(ranked(*written(name))) == expected
+    assert not read(*written(name)).warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("label-studio-category.csv", 'which of "category", "mood" holds the answers'),
+        ("label-studio-items.json", 'a choice for each of "images". Export the project as JSON'),
+        ("argilla-ranking.json", "dropped their ranks. The button Push to Hub"),
+    ],
+)
+def test_an_export_that_has_lost_its_meaning_is_refused(read, name, message):
+    with pytest.raises(InputError, match=message):
+        read(*written(name))
+
+
+@pytest.mark.parametrize(
+    ("export", "message"),
+    [
+        (written("label-studio-unanimous.csv"), '"urgency" as answers, and "mood" as the tasks'),
+        (written("argilla-drafts.json"), "to_list(flatten=True)"),
+        ((AGGREGATED, "csv"), "Download the full report"),
+    ],
+)
+def test_an_export_that_may_have_lost_something_says_so(read, export, message):
+    (warning,) = read(*export).warnings
+    assert message in str(warning)
+
+
+def test_a_question_is_read_by_its_name(ranked, read):
+    assert ranked(*written("label-studio-category.csv"), where="question=mood") == [
+        "1 1: glad",
+        "2 2: sad",
+    ]
+    assert ranked(ZOONIVERSE, where="question=T1") == ["501 r: blurry"]
+    assert ranked(CROWDFLOWER, where="question=browser")[0] == "1 r: lynx"
+    assert read(*written("argilla-ranking.json"), DOCUMENTS).frame["text"][0] == "What a day"
+    with pytest.raises(InputError, match=r'no question "T9"\. Name one of "11/T0", "11/T1"'):
+        read(ZOONIVERSE, where="question=T9")
+
+
+@pytest.mark.parametrize(
+    ("content", "suffix", "gold", "n_warnings"),
+    [
+        (ZOONIVERSE, "csv", [("501", "OWL")], 0),
+        (TOLOKA, "tsv", [("a.png", "owl"), ("c.png", "fox")], 0),
+        (CROWDFLOWER, "csv", [("1", "owl")], 1),  # another has two true labels
+    ],
+    ids=["zooniverse", "toloka", "crowdflower"],
+)
+def test_a_crowds_gold_is_what_its_platform_marks(read, content, suffix, gold, n_warnings):
+    rows = read(content, suffix, GOLD)
+    assert (sorted(rows.frame.rows()), rows.duplicates, len(rows.warnings)) == (gold, 0, n_warnings)
+
+
+def test_a_task_with_no_id_is_known_by_its_inputs_but_not_named_by_its_text(read):
+    header = ["INPUT:text", "INPUT:word", "OUTPUT:kind", "ASSIGNMENT:worker_id"]
+    table = [
+        header,
+        *([text, "it", "a", user] for text in ("It hoots", "It barks") for user in "rs"),
+    ]
+    cases = read(FORMATS["tsv"](table), "tsv").frame["case_id"].to_list()
+    documents = read(FORMATS["tsv"](table), "tsv", DOCUMENTS)
+    assert documents.duplicates == 0
+    assert dict(documents.frame["case_id", "text"].rows()) == {
+        cases[0]: "It hoots",
+        cases[2]: "It barks",
+    }
+    assert cases[0] == cases[1]
+    assert "hoots" not in cases[0]
 
 
 def test_one_export_gives_rankings_gold_and_documents(project):
@@ -68,10 +169,10 @@ def test_options_reach_into_an_export(ranked, read):
         read(json.dumps(tasks), "json", column={"case_id": "data.nothing"})
 
 
-def test_prodigys_rejects_are_no_votes_under_the_options_that_used_to_read_it(ranked):
+def test_prodigys_rejects_are_noes_under_the_options_that_name_its_ids(ranked):
     content, suffix, expected = EXPORTS["prodigy binary"]
     column = {"case_id": "_input_hash", "reader_id": "_annotator_id"}
-    assert ranked(content, suffix, column=column) == [expected]
+    assert "; ".join(ranked(content, suffix, column=column)) == expected
 
 
 def test_a_prodigy_review_has_the_votes_and_the_gold(ranked, read):

@@ -60,6 +60,69 @@ def manifest(label, by_people="yes", **source):
     }
 
 
+def classifications(*rows):
+    """Zooniverse's export. Each row is a user, a workflow, a subject, gold or not, and tasks."""
+    header = ["user_name", "workflow_id", "subject_ids", "gold_standard", "annotations"]
+    return FORMATS["csv"]([header, *([*row[:4], json.dumps(row[4:])] for row in rows)])
+
+
+def asked(task_, value):
+    return {"task": task_, "task_label": "Which?", "value": value}
+
+
+def survey(*animals):
+    return {"task": "T0", "value": [{"choice": a, "answers": {"COUNT": "1"}} for a in animals]}
+
+
+def menu(label):
+    return {"select_label": "Kind", "option": True, "value": "4f2a", "label": label}
+
+
+ZOONIVERSE = classifications(
+    ("r", 11, 501, "true", survey("OWL"), {"task": "T1", "value": "blurry", "task_label": "Say"}),
+    ("not-logged-in-9f", 11, 501, "", survey("OWL", "FOX")),
+    ("s", 11, 502, "NA", survey(), asked("T2", [{"x": 1, "y": 2, "tool_label": "Nest"}])),
+)
+TOLOKA = FORMATS["tsv"](
+    [
+        [
+            *("INPUT:image", "OUTPUT:kind", "OUTPUT:comment", "GOLDEN:kind", "HINT:text"),
+            *("ASSIGNMENT:assignment_id", "ASSIGNMENT:worker_id", "ASSIGNMENT:status"),
+        ],
+        ["a.png", "owl", "dark", "owl", "Look at the eyes", "p1", "r", "APPROVED"],
+        ["b.png", "fox", "", "", "", "p1", "r", "APPROVED"],
+        [""] * 8,
+        ["a.png", "fox", "", "owl", "Look at the eyes", "p2", "s", "SUBMITTED"],
+        [""] * 8,
+        ["c.png", "owl", "", "fox", "", "p3", "t", "REJECTED"],
+        ["b.png", "", "", "", "", "p4", "u", "EXPIRED"],
+    ]
+)
+CROWDFLOWER = FORMATS["csv"](
+    [
+        [
+            *("_unit_id", "_golden", "_tainted", "_trust", "_worker_id"),
+            *("browser", "seen", "caption", "seen_gold", "seen_gold_reason"),
+        ],
+        [1, "true", "false", 0.9, "r", "lynx", "owl", "At dusk", "owl", "It hoots"],
+        [1, "true", "false", 0.8, "s", "links", "owl\nfox", "At dusk", "owl", "It hoots"],
+        [1, "true", "TRUE", 0.2, "t", "lynx", "hare", "At dusk", "owl", "It hoots"],
+        [2, "true", "false", 0.9, "r", "lynx", "fox", "At dawn", "fox\nhare", ""],
+        [3, "false", "false", 0.8, "s", "links", '["fox"]', "At noon", "owl", ""],
+    ]
+)
+AGGREGATED = FORMATS["csv"](
+    [
+        ["_unit_id", "_golden", "_trusted_judgments", "seen", "seen:confidence", "place"],
+        [1, "false", 3, "owl", 0.67, "wood"],
+    ]
+)
+
+
+def pressed(worker, **content):
+    return {"answers": [{"workerId": worker, "answerContent": content}]}
+
+
 EXPORTS = {
     "label-studio": (
         json.dumps(STUDIO),
@@ -74,6 +137,24 @@ EXPORTS = {
     ),
     "label-studio csv": (FORMATS["csv"](FLAT), "csv", "1 1: glad; 1 2: calm = glad"),
     "label-studio json-min": (FORMATS["json"](FLAT), "json", "1 1: glad; 1 2: calm = glad"),
+    "label-studio items": (
+        json.dumps(
+            [
+                task(
+                    1,
+                    {
+                        "completed_by": 1,
+                        "result": [
+                            {"from_name": "mood", "value": {"choices": [label]}, "item_index": n}
+                            for n, label in enumerate("ab")
+                        ],
+                    },
+                )
+            ]
+        ),
+        "json",
+        "1/0 1: a; 1/1 1: b",
+    ),
     "label-studio ranker": (
         json.dumps(
             [
@@ -189,11 +270,21 @@ EXPORTS = {
     "prodigy binary": (
         lines(
             PRODIGY | {"_annotator_id": "a", "label": "glad"},
-            PRODIGY | {"_annotator_id": "a", "label": "calm"},
-            PRODIGY | {"_annotator_id": "a", "label": "sad", "answer": "reject"},
+            PRODIGY | {"_annotator_id": "b", "label": "glad", "answer": "reject"},
+            PRODIGY | {"_annotator_id": "c", "label": "glad", "answer": "ignore"},
         ),
         "jsonl",
-        "-5 a: calm = glad",
+        "-5 a: glad; -5 b: not glad",
+    ),
+    "prodigy binary questions": (
+        lines(PRODIGY | {"label": "glad"}, PRODIGY | {"label": "sad", "answer": "reject"}),
+        "jsonl",
+        "-5/glad -: glad; -5/sad -: not sad",
+    ),
+    "prodigy classes": (
+        lines(PRODIGY | {"label": "glad"}, PRODIGY | {"label": "sad", "_input_hash": 1}),
+        "jsonl",
+        "-5 -: glad; 1 -: sad",
     ),
     "prodigy comparison": (
         lines(
@@ -214,6 +305,11 @@ EXPORTS = {
         lines({"id": 1, "text": "Hi", "label": ["a", "b"]}, {"id": 2, "text": "Ho", "label": []}),
         "jsonl",
         "1 file: a = b",
+    ),
+    "doccano authors": (
+        lines({"id": 1, "text": "Hi", "user": "@author", "label": ["a"], "Comments": []}),
+        "jsonl",
+        "1 file: a",
     ),
     "doccano csv": ("id,text,label,Comments\n1,Hi,a#b,\n2,Ho,,\n", "csv", "1 file: a = b"),
     "doccano early": (
@@ -260,4 +356,51 @@ EXPORTS = {
         "json",
         "3 v: a; 3 w: b > a",
     ),
+    "sagemaker radio buttons": (
+        json.dumps(pressed("w", first={"cat": False}, second={"dog": True})),
+        "json",
+        "file w: dog",
+    ),
+    "sagemaker checkboxes": (
+        json.dumps(pressed("w", cat={"on": True}, dog={"on": True}, fox={"on": False})),
+        "json",
+        "file w: cat = dog",
+    ),
+    "zooniverse survey": (ZOONIVERSE, "csv", "501 not-logged-in-9f: FOX = OWL; 501 r: OWL"),
+    "zooniverse workflows": (
+        classifications(
+            ("r", 11, 501, "", asked("T0", "![round.png](https://example.org/1.png =60x) Round")),
+            ("s", 11, 501, "", asked("T0", None)),
+            ("t", 11, 501, "", asked("T0", "unknown answer label")),
+            ("r", 12, 501, "", asked("T0", ["Ring", "![Bar](https://example.org/2.png)"])),
+        ),
+        "csv",
+        "501/11/T0 r: Round; 501/12/T0 r: Bar = Ring",
+    ),
+    "zooniverse combo and dropdowns": (
+        classifications(
+            (
+                *("r", 1, 5, ""),
+                {"task": "T0", "task_label": None, "value": [asked("T1", "Yes")]},
+                {"task": "T2", "value": [menu("Bird"), menu("Owl"), {"select_label": "Age"}]},
+                {"task": "T3", "value": menu("Night")},
+            )
+        ),
+        "csv",
+        "5/1/T1 r: Yes; 5/1/T2.0 r: Bird; 5/1/T2.1 r: Owl; 5/1/T3 r: Night",
+    ),
+    "toloka": (TOLOKA, "tsv", "a.png r: owl; a.png s: fox; b.png r: fox"),
+    "toloka task ids and checkboxes": (
+        FORMATS["tsv"](
+            [
+                ["INPUT:text", "OUTPUT:kinds", "ASSIGNMENT:task_id", "ACCEPT:verdict"],
+                ["It hoots", '{"owl": true, "fox": false, "bird": true}', "t1", "+"],
+                ["It hoots", '{"owl": false, "fox": true, "bird": false}', "t1", "-"],
+            ]
+        ),
+        "tsv",
+        "t1 -: bird = owl",
+    ),
+    "crowdflower": (CROWDFLOWER, "csv", "1 r: owl; 1 s: fox = owl; 2 r: fox; 3 s: fox"),
+    "crowdflower aggregated": (AGGREGATED, "csv", "1 -: owl"),
 }

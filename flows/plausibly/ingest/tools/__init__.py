@@ -4,14 +4,26 @@ from plausibly.errors import InputError
 from plausibly.ingest.formats.table import Table
 from plausibly.ingest.reading import MisfitError, Reading
 from plausibly.ingest.tools.argilla import Argilla
+from plausibly.ingest.tools.crowdflower import CrowdFlower
 from plausibly.ingest.tools.doccano import Doccano
 from plausibly.ingest.tools.export import Export
 from plausibly.ingest.tools.label_studio import LabelStudio
 from plausibly.ingest.tools.prodigy import Prodigy
 from plausibly.ingest.tools.sagemaker import SageMaker
+from plausibly.ingest.tools.toloka import Toloka
+from plausibly.ingest.tools.zooniverse import Zooniverse
 
 # Of those that recognise a file, the first reads it.
-TOOLS: list[type[Export]] = [LabelStudio, Argilla, Prodigy, Doccano, SageMaker]
+TOOLS: list[type[Export]] = [
+    Zooniverse,
+    Toloka,
+    CrowdFlower,
+    LabelStudio,
+    Argilla,
+    Prodigy,
+    Doccano,
+    SageMaker,
+]
 
 
 def named_tool(reading: Reading) -> type[Export] | None:

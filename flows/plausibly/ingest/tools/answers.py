@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells, as_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.records import NESTED, as_text, value_at
-from plausibly.ingest.formats.table import SAMPLE, Table
+from plausibly.ingest.formats.table import Table
 from plausibly.ingest.reading import MisfitError, Reading
 from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS
 from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask
@@ -28,8 +27,8 @@ class _LocatedTask(NamedTuple):
 
 def read_export(tool: type[Export], table: Table, file: File, reading: Reading) -> Cells:
     """Return an export's rankings, its gold or its documents."""
-    export = tool(file, reading, [record for _, record in islice(table.each_record(), SAMPLE)])
-    answers = _KeptAnswers(export, table)
+    export = tool(file, reading, table)
+    answers = _KeptAnswers(export)
     cells = _FILLERS[reading.table](answers)
     cells.notes[:0] = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
     if answers.has_questions:
@@ -37,23 +36,28 @@ def read_export(tool: type[Export], table: Table, file: File, reading: Reading) 
             f"It has the questions {listed(answers.questions)}, so its cases are called "
             "TASK/QUESTION. --where question=NAME reads one of them."
         )
+    if answers.asides:
+        cells.notes.append(
+            f"Left out {listed(answers.asides)}, as ratings, measurements or free text. "
+            "--where question=NAME reads one."
+        )
+    cells.doubts += map(MisfitError, sorted(export.warnings))
     return cells
 
 
 class _KeptAnswers:
     """The tasks and answers of an export that --where keeps."""
 
-    def __init__(self, export: Export, table: Table) -> None:
-        self.export, self.table, self.reading = export, table, export.reading
+    def __init__(self, export: Export) -> None:
+        self.export, self.table, self.reading = export, export.table, export.reading
         self.conditions = self.reading.conditions
         every = list(self._read_tasks())
         self._refuse_unfound(every)
         self.tasks = [found for found in every if self._is_kept(found.values)]
         given = [(found, answer) for found in self.tasks for answer in found.task.answers]
         is_aside = {answer.question: answer.is_aside for _, answer in given}
-        main = [question for question in is_aside if not is_aside[question]] or [*is_aside]
-        wanted = self.conditions.get("question")
-        self.questions = [question for question in is_aside if question in (wanted or main)]
+        self.questions = self._pick_questions(is_aside)
+        self.asides = [] if export.asked else [q for q in is_aside if q not in self.questions]
         self.has_questions = len(self.questions) > 1
         # Answers about the review queue's documents are no rankings, but known labels.
         self.on_cases: list[tuple[_LocatedTask, Answer]] = []
@@ -69,14 +73,14 @@ class _KeptAnswers:
         rows, seen = list[Record](), Counter[tuple[str | None, ...]]()
         votes = ((found, answer) for found, answer in self.on_cases if answer.is_vote)
         for number, (found, answer) in enumerate(votes, start=1):
-            case = self._case(found, answer)
+            case = (ids := self._ids(found, answer))["case_id"]
             reader = as_text(found.named.get("reader_id", answer.reader))
             seen[case, reader] += 1
             turn = as_text(found.task.round), f"({n})" if (n := seen[case, reader]) > 1 else None
             round_ = None if reader is None else " ".join(filter(None, turn))
             ranking: Record = {"at": found.at, "ranking": number, "round": round_}
             ranking |= {"omitted": "unseen"} if answer.is_comparison else {}
-            ranking |= found.named | {"case_id": case, "reader_id": reader}
+            ranking |= found.named | {"reader_id": reader} | ids
             ties = answer.ties
             ties = [[label] for tie in ties for label in tie] if self.reading.ordered else ties
             places = [(label, rank) for rank, tie in enumerate(ties, start=1) for label in tie]
@@ -97,32 +101,54 @@ class _KeptAnswers:
             answers = self.on_cases
         elif not (answers or self.export.file.has_siblings):
             raise InputError(
-                f"{self.table.name} has no annotation that is marked as ground truth. Mark some, "
+                f"{self.table.name} has no answer that is marked as ground truth. Mark some, "
                 "or take one reader's as gold with --where reader_id=NAME."
             )
-        rows = [
-            {"at": found.at, "case_id": self._case(found, answer), "label": label}
-            for found, answer in answers
-            for label in next(iter(answer.ties), ())
-        ]
-        return self._cells(self.reading, rows)
+        rows, tied = dict[object, Record](), set[object]()
+        for found, answer in answers:
+            ids, labels = self._ids(found, answer), next(iter(answer.ties), ())
+            if len(labels) > 1 and self.export.marks_gold:
+                tied.add(ids["case_id"])
+                continue
+            for label in map(as_text, labels):  # once, though each of a task's rows may repeat it
+                rows.setdefault((ids["case_id"], label), {"at": found.at, "label": label} | ids)
+        cells = self._cells(self.reading, [*rows.values()])
+        if tied:
+            cells.doubt(
+                f"{cells.name}: left out {counted(len(tied), 'case')} with several true labels."
+            )
+        return cells
 
     def documents(self) -> Cells:
         """Link each document to its task's case. Its known label is its gold, if that is one."""
-        gold, rows = defaultdict[int, set[str | None]](set), []
+        gold, rows = defaultdict[int, set[str | None]](set), dict[object, Record]()
         for found, answer in () if self.has_questions else self.on_cases:
-            if answer.is_gold and answer.ties:
+            if answer.is_gold and answer.ties and answer.item is None:
                 gold[found.at].update(map(as_text, answer.ties[0]))
         for at, task, _, named in (found for found in self.tasks if not found.task.reviews):
             id_ = named.get("document_id", task.id)
-            row = {"at": at, "document_id": id_} | ({} if self.has_questions else {"case_id": id_})
+            row = {"document_id": id_} | ({} if self.has_questions else {"case_id": id_})
             row |= {} if task.text is None or isinstance(task.text, NESTED) else {"text": task.text}
             row |= {"known_label": gold[at].pop()} if len(gold[at]) == 1 else {}
-            rows.append(row | named)
+            row |= named
+            marks = {"content": task.content, "stamp": task.stamp} if task.content else {}
+            rows.setdefault(tuple(map(as_text, row.values())), {"at": at} | row | marks)
         known, doubts = self._known_labels()
-        cells = self._cells(self.reading, [*rows, *known])
+        cells = self._cells(self.reading, [*rows.values(), *known])
         cells.doubts = doubts
         return cells
+
+    def _pick_questions(self, is_aside: dict[str, bool]) -> list[str]:
+        """Return the main questions, or those that --where names in full or by their last part."""
+        if not (wanted := self.conditions.get("question")):
+            return [question for question in is_aside if not is_aside[question]] or [*is_aside]
+        named = [q for q in is_aside if q in wanted or q.rpartition("/")[2] in wanted]
+        if is_aside and not (named or self.export.file.has_siblings):
+            raise InputError(
+                f"{self.table.name} has no question {listed(wanted)}. Name one of "
+                f"{listed([*is_aside], 10)}."
+            )
+        return named
 
     def _read_tasks(self) -> Iterator[_LocatedTask]:
         column = self.reading.column
@@ -160,11 +186,16 @@ class _KeptAnswers:
         tested = self.conditions.keys() & values
         return all((as_text(values[key]) or "").strip() in self.conditions[key] for key in tested)
 
-    def _case(self, found: _LocatedTask, answer: Answer) -> str | None:
-        case = as_text(found.named.get("case_id", found.task.id))
-        is_review = found.task.reviews and answer.question == "label"
-        is_split = self.has_questions and case is not None and not is_review
-        return f"{case}/{answer.question}" if is_split else case
+    def _ids(self, found: _LocatedTask, answer: Answer) -> Record:
+        """Return an answer's case, and what tells that from another installation's."""
+        task, case = found.task, as_text(found.named.get("case_id", found.task.id))
+        ending = "" if answer.item is None else f"/{answer.item}"
+        if self.has_questions and not (task.reviews and answer.question == "label"):
+            ending += f"/{answer.question}"
+        ids = {"case_id": case and case + ending}
+        return (
+            ids | {"content": task.content + ending, "stamp": task.stamp} if task.content else ids
+        )
 
     def _known_labels(self) -> tuple[list[Record], list[MisfitError]]:
         """A reviewed document gets the one label that its readers gave, or that is marked true."""
@@ -190,7 +221,11 @@ class _KeptAnswers:
 
     def _cells(self, reading: Reading, rows: list[Record], *counters: str) -> Cells:
         target = reading.table
-        names = [*target.required, *(n for n in target.optional if any(n in row for row in rows))]
+        given = {name for row in rows for name in row}
+        names = [
+            *target.required,
+            *(n for n in (*target.optional, "content", "stamp") if n in given),
+        ]
         values = (
             [row["at"], *map(row.get, counters), *(as_text(row.get(name)) for name in names)]
             for row in rows

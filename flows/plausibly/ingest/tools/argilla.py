@@ -9,7 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plausibly.ingest.formats.records import as_text, decoded
+from plausibly.errors import InputError
+from plausibly.ingest.formats.records import as_text, decoded, is_flat
 from plausibly.ingest.lists import labels_in
 from plausibly.ingest.tools.export import (
     Answer,
@@ -44,6 +45,12 @@ class Argilla(Export):
     def task(self, record: Record, number: int) -> ToolTask:
         responses = list(_responses(record))
         kept = [r for r in responses if (r.status or "").lower() not in ("draft", "discarded")]
+        if record.keys() >= {"_server_id", "responses"} and any(not r.status for r in responses):
+            self.warnings.add(
+                f"{self.file.name} doesn't mark which responses are drafts or were discarded, so "
+                "all count as votes. Argilla's flat export does: save "
+                "dataset.records.to_list(flatten=True) as JSON, and load that."
+            )
         answers = [answer for response in kept if (answer := self._answer(response))]
         fields = decoded(record.get("fields") or record.get("inputs")) or {
             key: record[key] for key in record if "suggestion" not in key and key != "metadata"
@@ -61,11 +68,41 @@ class Argilla(Export):
             case None | [dict(), *_]:  # no answer, or spans
                 return None
             case list() if kind == "ranking":
+                self._refuse_lost_ranks(question)
                 return Answer(question, user, [[label] for label in value], is_comparison=True)
             case list():
                 return Answer(question, user, [value])
         is_aside = kind in ("text", "rating") or not isinstance(value, str)
         return Answer(question, user, [[value]], is_aside=is_aside)
+
+    def _refuse_lost_ranks(self, question: str) -> None:
+        """The SDK drops each label's rank without sorting by it, so the options' order stays."""
+        is_read = "label" in self.reading.table.answer and question in (self.asked or [question])
+        if is_read and len(self._lists[question]) == 1:
+            raise InputError(
+                f"{self.file.name}: every answer to {quoted(question)} lists its options in the "
+                "same order, as Argilla's SDK does when it has dropped their ranks. The button "
+                "Push to Hub on the dataset's page keeps them: load the Parquet files that it "
+                "writes. Or read another question with --where question=NAME."
+            )
+
+    @cached_property
+    def _values(self) -> dict[str, list[Any]]:
+        """The first answers to each question."""
+        values = defaultdict(list)
+        for response in chain.from_iterable(map(_responses, self.sample)):
+            values[response.question].append(response.value)
+        return values
+
+    @cached_property
+    def _lists(self) -> dict[str, set[tuple[str | None, ...]]]:
+        """The different lists of labels among the first answers to each question."""
+        lists = defaultdict(set)
+        for question, values in self._values.items():
+            for value in values:
+                if value and isinstance(value, list) and is_flat(value):
+                    lists[question].add(tuple(map(as_text, value)))
+        return lists
 
     @cached_property
     def _kinds(self) -> dict[str, str]:
@@ -78,13 +115,9 @@ class Argilla(Export):
                 saved = self.file.content.parent / ".argilla" / "settings.json"
                 questions = json.loads(saved.read_bytes())["questions"]
                 return {question["name"]: question["settings"]["type"] for question in questions}
-        values = defaultdict(list)
-        for response in chain.from_iterable(map(_responses, self.sample)):
-            values[response.question].append(response.value)
-        kinds = {question: "text" for question, given in values.items() if is_prose(given)}
-        for question, given in values.items():
-            lists = [v for v in given if isinstance(v, list) and v and not isinstance(v[0], dict)]
-            if len({frozenset(map(as_text, v)) for v in lists}) == 1 and len(lists[0]) > 1:
+        kinds = {question: "text" for question, given in self._values.items() if is_prose(given)}
+        for question, lists in self._lists.items():
+            if len({*map(frozenset, lists)}) == 1 and len(next(iter(lists))) > 1:
                 kinds[question] = "ranking"
                 self.notes.append(
                     f"Each answer to {quoted(question)} lists the same labels, so it is a ranking."

@@ -41,9 +41,10 @@ class Doccano(Export):
         if not isinstance(value, list):
             listed = labels_in(str(value))
             value = str(value).split("#") if listed is None else listed
+        # Only early releases write a user. In later ones that is a column of the project's own.
+        user = record.get("user") if "annotation_approver" in record else None
         if chosen := [item for item in value if not isinstance(item, NESTED)]:  # others are spans
-            member = None if self.file.stem == "all" else self.file.stem
-            labels[record.get("user") or member] += chosen
-        is_final = not self.file.has_siblings and len(labels) == 1 and "user" not in record
-        answers = [Answer(_QUESTION, user, [tie], is_gold=is_final) for user, tie in labels.items()]
+            labels[user or (None if self.file.stem == "all" else self.file.stem)] += chosen
+        is_final = not self.file.has_siblings and len(labels) == 1 and not user
+        answers = [Answer(_QUESTION, name, [tie], is_gold=is_final) for name, tie in labels.items()]
         return ToolTask(record["id"], record.get("text", record.get("data")), answers)

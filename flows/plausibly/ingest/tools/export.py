@@ -1,13 +1,18 @@
 """What every tool's export comes down to: tasks, and the answers that readers gave to them."""
 
+import hashlib
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from plausibly.ingest.formats.file import File
-from plausibly.ingest.formats.records import as_text, value_at
+from plausibly.ingest.formats.records import NESTED, as_text, decoded, is_flat, value_at
+from plausibly.ingest.formats.table import SAMPLE, Table
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS, RIVALS
 from plausibly.inputs import InputTable
@@ -15,7 +20,9 @@ from plausibly.inputs import InputTable
 Record = dict[str, Any]
 Ties = Sequence[Sequence[object]]  # labels, from the best down
 AnyPath = TypeVar("AnyPath", bound=PurePath)
-_TEXTS = ("text", "content", "sentence", "body", "review", "prompt", "question", "instruction")
+TEXTS = ("text", "content", "sentence", "body", "review", "prompt", "question", "instruction")
+COMMENT = re.compile(r"(?i)comment|feedback|remark|notes?$")  # in the name of a text box
+_MANY = 30  # different answers to one question
 
 
 class Answer(NamedTuple):
@@ -28,6 +35,7 @@ class Answer(NamedTuple):
     is_vote: bool = True
     is_gold: bool = False
     is_aside: bool = False  # a rating or a comment, which counts only if nothing else was asked
+    item: object = None  # of the several that a task shows, the one that it is about
 
 
 class ToolTask(NamedTuple):
@@ -40,16 +48,21 @@ class ToolTask(NamedTuple):
     # For a task of our review queue, whose id is that of something stored: the id's column.
     reviews: str | None = None
     round: object = None
+    # Where each installation numbers its own tasks: an id for what the task shows, and a mark that
+    # only another export of the same project has too.
+    content: str | None = None
+    stamp: str | None = None
 
 
 @dataclass
 class Export(ABC):
-    """A file that a tool wrote. `sample` has its first records."""
+    """A file that a tool wrote."""
 
     file: File
     reading: Reading
-    sample: Sequence[Record]
+    table: Table
     notes: list[str] = field(default_factory=list)
+    warnings: set[str] = field(default_factory=set)
 
     name: ClassVar[str]  # as --format gives it
     title: ClassVar[str]
@@ -80,6 +93,40 @@ class Export(ABC):
     def task(self, record: Record, number: int) -> ToolTask:
         """Read a record. They are numbered from 0."""
 
+    @cached_property
+    def sample(self) -> list[Record]:
+        """The first records."""
+        return [record for _, record in islice(self.table.each_record(), SAMPLE)]
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """The questions that the options name, of which a table's columns are one each."""
+        label = self.reading.column.get("label")
+        return [label] if label else self.reading.conditions.get("question", [])
+
+    def varying(self, id_: str) -> set[str]:
+        """Return the columns that differ between one task's rows, as its own data never does."""
+        firsts: dict[str | None, Record] = {}
+        found = set[str]()
+        for record in self.sample:
+            first = firsts.setdefault(as_text(record.get(id_)), record)
+            keys = first.keys() | record
+            found |= {key for key in keys if as_text(first.get(key)) != as_text(record.get(key))}
+        return found
+
+    def typed(self, headers: Iterable[str]) -> set[str]:
+        """Return those of some columns that hold free text or measurements."""
+        cells = {key: [record.get(key) for record in self.sample] for key in headers}
+        return {key for key in cells if COMMENT.search(key) or is_typed(cells[key])}
+
+    def warn_of_no_readers(self, remedy: str) -> None:
+        """Say that the file has lost who gave each answer, if the load is for answers."""
+        if "reader_id" in self.reading.table.unit and "reader_id" not in self.reading.column:
+            self.warnings.add(
+                f"{self.file.name} names no workers, so each row counts as one anonymous vote, "
+                f"however many agreed on it. {remedy}."
+            )
+
     def rivals(self, record: Record, data: Record, *sides: str) -> list[object]:
         """Return the names of the two things that were compared, or else of their sides."""
         paths = {rival: self.reading.column.get(rival) for rival in RIVALS}
@@ -90,7 +137,7 @@ class Export(ABC):
 def text_of(data: Record) -> object:
     """Return the text among a task's fields: the one that is called so, or else the longest."""
     texts = {key: v for key, v in data.items() if isinstance(v, str) and "://" not in v[:12]}
-    named = (texts[key] for name in _TEXTS for key in texts if key.lower() == name)
+    named = (texts[key] for name in TEXTS for key in texts if key.lower() == name)
     return next(named, max((text for text in texts.values() if " " in text), key=len, default=None))
 
 
@@ -101,8 +148,42 @@ def by_rank(ranked: Sequence[tuple[object, object]]) -> Ties:
     return [[label for label, place in places if place == rank] for rank in ranks]
 
 
+def ties_in(value: Any) -> Ties | None:  # noqa: ANN401
+    """Read a form's field: a label, a list of them, ticked boxes, or a rank for each label."""
+    match value := decoded(value):
+        case {"label": label}:
+            return [[label]]
+        case {"labels": list(labels)} | list(labels) if is_flat(labels):
+            return [labels]
+        case dict() if all(isinstance(mark, bool) for mark in value.values()):
+            return [[label for label, is_chosen in value.items() if is_chosen]]
+        case dict() if all((as_text(rank) or "").isdigit() for rank in value.values()):
+            return by_rank([*value.items()])
+    return None if isinstance(value, NESTED) or value is None else [[value]]
+
+
 def is_prose(values: Sequence[object]) -> bool:
-    """Whether some answers to one question were typed, and not chosen."""
+    """Whether some answers to one question are sentences, and not labels."""
     texts = [value for value in values if isinstance(value, str)]
     n_words = sum(len(text.split()) for text in texts)
     return n_words > 3 * len(texts) and len({*texts}) > 0.8 * len(texts)
+
+
+def is_typed(values: Sequence[object]) -> bool:
+    """Whether some cells are prose, or recur too seldom to be labels, as times and ids do."""
+    texts = [value for value in values if isinstance(value, str) and decoded(value) is value]
+    lines = [line for text in texts for line in text.splitlines()]
+    return is_prose(lines) or len({*lines}) >= max(_MANY, len(lines) / 2)
+
+
+def is_true(value: object) -> bool:
+    """Whether a cell says so, as a tool writes it or as a spreadsheet saves it."""
+    return (as_text(value) or "").lower() in ("true", "t", "1")
+
+
+def content_id(values: Iterable[object]) -> str:
+    """Name a task by what it shows: a file's name or address, or else a hash, but never a text."""
+    texts = [text.strip() for value in values if (text := as_text(value))]
+    if len(texts) == 1 and re.fullmatch(r"[!-~]{1,200}", texts[0]):
+        return texts[0]
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

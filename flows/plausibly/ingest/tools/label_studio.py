@@ -1,25 +1,23 @@
 """Label Studio: JSON, the flat JSON-MIN and CSV, and the file an annotation that storage keeps."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from plausibly.errors import InputError
-from plausibly.ingest.formats.records import as_text, decoded
-from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask, is_prose, text_of
-from plausibly.wording import listed
+from plausibly.ingest.formats.records import as_text, decoded, is_flat
+from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask, content_id, text_of
+from plausibly.ingest.tools.label_studio_columns import KINDS, find_questions
+from plausibly.wording import quoted
 
 # What the flat forms add to a task's data and answers.
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "lead_time", "agreement"}
-_BOOKKEEPING |= {"created_at", "updated_at"}
+_BOOKKEEPING |= {"created_at", "updated_at", "history"}
 # What a task has that `export --format label-studio` wrote, beside one of the ids.
 _OF_OUR_QUEUE = {"reason", "priority"}
 _IDS = "case_id", "document_id"
-_KINDS = {"choices", "taxonomy", "ranker", "selected", "rating"}
-_USUAL_NAMES = ("label", "labels", "choice", "choices", "sentiment", "class", "category", "topic")
+_UPLOAD = re.compile(r"upload/\d+/[0-9a-f]{8}-")  # what it puts before an uploaded file's name
 
 
 class LabelStudio(Export):
@@ -47,67 +45,64 @@ class LabelStudio(Export):
 
     def task(self, record: Record, number: int) -> ToolTask:
         if isinstance(record.get("task"), dict):
-            record = record["task"] | {"annotations": [record]}
-        if not isinstance(record.get("data"), dict):
-            return self._flat(record)
+            return self._nested(record["task"], [record])
+        if isinstance(data := record.get("data"), dict):
+            annotations = record.get("annotations") or record.get("completions") or []
+            task, first = self._nested(record, annotations), (annotations or [{}])[0]
+        else:
+            data = {key: record[key] for key in record if key not in self._not_data}
+            task, first = self._flat(record, data), record | {"id": record.get("annotation_id")}
+        return _with_content(task, data, first) if self.file.has_siblings else task
+
+    def _nested(self, record: Record, annotations: list[Record]) -> ToolTask:
         data, answers = record["data"], []
-        annotations = record.get("annotations") or record.get("completions") or []
         kept = [annotation for annotation in annotations if not _is_withdrawn(annotation)]
         for annotation in kept:
             reader = _name(annotation.get("completed_by"))
             is_gold = bool(annotation.get("ground_truth"))
             for result in annotation.get("result") or ():
-                question = str(result.get("from_name"))
+                question, item = str(result.get("from_name")), result.get("item_index")
                 found = self._answers(question, reader, result.get("value"), record, data)
-                answers += [answer._replace(is_gold=is_gold) for answer in found]
+                answers += [answer._replace(is_gold=is_gold, item=item) for answer in found]
         return _task(record, data, answers, len(annotations) - len(kept))
 
-    def _flat(self, record: Record) -> ToolTask:
-        data = {key: record[key] for key in record if key not in {*self._questions, *_BOOKKEEPING}}
+    def _flat(self, record: Record, data: Record) -> ToolTask:
         reader, answers = _name(record.get("annotator")), list[Answer]()
         for question in self._questions:
             value = decoded(record.get(question))
+            if value and isinstance(value, list) and is_flat(value):  # the path to a nested choice
+                self._refuse_items(question, data)
+                value = [value]
             for item in value if isinstance(value, list) else [value] * (value not in (None, "")):
                 result = item if isinstance(item, dict) else {"choices": [item]}
                 answers += self._answers(question, reader, result, record, data)
         return _task(record, data, answers, int(reader is not None and not answers))
 
+    def _refuse_items(self, question: str, data: Record) -> None:
+        """The flat forms write a choice for each image or region as they do one nested choice."""
+        if lists := [key for key, value in data.items() if isinstance(decoded(value), list)]:
+            raise InputError(
+                f"{self.file.name} doesn't say whether {quoted(question)} is one nested choice, or "
+                f"a choice for each of {quoted(lists[0])}. Export the project as JSON, which does."
+            )
+
+    @cached_property
+    def _not_data(self) -> set[str]:
+        return {*self._questions, *_BOOKKEEPING}
+
     @cached_property
     def _questions(self) -> list[str]:
-        """The flat forms don't say which columns are answers, but a task's data never varies."""
-        if named := self.reading.column.get("label"):
-            return [named]
-        headers = {key for record in self.sample for key in record}
-        others = headers - {*_OF_OUR_QUEUE, *_IDS, *_BOOKKEEPING}
-        if _is_of_our_queue(headers) and others <= {"text", "round", "label"}:
+        """The columns of answers in a flat form."""
+        headers = [key for key in self.table.headers if key not in _BOOKKEEPING]
+        is_ours = {*headers} <= {*_OF_OUR_QUEUE, *_IDS, "text", "round", "label"}
+        if is_ours and _is_of_our_queue(headers):
             return ["label"]
-        if wanted := self.reading.conditions.get("question"):
-            return wanted
-        values: dict[str, dict[object, set[str | None]]] = defaultdict(lambda: defaultdict(set))
-        typed = set()
-        for record in self.sample:
-            for key in (key for key in record if key not in _BOOKKEEPING):
-                value = decoded(record[key])
-                first = value[0] if isinstance(value, list) and value else value
-                typed |= {key} if isinstance(first, dict) and first.keys() <= _KINDS else set()
-                values[key][as_text(record.get("id"))].add(as_text(value))
-        texts = {key: [*chain.from_iterable(tasks.values())] for key, tasks in values.items()}
-        chosen = [key for key in values if key in typed or not is_prose(texts[key])]
-        varying = [key for key in chosen if key in typed or len(texts[key]) > len(values[key])]
-        if found := varying or [key for key in chosen if key.lower() in _USUAL_NAMES]:
-            return found
-        no_paths = [key for key in chosen if not any("/" in (text or "") for text in texts[key])]
-        if len(no_paths) == 1:
-            return no_paths
-        raise InputError(
-            f"{self.file.name} doesn't say which of {listed([*values])} holds the answers. Name it "
-            "with --where question=HEADER, or export the project as JSON."
-        )
+        return self.asked or find_questions(self, headers)
 
     def _answers(
         self, question: str, reader: object, value: object, record: Record, data: Record
     ) -> Iterator[Answer]:
-        if not isinstance(value, dict) or not value.keys() <= _KINDS:  # it is about a region
+        if not isinstance(value, dict) or not value.keys() <= KINDS:  # it is about a region
             return
         match value:
             case {"choices": list(labels)}:
@@ -129,6 +124,16 @@ class LabelStudio(Export):
                     asked = question if name == question else f"{question}/{name}"
                     if name != "_":
                         yield Answer(asked, reader, [[id_] for id_ in order], len(buckets) == 1)
+
+
+def _with_content(task: ToolTask, data: Record, annotation: Record) -> ToolTask:
+    """Add what tells a task from another installation's. Its first annotation gives the stamp."""
+    texts = [as_text(data[key]) or "" for key in sorted(data)]
+    content = content_id(_UPLOAD.split(text)[-1] for text in texts)
+    marks = [as_text(annotation.get(key)) for key in ("id", "created_at")]
+    stamp = str([marks, [*map(_UPLOAD.findall, filter(None, texts))]]) if any(marks) else None
+    has_own_id = any(data.get(key) not in (None, "") for key in _IDS)
+    return task._replace(content=as_text(task.id) if has_own_id else content, stamp=stamp)
 
 
 def _is_of_our_queue(fields: Collection[str]) -> bool:

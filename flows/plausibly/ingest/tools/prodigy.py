@@ -1,6 +1,5 @@
 """Prodigy: what `db-out` writes for choices, binary decisions, comparisons and reviews."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from plausibly.ingest.formats.records import as_text, decoded
@@ -9,13 +8,10 @@ from plausibly.ingest.tools.export import Answer, Export, Record, Ties, ToolTask
 _QUESTION = "label"
 
 
-@dataclass
 class Prodigy(Export):
-    """Only an accepted answer is a vote, but in a comparison, where rejecting picks the other."""
+    """A rejection is a vote only in a binary task (a no) or in a comparison (for the other)."""
 
     name, title = "prodigy", "Prodigy"
-    # The labels that each reader has accepted for an input, one at a time. They tie.
-    _accepted: dict[object, list[object]] = field(default_factory=dict)
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
@@ -36,30 +32,23 @@ class Prodigy(Export):
         if not (versions := decoded(record.get("versions"))):
             names = "reader_id", "_annotator_id", "_session_id"
             reader = next(filter(None, map(record.get, names)), None)
-            return ToolTask(id_, text, *self._votes(id_, record, [reader]))
+            return ToolTask(id_, text, *self._votes(record, [reader]))
         # A review holds each session's answer, and the one that was settled on.
-        found = [self._votes(id_, given, given.get("sessions") or [None]) for given in versions]
+        found = [self._votes(given, given.get("sessions") or [None]) for given in versions]
         answers = [answer for votes, _ in found for answer in votes]
-        if ties := self._ties(record):
-            answers.append(Answer(_QUESTION, None, ties, is_vote=False, is_gold=True))
+        settled, _ = self._votes(record, [None])
+        answers += [answer._replace(is_vote=False, is_gold=True) for answer in settled]
         return ToolTask(id_, text, answers, sum(n for _, n in found))
 
-    def _votes(
-        self, id_: object, record: Record, readers: list[object]
-    ) -> tuple[list[Answer], int]:
-        if (ties := self._ties(record)) is None:
+    def _votes(self, record: Record, readers: list[object]) -> tuple[list[Answer], int]:
+        """Return these readers' answers, or how many of them are no votes."""
+        question, ties = _QUESTION, self._ties(record)
+        if _is_yes_or_no(record) and self._has_noes:
+            question = str(record["label"])
+            ties = [[question if record["answer"] == "accept" else f"not {question}"]]
+        if ties is None:
             return [], len(readers) * (record.get("answer") in ("reject", "ignore"))
-        answers = []
-        for reader in readers:
-            key = as_text(id_), as_text(reader)
-            if reader is None or "accept" in record:
-                answers.append(Answer(_QUESTION, reader, ties, is_comparison=len(ties) > 1))
-            elif key in self._accepted:
-                self._accepted[key] += ties[0]
-            else:
-                self._accepted[key] = [*ties[0]]
-                answers.append(Answer(_QUESTION, reader, [self._accepted[key]]))
-        return answers, 0
+        return [Answer(question, reader, ties, len(ties) > 1) for reader in readers], 0
 
     def _ties(self, record: Record) -> Ties | None:
         answer, chosen = record.get("answer"), decoded(record.get("accept"))
@@ -77,10 +66,24 @@ class Prodigy(Export):
         return [[record["label"]]] if record.get("label") is not None else None
 
     @cached_property
+    def _has_noes(self) -> bool:
+        """Whether any label was rejected. If none was, each is the class that its reader gave."""
+        records = (record for _, record in self.table.each_record())
+        given = (
+            v for record in records for v in (record, *(decoded(record.get("versions")) or ()))
+        )
+        return any(task.get("answer") == "reject" and _is_yes_or_no(task) for task in given)
+
+    @cached_property
     def _shows_only_some(self) -> bool:
         """Whether the options differ from task to task, as the contestants of a tournament do."""
         shown = filter(None, map(_options, self.sample))
         return len({frozenset(map(as_text, options)) for options in shown}) > 1
+
+
+def _is_yes_or_no(record: Record) -> bool:
+    is_binary = record.get("label") is not None and record.get("accept") is None
+    return is_binary and record.get("answer") in ("accept", "reject")
 
 
 def _options(record: Record) -> list[object]:

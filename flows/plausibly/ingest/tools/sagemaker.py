@@ -4,18 +4,17 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
-from typing import Any
 
-from plausibly.ingest.formats.records import NESTED, as_text, decoded, is_flat
+from plausibly.ingest.formats.records import NESTED, decoded
 from plausibly.ingest.tools.export import (
+    COMMENT,
     Answer,
     AnyPath,
     Export,
     Record,
-    Ties,
     ToolTask,
-    by_rank,
     is_prose,
+    ties_in,
 )
 from plausibly.inputs import InputTable
 
@@ -119,22 +118,23 @@ def _consolidated(value: object, metadata: Record) -> list[object]:
 
 def _answers(given: list[tuple[object, Record]]) -> Iterator[Answer]:
     for worker, content in given:
-        for question, value in content.items():
-            if (ties := _ties(value)) is not None:
-                is_typed = is_prose([value]) or "comment" in question
-                is_aside = is_typed and not isinstance(value, NESTED)
+        for question, value in _with_buttons_joined(content).items():
+            if (ties := ties_in(value)) is not None:
+                is_comment = is_prose([value]) or bool(COMMENT.search(question))
+                is_aside = is_comment and not isinstance(value, NESTED)
                 yield Answer(question, worker, ties, len(ties) > 1, is_aside=is_aside)
 
 
-def _ties(value: Any) -> Ties | None:  # noqa: ANN401
-    """Read what a crowd element gives: a classifier, radio buttons, or a rank for each label."""
-    match value := decoded(value):
-        case {"label": label}:
-            return [[label]]
-        case {"labels": list(labels)} | list(labels) if is_flat(labels):
-            return [labels]
-        case dict() if all(isinstance(mark, bool) for mark in value.values()):
-            return [[label for label, is_chosen in value.items() if is_chosen]]
-        case dict() if all((as_text(rank) or "").isdigit() for rank in value.values()):
-            return by_rank([*value.items()])
-    return None if isinstance(value, NESTED) or value is None else [[value]]
+def _with_buttons_joined(content: Record) -> Record:
+    """Each radio button of a group has a name of its own, with its value and whether it is on."""
+    buttons = {
+        name: next(iter(value.items()))
+        for name, value in content.items()
+        if isinstance(value, dict) and [*map(type, value.values())] == [bool]
+    }
+    if len(buttons) < 2:
+        return content
+    by_value = dict(buttons.values())
+    by_name = {name: is_on for name, (_, is_on) in buttons.items()}
+    others = {name: value for name, value in content.items() if name not in buttons}
+    return others | {"buttons": by_value if len(by_value) == len(by_name) else by_name}
