@@ -14,6 +14,7 @@ from sampler_core.plackett_luce.columns import (
     rows_from,
     sort_rows,
     starts_of,
+    sum_weights,
 )
 from sampler_core.plackett_luce.hashes import hash_rows, hash_sets
 
@@ -154,10 +155,9 @@ def _merge_identical(rankings: RankingColumns) -> RankingColumns:
     ranking, firsts = group_rows(rankings.ranking)
     rankings = rankings._replace(ranking=ranking)
     merged, kept = group_rows(rankings.case[firsts], _hash_rankings(rankings))
-    weights = np.zeros(len(kept), np.int64)
-    np.add.at(weights, merged, rankings.weight[firsts])
-    of_row = merged[ranking]
-    return rankings._replace(ranking=of_row, weight=weights[of_row]).take(kept[of_row] == ranking)
+    of_row, weights = merged[ranking], sum_weights(merged, rankings.counted[firsts])
+    rows = rankings._replace(ranking=of_row, weight=weights[of_row], n_rounds=rankings.n_rounds**0)
+    return rows.take(kept[of_row] == ranking)
 
 
 def _by_standing(rankings: RankingColumns, listings: Listings) -> Int[np.ndarray, "listing"]:

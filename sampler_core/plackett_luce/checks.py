@@ -138,7 +138,7 @@ def hide_readers(
 ) -> Hidden:
     """Take a random reader, with all their rounds, from cases that have another."""
     ranking, firsts = group_rows(rankings.case, rankings.ranking)
-    lots = random.exponential(size=len(firsts)) / rankings.weight[firsts]
+    lots = random.exponential(size=len(firsts)) / rankings.counted[firsts]
     order = np.lexsort((lots, rankings.case[firsts]))
     starts = np.searchsorted(rankings.case[firsts], np.arange(len(may_hide)))
     chosen = order[starts.clip(0, len(order) - 1)]  # the last cases may have no ranking

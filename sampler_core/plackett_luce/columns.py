@@ -20,8 +20,14 @@ class RankingColumns(NamedTuple):
     reader: Int[np.ndarray, "row"]  # numbered from 0, or ANONYMOUS
     label: Int[np.ndarray, "row"]  # numbered from 0
     place: Int[np.ndarray, "row"]  # 1, 2, 3 without gaps, and equal in a tie
-    weight: Int[np.ndarray, "row"]  # a number of identical readers
+    weight: Shaped[np.ndarray, "row"]  # a number of identical readers; merged, perhaps a fraction
     unseen: Bool[np.ndarray, "row"]  # whether the labels that it leaves out were not shown
+    n_rounds: Int[np.ndarray, "row"]  # its reader's repeated answers, which share one weight
+
+    @property
+    def counted(self) -> Float[np.ndarray, "row"]:
+        """The number of readers that each row's ranking counts as."""
+        return np.asarray(self.weight / self.n_rounds)
 
     def take(self, rows: Shaped[np.ndarray, "_"]) -> Self:
         """Return these rows, given by position or as a mask."""
@@ -57,10 +63,17 @@ class Listings(NamedTuple):
 def find_listings(rankings: RankingColumns) -> Listings:
     """Return the listings, each with its inverse rank score."""
     of_row, firsts = group_rows(rankings.case, rankings.label)
-    # Whole weights are summed first, so that no digit depends on the order of the readers.
+    # Weights are summed first, so that no digit depends on the order of the readers.
     term, terms = group_rows(of_row, rankings.place)
-    scores = np.bincount(of_row[terms], np.bincount(term, rankings.weight) / rankings.place[terms])
+    scores = np.bincount(of_row[terms], sum_weights(term, rankings.counted) / rankings.place[terms])
     return Listings(rankings.case[firsts], rankings.label[firsts], scores, of_row)
+
+
+def sum_weights(
+    groups: Int[np.ndarray, "row"], weights: Float[np.ndarray, "row"]
+) -> Float[np.ndarray, "group"]:
+    """Add up each group's weights, to a binary fraction that is the same in any order of rows."""
+    return np.asarray(np.round(np.bincount(groups, weights) * 2**24) / 2**24)
 
 
 def expand(

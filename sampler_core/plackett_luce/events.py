@@ -14,7 +14,7 @@ LEAST_SAVING = 256
 
 
 class CaseTooLargeError(ValueError):
-    """A case is past the sampler's limgroups. `case` is its position among those given."""
+    """A case is past the sampler's limits. `case` is its position among those given."""
 
     def __init__(self, cause: str, case: int = 0) -> None:
         super().__init__(cause, case)
@@ -76,14 +76,17 @@ def find_events(
     n_tied = size * (size > 1)
     tied, listed = before[first + n_tied] - before[first], before[end] - before[first + n_tied]
     same, kept = group_rows(hash_rows(listed + omitted * ~groups.unseen, tied, groups.case))
-    repeats = np.bincount(same, repeats)
-    kept, repeats = kept[repeats > 0], repeats[repeats > 0]
+    repeats, n_tied = np.bincount(same, repeats), n_tied[kept]
+    # A tie occurs a whole number of times. Any fraction is a pick of each member (Breslow 1974).
+    spare = repeats % 1 * (n_tied > 0)
+    both = np.c_[kept, kept], np.c_[n_tied, 0 * n_tied], np.c_[repeats - spare, spare * n_tied]
+    kept, n_tied, repeats = (column[both[-1] > 0] for column in both)
 
     ranking, n_omitted = groups.ranking[kept], n_omitted[kept]
     has_tail = (np.bincount(ranking)[ranking] - 1) * n_omitted >= LEAST_SAVING
     events = Events(
-        *(groups.case[kept], ranking, repeats, first[kept], n_tied[kept]),
-        *((end - first - n_tied)[kept], n_omitted * ~has_tail, has_tail, has_tail & False),
+        *(groups.case[kept], ranking, repeats, first[kept], n_tied),
+        *((end - first)[kept] - n_tied, n_omitted * ~has_tail, has_tail, has_tail & False),
     )
     users = np.flatnonzero(has_tail)[group_rows(ranking[has_tail])[1]]
     none = np.zeros(len(users), np.int64)

@@ -10,6 +10,8 @@ def hash_rows(*columns: Shaped[np.ndarray, "row"]) -> UInt64[np.ndarray, "row"]:
     bits = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         bits += column.astype(np.uint64)
+        if column.dtype.kind == "f":  # a whole number hashes as its integer does
+            bits += (column % 1 * 2.0**63).astype(np.uint64)
         bits += 0x9E3779B97F4A7C15
         for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
             bits ^= bits >> shift

@@ -22,7 +22,7 @@ def approximate_means(
     rows, n, n_tied = places.rows, len(shapes), places.n_tied
     n_omitted = (np.bincount(item_case)[rows.case] - places.n_listed) * ~rows.unseen
     # A tie that beat nothing says nothing.
-    picks = rows.weight * (places.n_before + n_tied < places.n_listed + n_omitted)
+    picks = rows.counted * (places.n_before + n_tied < places.n_listed + n_omitted)
     counts, totals = shapes + np.bincount(row_item, picks, n), np.bincount(item_case, shapes)
     stay = (n_tied + 1) / (2 * n_tied)  # the part of its tie's time that a label waits
 

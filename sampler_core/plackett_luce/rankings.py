@@ -120,12 +120,12 @@ def as_columns(cases: Iterable[Iterable[Ranking]]) -> RankingColumns:
     """Return the rankings of these cases, with every reader anonymous."""
     rankings = ((case, ranking) for case, given in enumerate(cases) for ranking in given)
     rows = (
-        (case, number, ANONYMOUS, label, place, ranking.weight, ranking.omitted == "unseen")
+        (case, number, ANONYMOUS, label, place, ranking.weight, ranking.omitted == "unseen", 1)
         for number, (case, ranking) in enumerate(rankings)
         for place, group in enumerate(filter(len, ranking.groups), start=1)
         for label in group
     )
-    columns = RankingColumns(*np.fromiter(rows, np.dtype((np.int64, 7))).T)
+    columns = RankingColumns(*np.fromiter(rows, np.dtype((np.int64, 8))).T)
     return columns._replace(unseen=columns.unseen > 0)
 
 

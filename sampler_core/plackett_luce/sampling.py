@@ -147,7 +147,8 @@ class CaseSampler:
             table = summarise_shares(chains.draws, rivals, self.log_splits, lengths.draws)
             return chains, table[:, :n_items]
 
-        if pack.item_shape[:n_items].min() >= LEAST_PLAIN_SHAPE and all(
+        shapes = np.append(pack.item_shape[:n_items], pack.event_repeats[pack.event_repeats > 0])
+        if shapes.min() >= LEAST_PLAIN_SHAPE and all(
             case.log_shares.min() > np.log(LEAST_PLAIN_SHARE) for case in saved
         ):
             chains, table = sweep(Plain)

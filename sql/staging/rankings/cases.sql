@@ -1,15 +1,16 @@
 -- One row per case. Readers' names are not in its hash, and a weight of 2 hashes as two readers do.
--- Reads: {catalogue}, {places}
+-- Reads: {catalogue}, {places}, {repeats}
 
 with rankings as (
     select
         case_id, reader_id, round, weight::bigint as weight, omitted, is_assumed,
         count(*) as n_listed,
         max(place) as n_groups,
-        {{ digest('omitted || sum(' ~ digest("place || ':' || label") ~ ')') }} as content
+        {{ digest('concat(n_rounds, omitted, sum(' ~ digest("place || ':' || label") ~ '))') }} as content
     from {{ places }}
+    left join {{ repeats }} using (case_id, reader_id, omitted)
     where fault is null
-    group by case_id, reader_id, round, weight, omitted, is_assumed
+    group by case_id, reader_id, round, weight, omitted, is_assumed, n_rounds
 ),
 
 labels as (

@@ -20,6 +20,7 @@ select
     (dense_rank() over (ranking order by rank))::integer as place,
     coalesce(min(least_weight) over ranking, 1) as weight,
     coalesce(min(first_omitted) over ranking, $omitted) as omitted,
+    min(least_weight) over ranking is not null as is_weighted,
     min(first_omitted) over ranking is null as is_assumed,
     coalesce(
         min(fault) over ranking,

@@ -1,5 +1,5 @@
 -- One row, with what a run has to say about the rankings.
--- Reads: {answers}, {cases}, {given}, {matches}
+-- Reads: {answers}, {cases}, {given}, {matches}, {repeats}
 
 select
     coalesce(sum(n_units), 0) as used,
@@ -11,5 +11,7 @@ select
         from {{ answers }}
         where reader_id is null and round is null
     ) as anonymous_repeats,
+    (select count(*) from {{ repeats }}) as repeaters,
+    (select sum(n_rounds) from {{ repeats }}) as repeats,
     (select count(*) from {{ matches }} where is_stray) as strays
 from {{ cases }}

@@ -49,6 +49,12 @@ def settle(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         repeat = pl.struct(pl.when(is_apart).then("file"), "ranking").rank("dense").over(_UNIT)
         further = pl.concat_str(round_, pl.format("({})", repeat), separator=" ", ignore_nulls=True)
         rows = rows.with_columns(round=pl.when(repeat > 1).then(further).otherwise(round_))
+    if reading.case or reading.layout.is_comparison:
+        # These rounds answer different prompts. A weight keeps a run from taking them for repeats.
+        is_pooled = bool(reading.case) and rows["case_id"].n_unique() > 1
+        is_apart = pl.when("own_case").then(is_pooled).otherwise(reading.layout.is_comparison)
+        whole = pl.when(is_apart & pl.col("reader_id").is_not_null()).then(1)
+        rows = rows.with_columns(weight=pl.coalesce("weight", whole))
     if reading.case:
         parts = round_, part_of_id(pl.col("case_id").cast(pl.String))
         pooled = pl.concat_str(parts, separator="/", ignore_nulls=True)

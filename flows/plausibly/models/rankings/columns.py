@@ -46,7 +46,7 @@ def number(batch: Batch, readers: pl.Series | None = None) -> Numbered:
         ranking=rows.select(pl.struct(RANKING).rle_id()).to_series().to_numpy(),
         reader=numbers(rows["reader_id"], readers),
         label=numbers(rows["label"], labels),
-        **{name: rows[name].to_numpy() for name in ("place", "weight", "unseen")},
+        **{name: rows[name].to_numpy() for name in ("place", "weight", "unseen", "n_rounds")},
     )
     gold = np.full(len(cases), NO_GOLD)
     if (known := batch.tables.get("gold")) is not None:

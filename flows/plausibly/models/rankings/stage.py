@@ -34,6 +34,7 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
 
     def clean(omitted: Omitted) -> None:
         steps.save("places", parts, omitted=omitted, max_weight=MAX_WEIGHT)
+        steps.save("repeats", parts)
         steps.save("cases", parts, unlisted=options.unlisted, reliability=options.reliability)
 
     clean(options.omitted or "below")
@@ -135,6 +136,11 @@ def _warn_of_rows(tally: SimpleNamespace, options: RankingOptions) -> Iterator[s
         yield (
             f"Skipped {counted(tally.anonymous_repeats, 'duplicate row')} with no reader_id. If "
             "each is another reader's, give it its own round."
+        )
+    if tally.repeats:
+        yield (
+            f"Counted {tally.repeats:,} rankings as {tally.repeaters:,}, since a reader's rounds "
+            "of a case share one vote. To count each in full, give it the weight 1."
         )
     if tally.silent:
         yield (
