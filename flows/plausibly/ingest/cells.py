@@ -179,15 +179,9 @@ def _refuse_ragged(block: pl.DataFrame, columns: Columns) -> None:
     whole = {*target.required, *layout.required, "text"} - {target.outcome}
     whole = set() if layout.is_wide else whole
     needed = {name: max(places) for name, places in columns.named.items() if name in whole}
-    least, most = max(needed.values(), default=0) + 1, len(columns.headers)
-    ragged = block.filter(~pl.col("width").is_between(least, most))
-    for at, width, last in ragged.select("at", "width", "last").rows():
-        if width > most:
-            raise InputError(
-                f"{columns.table.place(at)}: {quoted(last)} is in column {width}, but the header "
-                f"has {most}. Put quotes around a cell that holds the delimiter, or give every "
-                "column a header."
-            )
+    columns.table.refuse_long_rows(block)
+    short = block.filter(pl.col("width") <= max(needed.values(), default=0))
+    for at, width, last in short.select("at", "width", "last").head(1).rows():
         lacking = next(name for name, position in needed.items() if position >= width)
         raise InputError(
             f"{columns.table.place(at)}: the row ends at {quoted(last)}, before the column "

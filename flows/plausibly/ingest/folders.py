@@ -9,11 +9,14 @@ from typing import NamedTuple
 from plausibly.errors import InputError
 from plausibly.files import refuse_address
 from plausibly.ingest.formats.file import File
+from plausibly.ingest.formats.preflib import redundant_files
 from plausibly.ingest.formats.suffixes import READERS, named_format
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.tools import TOOLS
 from plausibly.ingest.tools.export import AnyPath
 from plausibly.wording import counted, listed, printable
+
+_FEW_BYTES = 8
 
 
 class FoundFiles(NamedTuple):
@@ -22,12 +25,6 @@ class FoundFiles(NamedTuple):
     paths: list[Path]
     are_many: bool  # they are, or may come to be, the parts of one table
     passed: list[Path]
-
-    @property
-    def notes(self) -> list[str]:
-        """What to say of the files that were passed over."""
-        n, names = len(self.passed), [path.name for path in self.passed]
-        return [f"Passed over {counted(n, 'other file')}: {listed(names)}."] * bool(n)
 
 
 def find_files(paths: Sequence[Path], reading: Reading) -> FoundFiles:
@@ -49,28 +46,46 @@ def find_files(paths: Sequence[Path], reading: Reading) -> FoundFiles:
             others = f"It has only {listed([file.name for file in every])}; name their --format."
             remedy = others if every else "Check its name."
             raise InputError(f"There is no file to load in {printable(str(path))}. {remedy}")
-        # Spark and BigQuery write an empty file for a shard with no rows.
-        kept = {file for file in kept if file.stat().st_size} or kept
+        kept = {file for file in kept if not is_empty(file)} or kept
         found += [file for file in every if file in kept]
         passed += [file for file in every if file not in kept]
         are_many = True
-    return FoundFiles(list(dict.fromkeys(found)), are_many, passed)
+    copies = redundant_files({path: File(path.name, "", "", "", path) for path in found})
+    found = [path for path in dict.fromkeys(found) if path not in copies]
+    return FoundFiles(found, are_many, [*passed, *copies])
 
 
-def open_files(path: Path, home: Path, reading: Reading, *, are_many: bool) -> list[File]:
-    """Return a file, or the tables in it if it is a zip archive."""
+def passing_over(paths: Sequence[PurePath]) -> list[str]:
+    """Return what to say of the files that a load does not read."""
+    n, names = len(paths), [path.name for path in paths]
+    return [f"Passed over {counted(n, 'other file')}: {listed(names)}."] * bool(n)
+
+
+def is_empty(content: Path | bytes) -> bool:
+    """Whether a file has no rows, as Spark writes for an empty shard and doccano for a member."""
+    if isinstance(content, Path):
+        return content.stat().st_size < _FEW_BYTES and is_empty(content.read_bytes())
+    return len(content) < _FEW_BYTES and content.strip() in (b"", b"[]")
+
+
+def open_files(
+    path: Path, home: Path, reading: Reading, *, are_many: bool
+) -> tuple[list[File], list[PurePath]]:
+    """Return a file, or if it is a zip archive, the tables in it and the files to pass over."""
     format = named_format(reading)
     if path.suffix.lower() != ".zip":
-        return [replace(File.at(path, home, format), has_siblings=are_many)]
+        return [replace(File.at(path, home, format), has_siblings=are_many)], []
     archive = File.at(path, home)
-    members = archive.members()
-    if not (names := _tables([name for name in members if not _is_hidden(name)], reading)):
+    members = {name: file for name, file in archive.members().items() if not _is_hidden(name)}
+    if not (names := _tables(members, reading)):
         raise InputError(f"{archive.name} holds no table that Plausibly reads. Unpack it.")
-    has_siblings = are_many or len(names) > 1
-    return [
+    has_siblings, copies = are_many or len(names) > 1, redundant_files(members)
+    names = [n for n in names if n not in copies and not is_empty(members[n].content)] or names
+    files = [
         replace(members[name], has_siblings=has_siblings, format=format or members[name].format)
         for name in names
     ]
+    return files, sorted(members.keys() - names)
 
 
 def _below(folder: Path) -> Iterator[Path]:

@@ -111,8 +111,8 @@ def _checked(cells: Cells) -> Cells:
 
 def _as_part(cells: Cells) -> Part:
     beside = _as_part(cells.beside) if cells.beside else None
-    said = cells.ignored, cells.notes, cells.doubts
-    return Part(cells.name, cells.counted_in, cells.file.origin, cells.frame, *said, beside)
+    said = cells.ignored, cells.notes, cells.doubts, beside
+    return Part(cells.name, cells.counted_in, cells.file.origin, cells.frame, *said)
 
 
 def _find_remedy(

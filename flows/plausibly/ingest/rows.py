@@ -9,7 +9,7 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest.contradictions import refuse_restarted_ids
-from plausibly.ingest.folders import find_files, open_files
+from plausibly.ingest.folders import find_files, open_files, passing_over
 from plausibly.ingest.formats.arrow import read_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.postgres import fetch
@@ -64,13 +64,14 @@ def read_files(
         for path in found.paths
         for part in read_path(path, home, reading, are_many=found.are_many)
     ]
-    return combine(parts, reading, found.notes, append=append)
+    return combine(parts, reading, passing_over(found.passed), append=append)
 
 
 def read_path(path: Path, home: Path, reading: Reading, *, are_many: bool) -> list[Part]:
     """Read one file, or each table of an archive."""
-    files = open_files(path, home, reading, are_many=are_many)
-    return [read_part(file, open_table, reading) for file in files]
+    files, passed = open_files(path, home, reading, are_many=are_many)
+    first, *others = (read_part(file, open_table, reading) for file in files)
+    return [replace(first, notes=[*passing_over(passed), *first.notes]), *others]
 
 
 def read_table(name: str, frame: object, reading: Reading) -> Rows:

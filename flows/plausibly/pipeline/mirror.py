@@ -26,7 +26,7 @@ from plausibly.ingest.corrections import (
     refuse_overlaps,
     was_loaded,
 )
-from plausibly.ingest.folders import find_files
+from plausibly.ingest.folders import find_files, is_empty
 from plausibly.ingest.parts import Part, offering, spell_warnings
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import BESIDE, Rows, combine, read_path, read_postgres
@@ -99,7 +99,7 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
         elif source.path:
             found, read = find_files([source.path], reading), []
             for path in found.passed:
-                if (key, ascii(str(path))) in known and not path.stat().st_size:
+                if (key, ascii(str(path))) in known and is_empty(path):
                     raise InputError(f"{path} is now empty. Write it again, or remove it.")
             for path in found.paths:
                 snapshot.stamps[file := ascii(str(path))] = _stamp(path, reading.label_names)

@@ -1,7 +1,8 @@
 """PrefLib's formats .soc, .soi, .toc and .toi, and .cat, whose categories are ties, best first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 import polars as pl
 
@@ -10,12 +11,30 @@ from plausibly.ingest.cells import Cells, as_frame
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.tables import LABELS, MATCHES, RANKINGS
+from plausibly.ingest.tools.export import AnyPath
 from plausibly.wording import quoted
 
+PREFLIB = "soc", "soi", "toc", "toi", "cat"
+
+_HEADER_BYTES = 2**14
+_ORIGINAL = re.compile(rb"(?im)^#[ \t]*RELATES TO[ \t]*:[ \t]*(\S+)")
 _NAME = re.compile(r"#\s*ALTERNATIVE\s+NAME\s+(\d{1,9})\s*:(.*)", re.IGNORECASE)
 _VOTERS = re.compile(r"#\s*NUMBER\s+VOTERS\s*:\s*(\d{1,18})", re.IGNORECASE)
 _GROUP = r"(?:\d{1,9}|\{(?:\d{1,9}(?>,\d{1,9})*+)?\})"
 _ORDER = re.compile(rf"(\d{{1,18}}):((?:{_GROUP}(?>,{_GROUP})*+)?),?")
+
+
+def redundant_files(files: Mapping[AnyPath, File]) -> list[AnyPath]:
+    """Return the paths of a data set's info.txt, and of the files derived from another there."""
+    found: list[AnyPath] = []
+    for path in (path for path in files if path.suffix.lower()[1:] in PREFLIB):
+        found += [path.parent / "info.txt", path.parent / "metadata.csv"]
+        with suppress(OSError), files[path].open() as content:  # reading it will say why
+            for name in _ORIGINAL.findall(content.read(_HEADER_BYTES)):
+                original = path.parent / name.decode(errors="replace")
+                is_read = original in files and original.suffix.lower()[1:] in PREFLIB
+                found += [path] * (is_read and original not in (path, *found))
+    return [path for path in dict.fromkeys(found) if path in files]
 
 
 def read_preflib(file: File, reading: Reading) -> Cells:

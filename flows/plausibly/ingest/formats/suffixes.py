@@ -9,7 +9,7 @@ from plausibly.ingest.formats.delimited import read_delimited
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.json_files import read_json, read_json_lines
 from plausibly.ingest.formats.names import read_text
-from plausibly.ingest.formats.preflib import read_preflib
+from plausibly.ingest.formats.preflib import PREFLIB, read_preflib
 from plausibly.ingest.formats.table import Table
 from plausibly.ingest.formats.workbook import read_workbook
 from plausibly.ingest.reading import Reading
@@ -23,7 +23,7 @@ READERS: dict[str, Callable[[File, Reading], Table | Cells]] = {
     **dict.fromkeys(["parquet", "pq"], read_parquet),
     "json": read_json,
     **dict.fromkeys(["jsonl", "ndjson", "manifest"], read_json_lines),
-    **dict.fromkeys(["soc", "soi", "toc", "toi", "cat"], read_preflib),
+    **dict.fromkeys(PREFLIB, read_preflib),
 }
 _UNREAD = ("xls", "xlsb", "ods", "numbers", "zip", "tar", "tgz", "bz2", "xz", "zst", "feather")
 

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from plausibly.errors import InputError
+from plausibly.wording import quoted
 
 # Some rows as they were written, nested values and all, and their line or row numbers.
 Records = tuple[Sequence[int], Sequence[dict[str, Any]]]
@@ -69,15 +70,26 @@ class Table:
         return [block[str(position)].head(SAMPLE) for position in positions]
 
     def records(self) -> Iterable[Records]:
-        """Return the rows in blocks, each row by header."""
+        """Yield the rows in blocks, each row by header."""
         if self.nested:
-            return self.nested()
+            yield from self.nested()
+            return
         names = [str(position) for position in range(len(self.headers))]
-        return (
-            (block["at"].to_list(), [dict(zip(self.headers, row, strict=True)) for row in rows])
-            for block in self.read(range(len(names)))
-            if (rows := block.select(names).rows())
-        )
+        for block in self.read(range(len(names))):
+            self.refuse_long_rows(block)
+            block = block.filter(~pl.col("is_header")) if "is_header" in block else block
+            if rows := block.select(names).rows():
+                yield [*block["at"]], [dict(zip(self.headers, row, strict=True)) for row in rows]
+
+    def refuse_long_rows(self, block: pl.DataFrame) -> None:
+        """Fail on a row that has a cell beyond the last header."""
+        if "width" in block and len(long := block.filter(pl.col("width") > len(self.headers))):
+            at, width, last = long.select("at", "width", "last").row(0)
+            raise InputError(
+                f"{self.place(at)}: {quoted(last)} is in column {width}, but the header has "
+                f"{len(self.headers)}. Put quotes around a cell that holds the delimiter, or give "
+                "every column a header."
+            )
 
     def each_record(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Return the `records` one by one, each with its line or row number."""
