@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _OF_A_FRAME = (
     *("layout", "column", "use", "split", "ordered", "where", "no_header", "missing"),
-    *("higher_is_better", "format"),
+    *("higher_is_better", "format", "as_is"),
 )
 _OF_ANY_RUN = "device", "max_loss", "strict"
 

@@ -58,6 +58,7 @@ def load(
     model: str | None = None,
     format: str | None = None,
     encoding: str = "utf-8-sig",
+    as_is: _Flag = False,
     table: str | None = None,
     query: str | None = None,
     append: _Flag = False,
@@ -69,9 +70,9 @@ def load(
     """Load files or a Postgres table into an input table, all or nothing.
 
     Rankings have the columns case_id, reader_id, label and rank, of which only label is needed;
-    labels need label; gold needs case_id and label; documents need document_id; word-counts need
-    document_id, word and count; predictions need case_id, label and score; matches need label_a,
-    label_b and winner. Loading twice changes nothing. A load that could mean either the
+    labels need label; gold needs case_id and label; documents need document_id or text; word-counts
+    need document_id, word and count; predictions need case_id, label and score; matches need
+    label_a, label_b and winner. Loading twice changes nothing. A load that could mean either the
     same rows again or further ones stops, and asks for --append, --update or --replace.
 
     Args:
@@ -99,8 +100,10 @@ def load(
         label_names: For selectors or a matrix, a file with one label a line.
         model: For predictions with no column model. By default, the file's name.
         format: In place of the suffix, as in jsonl or csv.gz; or the tool that wrote the export:
-            label-studio, argilla, prodigy, doccano or sagemaker. Stdin is csv by default.
+            label-studio, argilla, prodigy, doccano, sagemaker, zooniverse, toloka, crowdflower or
+            mturk. Stdin is csv by default.
         encoding: The encoding of text files.
+        as_is: Load a file though it looks misread, as when many rows are duplicates or blank.
         table: The table or view to read from Postgres, as name or schema.name.
         query: A query to read from Postgres instead.
         append: The rows are further ones, whatever the file is called and whatever ids it uses.

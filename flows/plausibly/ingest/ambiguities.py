@@ -4,6 +4,7 @@ Where reading on would lose rows or reverse their sense, the load stops and name
 settles it. Where the reading may well be right, it warns.
 """
 
+import re
 import shlex
 from collections.abc import Sequence
 from typing import Any
@@ -12,17 +13,24 @@ import polars as pl
 
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.formats.table import SAMPLE, Table
-from plausibly.ingest.guesses import content_of_numbers, guess_layout, layout_holding
-from plausibly.ingest.headers import COUNTS, SCORES, column_name
+from plausibly.ingest.guesses import (
+    content_of_numbers,
+    guess_layout,
+    has_few_labels,
+    layout_holding,
+)
+from plausibly.ingest.headers import COUNTS, RANKS, SCORES, called, column_name
 from plausibly.ingest.lists import find_separator
 from plausibly.ingest.reading import MisfitError
+from plausibly.ingest.roles import ENOUGH_ROWS, QUESTION, Roles, Study
+from plausibly.ingest.sample import CASE, ID, LABEL
 from plausibly.ingest.tables import RANKINGS
 from plausibly.wording import counted, listed, quoted
 
 _UNIT = RANKINGS.unit
-_RANKS = (*SCORES, "ranking", "ranks", "position", "place", "order", "preference", "priority")
 _CODES = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "\\N", "None", "nan", "NaN"]
 _SIGNED = r"^(-\d+|1)(\.0)?$"
+_TEXT = re.compile(r"(?i)text|url|content|title|name")
 _MOST_LABELS = 5000  # that are looked over
 
 
@@ -35,13 +43,8 @@ def question(cells: Cells, frame: pl.DataFrame) -> None:
         _refuse_merged_rankings(cells, answers)
         _refuse_unread_columns(cells, answers)
         _doubt_blank_readers(cells, answers)
-    for name in "case_id", "reader_id":
-        ids = frame[name].unique().drop_nulls().cast(pl.String)
-        if len(ids) and ids.str.contains(r"^\d+\.0$").all():
-            cells.doubt(
-                f"{cells.name}: every {name} ends in .0, as pandas writes whole numbers with gaps. "
-                f"They are kept so, and {quoted(ids[0])} is not the same as {quoted(ids[0][:-2])}."
-            )
+        if cells.table and cells.ignored:
+            _question_roles(cells, cells.table)
     if cells.reading.layout.has_lists:
         _doubt_lists(cells, frame["label"])
         refuse_codes(cells, frame["label"], frame)
@@ -83,6 +86,49 @@ def absent(cells: Cells, names: Sequence[str]) -> list[str]:
     return [name for name in names if name not in cells.frame and name not in said]
 
 
+def is_a_study(cells: Cells) -> bool:
+    """Whether checked rankings differ, share few labels, and are about one a reader and case."""
+    rows = cells.frame.drop_nulls(RANKINGS.answer)
+    place = pl.col("rank").rank("dense", descending=cells.reading.higher_is_better)
+    content = pl.struct("label", place).hash().sum()
+    rankings = rows.group_by(*_UNIT, "ranking").agg(content=content)
+    if len(rankings) < ENOUGH_ROWS:
+        return has_few_labels(cells) or len(rankings) < len(rows)
+    layout, named = cells.reading.layout, rankings.drop_nulls("reader_id")
+    may_repeat = layout.is_comparison or "round" in cells.headers
+    is_once = may_repeat or named.n_unique(["case_id", "reader_id"]) >= 0.9 * len(named)
+    # Each question of a poll may have labels of its own.
+    is_shared = rows.n_unique(["case_id", "label"]) >= 1.5 * rows["label"].n_unique()
+    is_shared = is_shared or layout.is_poll or rows["case_id"].n_unique() == 1
+    return has_few_labels(cells) and is_once and is_shared and rankings["content"].n_unique() > 1
+
+
+def _question_roles(cells: Cells, table: Table) -> None:
+    """Stop if other columns make a study, and the headers that were taken make none or a worse."""
+    used, reading = cells.headers, cells.reading
+    guessed = [
+        name
+        for name in ("case_id", "label")
+        if name in used and name not in reading.column and not called(name, [used[name]])
+    ]
+    is_one_case = absent(cells, ["case_id"]) and not reading.ordered
+    signs = [QUESTION, *([CASE, ID, LABEL, _TEXT] if guessed or is_one_case else [])]
+    if not any(sign.search(header) for sign in signs for header in cells.ignored):
+        return
+    study = Study(table, reading, SAMPLE)
+    own = Roles(*(study.given[n] or ((used[n],) if n in used else ()) for n in Roles._fields))
+    best = [roles._replace(reader_id=own.reader_id) for roles in study.likeliest()]
+    rivals = [r for r in best if study.names_label(r.label) and study.names_case(r.case_id)]
+    rivals = [roles for roles in rivals if own.case_id or study.recurs(roles.case_id)]
+    if rivals and not any(study.covers(own, roles) for roles in best):
+        case = f"{listed(own.case_id)} as the case" if own.case_id else "one case"
+        cells.stop(
+            f"{cells.name} seems misread, with {case} and {listed(own.label)} as the label. Its "
+            f"other columns are {listed(cells.ignored, 40)}. Name the right ones with --column "
+            "case_id=HEADER, joining several with commas, and --column label=HEADER."
+        )
+
+
 def _refuse_merged_rankings(cells: Cells, answers: pl.LazyFrame) -> None:
     """Without a case or a reader, a label that comes again is likely another ranking's."""
     if not (lacked := absent(cells, ["case_id", "reader_id"])):
@@ -102,7 +148,7 @@ def _refuse_merged_rankings(cells: Cells, answers: pl.LazyFrame) -> None:
 
 def _refuse_unread_columns(cells: Cells, answers: pl.LazyFrame) -> None:
     """Ask about an ignored column that is named like the missing rank or weight."""
-    ranks = [header for header in cells.ignored if column_name(header) in _RANKS]
+    ranks = [header for header in cells.ignored if column_name(header) in RANKS]
     if ranks and absent(cells, ["rank"]) and not cells.reading.ordered:
         # A named reader's only label is their first choice, whatever its score.
         rows = answers.unique(["at", "case_id", "reader_id"]).select("case_id", "reader_id")
@@ -143,13 +189,25 @@ def _question_ranks(cells: Cells, answers: pl.LazyFrame) -> None:
         message = f"{cells.name}: {quoted(header)} is read as a rank, but may count votes."
         cells.doubt(message, column={"rank": "", "weight": header})
     else:
-        # Places may count from 0. Then a ranking has one 0, as a grid's may have one code for none.
-        is_grid = cells.reading.layout.has_labels_in_header
-        is_code = (rank < 0) | is_grid | (pl.len().over(*_UNIT, "rank") > 1)
-        for at, code in _first(answers.filter(rank <= 0).filter(is_code), "at", "rank"):
-            if _first(answers.filter(rank > 0), "at"):
-                message = f"the rank {code:g} is read as better than 1, but may mean not ranked."
-                cells.doubt(f"{cells.place(at)}: {message}", missing=[f"{code:g}"])
+        _question_codes(cells, answers)
+
+
+def _question_codes(cells: Cells, answers: pl.LazyFrame) -> None:
+    """Ask about a rank of 0 or less. But fractions, or several negative ranks, are a scale."""
+    rank = pl.col("rank")
+    code, *others = sorted(answers.select(rank.unique()).collect().to_series()) or [1]
+    if code > 0 or code % 1 or not others or others[0] < 0 or any(other % 0.5 for other in others):
+        return
+    counts = answers.group_by(*_UNIT, "ranking").agg(n=(rank == 0).sum()).collect()["n"]
+    # Places that count from 0 give each ranking one 0, and so does a grid with one label unranked.
+    may_be_first = code == 0 and (counts == 1).all()
+    if others[-1] > 0 and (not may_be_first or cells.reading.layout.has_labels_in_header):
+        ((at,),) = _first(answers.filter(rank == code), "at")
+        cells.stop(
+            f"{cells.place(at)}: the rank {code:g} is read as better than 1. If it means not "
+            f"ranked, give --missing={code:g}.",
+            missing=[f"{code:g}"] * (not may_be_first),
+        )
 
 
 def _doubt_lists(cells: Cells, labels: pl.Series) -> None:
@@ -176,7 +234,7 @@ def _doubt_layout(cells: Cells, table: Table) -> None:
             )
     is_poll = reading.layout.is_poll or reading.ordered
     if cells.ignored and absent(cells, ["case_id"]) and not is_poll:
-        named = guess_layout(table, reading)["column"]
+        named = guess_layout(table.shortened(), reading).get("column", {})
         if "case_id" in named or len(cells.frame) >= SAMPLE:
             n_rows = counted(cells.frame["at"].n_unique(), "row")
             cells.doubt(f"{cells.name} is read as one case, from {n_rows}.", column=named)

@@ -66,6 +66,11 @@ class Cells:
         """Warn that the cells may be misread, and that other options would mend that."""
         self.doubts.append(MisfitError(message, **changes))
 
+    def stop(self, message: str, **changes: object) -> None:
+        """Fail, as the cells are probably misread, unless the user has said that they are not."""
+        if not self.reading.as_is:
+            raise MisfitError(f"{message} If it is read rightly, give --as-is.", **changes)
+
     def doubt_code(self, at: int, code: str, meaning: str) -> None:
         """Warn of a label that may only say that there is none."""
         message = f"{self.place(at)}: {quoted(code)} is read as a label, but may mean {meaning}."

@@ -1,9 +1,12 @@
 """Reading cells as numbers, and the faults that refuse a file."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from plausibly.ingest.cells import IDS, Cells, Fault
 from plausibly.ingest.vectors import VECTOR
+from plausibly.wording import quoted
 
 _MISSING = ["na", "n/a", "#n/a", "null", "none", "\\n", "-", "\u2013", "\u2014"]
 
@@ -33,6 +36,12 @@ def number(name: str) -> pl.Expr:
     return pl.when(text.str.ends_with("%")).then(value / 100).otherwise(value).alias(name)
 
 
+def as_numbers(columns: Sequence[pl.Series]) -> pl.DataFrame:
+    """Read some columns as numbers, each under its position."""
+    table = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
+    return table.select(map(number, table.columns))
+
+
 def unless_missing(name: str) -> pl.Expr:
     """Read a column without the words that programs and people write for a missing value."""
     text = pl.col(name)
@@ -45,6 +54,18 @@ def rounded_ids(cells: Cells) -> list[Fault]:
     cause = "which is a long id that has lost digits as a number. Export the column again, as text"
     ids = [name for name in IDS if name in cells.reading.table.columns]
     return [(name, pl.col(name).str.contains(r"^\d[.,]\d+[eE]\+?[1-9]\d$"), cause) for name in ids]
+
+
+def doubt_float_ids(cells: Cells) -> None:
+    """Warn of ids that pandas has written as floats, which then match no other file's."""
+    for name in ("case_id", "reader_id", "document_id"):
+        ids = cells.frame.get_column(name, default=pl.Series(dtype=pl.String)).drop_nulls()
+        parts = ids[:1], ids  # the first id nearly always settles it
+        if len(ids) and all(p.cast(pl.String).str.contains(r"^\d+\.0$").all() for p in parts):
+            cells.doubt(
+                f"{cells.name}: every {name} ends in .0, as pandas writes whole numbers with gaps. "
+                f"They are kept so, and {quoted(ids[0])} is not the same as {quoted(ids[0][:-2])}."
+            )
 
 
 def needed(name: str, why: str, *, beside: tuple[str, ...]) -> Fault:

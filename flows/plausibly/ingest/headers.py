@@ -16,6 +16,11 @@ TOP = 50
 SCORES = ("score", "confidence", "probability", "rating", "points")
 COUNTS = ("count", "counts", "votes", "voters", "n", "freq", "frequency", "total")
 TRUTHS = ("gold", "gold_label", "truth", "true_label", "ground_truth")
+# Such a column is made from the readers' answers, or judges them.
+MADE_OF_ANSWERS = (
+    *(*TRUTHS, "majority", "majority_vote", "majority_label", "consensus", "final", "final_label"),
+)
+RANKS = (*SCORES, "ranking", "ranks", "position", "place", "order", "preference", "priority")
 READERS = ("reader", "worker", "annotator", "rater", "coder", "labeler", "labeller")
 # What the field calls our columns. Any of the ids may end in _id.
 USUAL: dict[str, Sequence[str]] = {
@@ -78,7 +83,7 @@ class Columns:
     @property
     def shown(self) -> str:
         """A sentence that lists the headers."""
-        return f"It has {listed([*filter(None, self.headers)], 10) or 'no header'}."
+        return f"It has {listed([*filter(None, self.headers)], 40) or 'no header'}."
 
     @property
     def _taken(self) -> set[int]:
@@ -145,7 +150,7 @@ class Columns:
                 raise InputError(f"{place} has two columns called {name}. Remove or rename one.")
 
     def _remedy(self, name: str) -> str:
-        if not any(self.headers):
+        if not any(self.headers) or not len(self.table.sample[0]):
             return "If it is empty, write it again or leave it out."
         if self.headers[0].startswith(("{", "[", "#")):
             return "If it is not CSV, name its format, as in --format jsonl."

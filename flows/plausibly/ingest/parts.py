@@ -1,18 +1,20 @@
 """One file's checked rows and, where it does not fit, the options that would read it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells, gather
+from plausibly.ingest.checks import doubt_float_ids
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.records import follow_paths
 from plausibly.ingest.formats.surveys import read_survey_headers
 from plausibly.ingest.formats.table import Table
 from plausibly.ingest.reading import Changes, MisfitError, Reading
+from plausibly.ingest.skips import refuse_skipping_many
 from plausibly.ingest.tools import doubt_tool, find_tool
 from plausibly.ingest.tools.answers import read_export
 
@@ -38,6 +40,7 @@ class Part:
     notes: Sequence[str] = ()
     warnings: Sequence[MisfitError] = ()
     beside: "Part | None" = None  # the known labels that came with a review's rankings
+    headers: Mapping[str, str] = field(default_factory=dict)  # of the named columns
 
     def place(self, at: int) -> str:
         """Name a row, for a message."""
@@ -46,13 +49,19 @@ class Part:
 
 def read_part(file: File, open_table: Opener, reading: Reading) -> Part:
     """Read and check a file."""
+
+    def open_top(file: File, reading: Reading) -> Table | Cells:
+        """A load that only warns must not take twice as long."""
+        table = open_table(file, reading)
+        return table.shortened() if isinstance(table, Table) else table
+
     try:
         cells = reading.kind.read(file, open_table(file, reading.of_file), reading)
     except MisfitError as error:
         error.remedy = _find_remedy(file, open_table, reading, error.changes)
         raise
     for doubt in cells.doubts:
-        doubt.remedy = _find_remedy(file, open_table, reading, doubt.changes)
+        doubt.remedy = _find_remedy(file, open_top, reading, doubt.changes)
     return _as_part(cells)
 
 
@@ -105,34 +114,38 @@ def _checked(cells: Cells) -> Cells:
     if cells.table and cells.reading.layout.reshape:
         cells.reading.layout.reshape(cells)
     cells.frame = cells.reading.kind.check(cells)
+    refuse_skipping_many(cells)
+    doubt_float_ids(cells)
     cells.beside = cells.beside and _checked(cells.beside)
     return cells
 
 
 def _as_part(cells: Cells) -> Part:
     beside = _as_part(cells.beside) if cells.beside else None
-    said = cells.ignored, cells.notes, cells.doubts, beside
+    said = cells.ignored, cells.notes, cells.doubts, beside, cells.headers
     return Part(cells.name, cells.counted_in, cells.file.origin, cells.frame, *said)
 
 
 def _find_remedy(
     file: File, open_table: Opener, reading: Reading, changes: Changes
 ) -> Reading | None:
-    """Try the changes on the first rows, and then any that those call for, until all is well."""
+    """Try the changes, and then any that those call for, until all is well and plausible."""
+    given, kind = reading, reading.kind
     for _ in range(_MOST_MENDS):
         try:
             if (changed := reading.changed(changes)).options == reading.options:
                 break
-            table = open_table(file, (reading := changed).of_file)
-            top = table.shortened() if isinstance(table, Table) else table
-            cells = reading.kind.read(file, top, reading)
+            cells = kind.read(file, open_table(file, (reading := changed).of_file), reading)
+            answers = cells.frame.drop_nulls(reading.table.answer).with_columns(file=0)
+            if kind.merge:
+                kind.merge([_as_part(cells)], answers)
         except MisfitError as error:
             changes = error.changes
         except InputError:
             break
         else:
-            if not (
-                changes := next((doubt.changes for doubt in cells.doubts if doubt.changes), {})
-            ):
-                return reading if len(cells.frame.drop_nulls(reading.table.answer)) else None
+            if not (changes := next((d.changes for d in cells.doubts if d.changes), {})):
+                is_guess = (reading.layout, reading.column) != (given.layout, given.column)
+                is_sound = len(answers) and (not is_guess or kind.is_plausible(cells))
+                return reading if is_sound else None
     return None

@@ -9,10 +9,11 @@ from plausibly.ingest.cells import Cells
 from plausibly.ingest.checks import check_cells
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.table import Table
-from plausibly.ingest.guesses import Content, Sample, guess_columns
+from plausibly.ingest.guesses import Content, guess_columns, has_few_labels
 from plausibly.ingest.headers import USUAL, Columns
 from plausibly.ingest.parts import Part, read_cells
 from plausibly.ingest.reading import Changes, Reading
+from plausibly.ingest.sample import Sample
 from plausibly.inputs import InputTable
 
 
@@ -68,12 +69,15 @@ class Kind:
     table: InputTable
     layouts: Sequence[Layout]  # the first is the default. The registry adds those that name it.
     options: Sequence[str] = ()  # that it takes in any layout, and that not every table takes
+    # The columns in which rows differ, if each row is evidence, so that few may be skipped.
+    distinct: Sequence[str] = ()
     text: type[pl.DataType] = pl.String  # or Categorical, for many millions of rows
 
     # For each file: its cells; the options that may read it, if that fails; and its checked rows.
     read: Callable[[File, Table | Cells, Reading], Cells] = read_cells
     guess: Callable[[Table, Reading], Changes] = guess_columns
     check: Callable[[Cells], pl.DataFrame] = check_cells
+    is_plausible: Callable[[Cells], bool] = has_few_labels  # or else a guess is not offered
 
     # For all the files' rows together, before and after exact duplicates are dropped.
     settle: Callable[[pl.DataFrame, Reading], pl.DataFrame] | None = None

@@ -49,6 +49,7 @@ class LoadOptions:
     model: str | None = None
     format: str | None = None
     encoding: str = "utf-8-sig"
+    as_is: bool = False
 
 
 @dataclass(frozen=True)

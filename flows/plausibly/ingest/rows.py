@@ -17,11 +17,22 @@ from plausibly.ingest.formats.suffixes import named_format, open_table
 from plausibly.ingest.parts import MADE_UP, Part, read_part
 from plausibly.ingest.reading import MisfitError, Reading
 from plausibly.ingest.tables import DOCUMENTS
+from plausibly.ingest.tools.installations import kept_apart
 from plausibly.inputs import Blanked, InputTable
 from plausibly.wording import counted, listed
 
 BESIDE = Reading.of(DOCUMENTS)  # of what a part has `beside` its own rows
 _MOST_NOTES = 12
+# What a load counts, and the columns that hold each.
+_FOUND = {
+    "document": ["document_id"],
+    "model": ["model"],
+    "case": ["case_id"],
+    "reader": ["reader_id"],
+    "label": ["label", "label_a", "label_b", "known_label"],
+    "word": ["word"],
+    "outcome": ["winner"],
+}
 _HASHED_AT_ONCE = 2**18
 
 
@@ -33,6 +44,7 @@ class Rows:
     frame: pl.DataFrame
     blank: int  # rows that lack one of the table's `answer` columns
     duplicates: int
+    found: str  # the cases, readers and labels, and their columns
     ignored: list[str]  # headers
     notes: list[str]
     warnings: list[MisfitError]
@@ -51,7 +63,8 @@ class Rows:
             f"Skipped {counted(self.duplicates, 'duplicate row')}.": self.duplicates,
             f"Ignored {counted(n_ignored, 'column')}: {listed(self.ignored)}.": n_ignored,
         }
-        return self.notes[:_MOST_NOTES] + [line for line, applies in lines.items() if applies]
+        skipped = [line for line, applies in lines.items() if applies]
+        return [self.found, *self.notes[:_MOST_NOTES], *skipped]
 
 
 def read_files(
@@ -102,7 +115,7 @@ def combine(
     With `append`, an id that comes again in another file names something else there.
     """
     kind, table = reading.kind, reading.table
-    parts = _cases_apart([*{part.origin: part for part in parts}.values()])
+    parts = _cases_apart(kept_apart([*{part.origin: part for part in parts}.values()], reading))
     reviews = [part.beside for part in parts if part.beside]
     frames = [part.frame.with_columns(file=n) for n, part in enumerate(parts)]
     every = pl.concat(frames, how="diagonal")
@@ -122,6 +135,7 @@ def combine(
         frame=merged.select(columns),
         blank=len(every) - len(answered),
         duplicates=len(answered) - len(distinct),
+        found=describe_found(parts, merged, table),
         ignored=list(dict.fromkeys(header for part in parts for header in part.ignored)),
         notes=list(dict.fromkeys([*notes, *(note for part in parts for note in part.notes)])),
         warnings=[warning for part in parts for warning in part.warnings],
@@ -130,6 +144,19 @@ def combine(
         made_up=_made_up(answered, table),
         beside=combine(reviews, BESIDE) if reviews else None,
     )
+
+
+def describe_found(parts: Sequence[Part], rows: pl.DataFrame, table: InputTable) -> str:
+    """Say how many cases, readers and labels some rows have, and which columns gave them."""
+    phrases = []
+    for noun, every in _FOUND.items():
+        if names := [name for name in every if name in table.columns]:
+            n = pl.concat(rows[name] for name in names).drop_nulls().n_unique()
+            headers = {p.headers[name]: None for p in parts for name in names if name in p.headers}
+            place = f" in {listed([*headers])}" * bool(headers)
+            phrase = counted(n, noun) + place if n else f"no named {noun}"
+            phrases += [phrase] * bool(n or {*names} & {*table.required})
+    return f"Found {'; '.join(phrases)}."
 
 
 def _cases_apart(parts: list[Part]) -> list[Part]:

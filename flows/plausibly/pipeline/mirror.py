@@ -29,7 +29,7 @@ from plausibly.ingest.corrections import (
 from plausibly.ingest.folders import find_files, is_empty
 from plausibly.ingest.parts import Part, offering, spell_warnings
 from plausibly.ingest.reading import Reading
-from plausibly.ingest.rows import BESIDE, Rows, combine, read_path, read_postgres
+from plausibly.ingest.rows import BESIDE, Rows, combine, describe_found, read_path, read_postgres
 from plausibly.ingest.sources import Source
 from plausibly.inputs import InputTable
 from plausibly.pipeline.attempt import Attempt
@@ -95,7 +95,7 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
             snapshot.stamps[""] = hashlib.sha256(kept[0].content).hexdigest()
             if known.get((key, "")) != snapshot.stamps[""]:
                 snapshot.fresh[""] = kept
-                _warn(source, parts)
+                _report(source, parts)
         elif source.path:
             found, read = find_files([source.path], reading), []
             for path in found.passed:
@@ -107,7 +107,7 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
                     read += (parts := read_path(path, home, reading, are_many=found.are_many))
                     snapshot.fresh[file] = [_kept(part) for part in parts]
                     snapshot.beside[file] = [_kept(p.beside) for p in parts if p.beside]
-            _warn(source, read)
+            _report(source, read)
     return snapshot
 
 
@@ -221,7 +221,11 @@ def _naming(source: Source) -> Iterator[None]:
         raise kind(f"{source.name} can't be read:\n{error}") from None
 
 
-def _warn(source: Source, parts: Sequence[Part]) -> None:
+def _report(source: Source, parts: Sequence[Part]) -> None:
+    if parts:
+        table, rows = source.reading.table, pl.concat((p.frame for p in parts), how="diagonal")
+        found = describe_found(parts, rows.drop_nulls(table.answer), table)
+        log.info("%s has new or changed rows.\n%s", source.name, found)
     warnings = [warning for part in parts for warning in part.warnings]
     for warning in spell_warnings(warnings, Reading.as_toml):
         log.warning("%s may be misread:\n%s", source.name, warning)

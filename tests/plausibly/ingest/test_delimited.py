@@ -73,6 +73,11 @@ def test_a_header_may_hold_a_line_break(ranked, content, expected):
     assert ranked(content, layout="grid") == [f"file -: {expected}"]
 
 
+def test_lists_in_cells_do_not_decide_the_delimiter(ranked):
+    found = ranked("row,answer\n" + "1,a;b;c;d\n" * 2, split=";")
+    assert found == ["file -: a = b = c = d"] * 2
+
+
 def test_lines_are_counted_past_a_header_with_a_line_break(read):
     with pytest.raises(InputError, match='line 5: rank is "first"'):
         read('"Study\nA"\n"a\nnote",' + HEADER + "n,a,r,x,first\n")

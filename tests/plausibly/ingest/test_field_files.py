@@ -143,6 +143,25 @@ FILES = [
         "file r: a > b; file s: b > a",
     ),
     (
+        "csv",
+        ",count,owl,kite,class,photo\n0,3,1,2,1,p\n1,4,4,0,0,q\n",
+        {"layout": "counts", "column": {"case_id": "photo"}},
+        "p - x1: owl; p - x2: kite; q - x4: owl",
+    ),
+    (
+        "jsonl",
+        '{"album_id": 1, "photo_id": "p", "labels": ["a", "a"]}\n'
+        '{"album_id": 1, "photo_id": "q", "labels": ["a", "b"]}\n',
+        {"column": {"case_id": "photo_id", "label": "labels[]"}},
+        "p -: a; p -: a; q -: a; q -: b",
+    ),
+    (
+        "csv",
+        "id,created,rater,owl,kite\np,1700000001,r,1,0\nq,1700000002,r,0,1\n",
+        {"layout": "one-hot", "column": {"case_id": "id"}},
+        "p r: owl; q r: kite",
+    ),
+    (
         "cat",
         "# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n3: {},{2},1\n",
         {},
@@ -241,6 +260,11 @@ def test_where_takes_any_value_of_a_header_and_every_header(ranked):
 def test_a_case_with_no_answers_keeps_its_number(ranked):
     found = ranked("a,a\n\n,\nb,b\n", layout="readers", no_header=True)
     assert found == ["1 1: a", "1 2: a", "3 1: b", "3 2: b"]
+
+
+def test_texts_that_share_sentences_are_no_readers(read):
+    rows = "".join(f"{n},Text {n},Text {n + 1},a,{'ab'[n % 2]},a\n" for n in range(9))
+    assert read("id,one,two,r1,r2,r3\n" + rows, layout="readers").ignored == ["one", "two"]
 
 
 def test_a_question_over_several_columns(ranked):

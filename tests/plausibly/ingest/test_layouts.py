@@ -46,7 +46,7 @@ SURVEYED = GRID | {"use": ["q3_*"], "column": {"reader_id": "ResponseId"}}
         (
             "case_id,reader_id,round,label,rank\n1/2,r,,a,1\n2,r,1,a,1\n2,r,1,b,2\n2,r,,a,1\n",
             {"case": "all"},
-            "all r: a; all r: a; all r: a > b",
+            "all r x1: a; all r x1: a; all r x1: a > b",
         ),
         # Choices
         (
@@ -166,14 +166,10 @@ def test_omitted_is_stored_unless_the_ranking_says(read, text, options, expected
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
-        ("a,b,c\n1,2,3\n3,1,2\n", CHOICES, "probably a grid"),
         ("1st,2nd\na,\n", CHOICES, 'as choices, best first: "1st", "2nd"'),
         ("reader_id,a,b\nr,1,\ns,,\n", GRID, "Skipped 1 row with no label"),
-        ("1,2,3\n2,1,3\n", CHOICES, "probably a grid"),
         ("1st,2nd\na,none\n", CHOICES, "--missing none"),
         ("reader_id,Rank\nr,a;b;\ns,b;a;\n", CHOICES, "--split ';'"),
-        ("a,b,c\n1,2,0\n", GRID, "--missing 0"),
-        ("label,rank\na,1\nb,-99\n", {}, "--missing=-99"),
         ("label,score\na,1\n", {"column": {"rank": "score"}}, "--higher-is-better"),
         ("reader_id,label\n7.0,a\n", {}, '"7.0" is not the same as "7"'),
         ('label\trank\n"a\t1\nb"\t2\n', {}, "line 2: a quote opens a cell that runs on"),

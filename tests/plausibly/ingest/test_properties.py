@@ -28,12 +28,11 @@ def tables(least, most):
     return st.lists(st.tuples(TEXT, TEXT, TEXT, rank), min_size=1, unique=True)
 
 
-# Ranks of both signs draw a warning, for whose remedy a file is read five more times.
-@given(rows=tables(1, 10**6) | tables(-(10**6), 0))
+@given(rows=tables(-(10**6), 10**6))
 @example(rows=[("c", "r", "a", -2.5), ("c", "r", "b", 0.0), ("c", "r", "c", 0.125)])
 def test_any_table_survives(read, rows):
     for suffix, write in FORMATS.items():
-        found = read(write([RANKINGS.required, *rows]), suffix, missing=[""]).frame
+        found = read(write([RANKINGS.required, *rows]), suffix, missing=[""], as_is=True).frame
         assert found.select(RANKINGS.required).rows() == rows, suffix
 
 

@@ -112,6 +112,35 @@ def test_a_crowds_gold_is_what_its_platform_marks(read, content, suffix, gold, n
     assert (sorted(rows.frame.rows()), rows.duplicates, len(rows.warnings)) == (gold, 0, n_warnings)
 
 
+def test_a_crowds_export_may_have_been_saved_again(ranked, read):
+    table = [["INPUT:IMAGE", "OUTPUT:N", "GOLDEN:N", "ASSIGNMENT:WORKER_ID", "ASSIGNMENT:STATUS"]]
+    table += [["a.png", 1, 1.0, "r", "APPROVED"], ["a.png", 2, 1.0, "s", "REJECTED"]]
+    content = FORMATS["csv"]([*table, ["Total", 3, "", "", ""]])
+    assert ranked(content) == ["a.png r: 1"]
+    assert read(content, table=GOLD).frame.rows() == [("a.png", "1")]
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_a_database_may_have_changed_the_case_of_the_headers(ranked, case):
+    header, _, rows = EXPORTS["mturk"][0].partition("\n")
+    assert ranked(f"{case(header)}\n{rows}Total,,,,3\n") == ["h r: owl", "h t: fox"]
+
+
+def test_a_unit_that_was_edited_makes_no_question(ranked):
+    text = "_unit_id,_worker_id,seen,seen_gold,caption\n1,r,a,,Dusk\n1,s,b,,At dusk\n2,r,b,,Noon\n"
+    assert ranked(text) == ["1 r: a", "1 s: b", "2 r: b"]
+
+
+def test_what_a_jobs_script_measured_is_no_question(read):
+    table = [["_unit_id", "_worker_id", "seen", "seconds", "why"]]
+    table += [
+        [n // 3, n % 3, "ab"[n % 2], n % 40 / 10, f"Its {n}th eye was shut"] for n in range(99)
+    ]
+    rows = read(FORMATS["csv"](table))
+    assert {*rows.frame["label"]} == {"a", "b"}
+    assert any(note.startswith('Left out "seconds", "why"') for note in rows.notes)
+
+
 def test_a_task_with_no_id_is_known_by_its_inputs_but_not_named_by_its_text(read):
     header = ["INPUT:text", "INPUT:word", "OUTPUT:kind", "ASSIGNMENT:worker_id"]
     table = [
@@ -189,6 +218,7 @@ def test_doccanos_zip_has_a_file_for_each_reader(ranked, read):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for user, label in ("first", "a"), ("second", "b"), ("__MACOSX/._first", "c"):
             archive.writestr(f"{user}.jsonl", lines({"id": 1, "text": "Hi", "label": [label]}))
+        archive.writestr("idle.jsonl", "\n")
     assert ranked(content.getvalue(), "zip") == ["1 first: a", "1 second: b"]
     assert read(content.getvalue(), "zip", DOCUMENTS).frame.rows() == [("1", "Hi", None, "1", None)]
 

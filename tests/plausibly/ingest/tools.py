@@ -402,5 +402,28 @@ EXPORTS = {
         "t1 -: bird = owl",
     ),
     "crowdflower": (CROWDFLOWER, "csv", "1 r: owl; 1 s: fox = owl; 2 r: fox; 3 s: fox"),
+    "mturk": (
+        "HITId,WorkerId,AssignmentStatus,Input.text,Answer.kind.label,Answer.comments,Approve,Reject\n"
+        "h,r,Approved,It hoots,owl,{}\nh,s,Rejected,It hoots,fox,{}\n"
+        "h,t,Submitted,It hoots,fox,Hard\nh,u,Submitted,It hoots,fox,{},,Too quick\n",
+        "csv",
+        "h r: owl; h t: fox",
+    ),
+    "mturk buttons": (
+        "HITId,WorkerId,Answer.kind.fox,Answer.kind.owl,Answer.sure.no.on,Answer.sure.yes.on\n"
+        "h,r,false,true,TRUE,FALSE\n",
+        "csv",
+        "h/kind r: owl; h/sure r: no",
+    ),
+    "mturk json": (
+        FORMATS["csv"](
+            [
+                ["HITId", "WorkerId", "Answer.taskAnswers"],
+                ["h", "r", '[{"fox": {"on": false}, "owl": {"on": true}, "notes": "Hard"}]'],
+            ]
+        ),
+        "csv",
+        "h r: owl",
+    ),
     "crowdflower aggregated": (AGGREGATED, "csv", "1 -: owl"),
 }

@@ -68,15 +68,15 @@ def find_table(top: list[str], usual: str, reading: Reading) -> tuple[Fit, int, 
     if any("\0" in line for line in top):
         raise UnicodeError
 
-    def attempt(delimiter: str) -> tuple[tuple[Fit, int], int, str]:
+    def attempt(delimiter: str) -> tuple[tuple[Fit, int, int], int, str]:
         records = _records(top, delimiter)
         fit, index = find_header(rows := [*records.values()], reading)
-        splits = sum(len(row) - 1 for row in rows if len(row) == len(rows[index]))
-        return (fit, splits), [*records, 0][index], delimiter
+        alike = [len(row) for row in rows if len(row) == len(rows[index]) > 1]
+        return (fit, len(alike), sum(alike)), [*records, 0][index], delimiter
 
     csv.field_size_limit(_LONGEST_CELL)
     attempts = map(attempt, dict.fromkeys(usual + _DELIMITERS))
-    (fit, _), above, delimiter = max(attempts, key=itemgetter(0))
+    (fit, *_), above, delimiter = max(attempts, key=itemgetter(0))
     return fit, above, delimiter
 
 

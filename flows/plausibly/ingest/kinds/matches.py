@@ -12,13 +12,14 @@ from plausibly.ingest.cells import Cells
 from plausibly.ingest.contradictions import refuse_contradictions
 from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.table import MAX_CELLS, Table
-from plausibly.ingest.guesses import guess_layout, sample_of, sharing_labels
+from plausibly.ingest.guesses import guess_layout, sharing_labels
 from plausibly.ingest.headers import COUNTS, READERS, Columns, called
 from plausibly.ingest.kinds import rankings
 from plausibly.ingest.layouts.pairs import ONE_HOT_WINNER, accept_outcomes, is_tie, with_outcomes
 from plausibly.ingest.parts import Part, read_cells
 from plausibly.ingest.protocol import Kind, Layout
 from plausibly.ingest.reading import Changes, Reading
+from plausibly.ingest.sample import sample_of
 from plausibly.ingest.tables import MATCHES, MAX_WEIGHT, RANKINGS, RIVALS
 from plausibly.ingest.tools import find_tool
 from plausibly.wording import counted, listed
@@ -131,6 +132,8 @@ def _read_effects(cells: Cells) -> None:
 def _of_winners(cells: Cells) -> pl.DataFrame:
     """In a file whose winners are only a, b and ties, those are the sides, as in the table."""
     winner, are_sides = pl.col("winner"), False
+    if cells.headers.get("winner", "").lower() == "preference":
+        _share_wins(cells)
     if "winner" in cells.frame:
         words = cells.frame.select(winner.unique().drop_nulls())
         blanks = words.filter(checks.unless_missing("winner").is_null())["winner"]
@@ -148,6 +151,25 @@ def _of_winners(cells: Cells) -> pl.DataFrame:
             )
     frame = with_outcomes(cells, _SIDES, letters_are_sides=are_sides)
     return frame.with_columns(_amounts(cells, frame, "weight")) if "weight" in frame else frame
+
+
+def _share_wins(cells: Cells) -> None:
+    """AlpacaEval's preference of 1.25 is three quarters of a win for 1, and a quarter for 2."""
+    share = checks.number("winner") - 1
+    is_part = share.is_between(0, 1, "none") & (share != 0.5)
+    is_part = (is_part & pl.all_horizontal(pl.col(_SIDES) != pl.col("winner"))).fill_null(False)
+    if not cells.frame.select(is_part.any()).item():
+        return
+    frame = cells.frame.with_columns(weight=pl.coalesce("^weight$", pl.lit(None, pl.String)))
+    whole = _amounts(cells, frame, "weight").fill_null(1)
+
+    def side(name: str, part: pl.Expr) -> pl.DataFrame:
+        shared = frame.with_columns(winner=pl.lit(name), weight=(part * whole).cast(pl.String))
+        return shared.filter(frame.select(is_part).to_series())
+
+    rows = [frame.filter(~is_part), side("label_a", 1 - share), side("label_b", share)]
+    cells.frame = pl.concat(rows).sort("at", maintain_order=True)
+    cells.notes.append("Read each preference between 1 and 2 as a share of a win for either side.")
 
 
 def _of_counts(cells: Cells) -> pl.DataFrame:
@@ -221,6 +243,7 @@ KIND = Kind(
     MATCHES,
     [_BATTLES, rankings.LONG],
     options=["label_names"],
+    distinct=["match_id", *MATCHES.identity, "winner"],
     read=_read,
     guess=_guess,
     check=_check,

@@ -6,7 +6,7 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest import checks
-from plausibly.ingest.ambiguities import absent, question
+from plausibly.ingest.ambiguities import absent, is_a_study, question
 from plausibly.ingest.cells import Cells, part_of_id
 from plausibly.ingest.guesses import guess_layout
 from plausibly.ingest.headers import SCORES, Columns, called
@@ -186,14 +186,16 @@ LONG = Layout(
     required=["label"],
     options=["split", "ordered", "higher_is_better"],
     find_columns=_find_score,
-    hint="If a row holds more than one label, name its --layout.",
+    hint="So too case_id and reader_id. If a row holds more than one label, name its --layout.",
 )
 KIND = Kind(
     RANKINGS,
     [LONG],
     options=["case", "omitted", "label_names"],
+    distinct=[*_UNIT, "ranking", "label"],
     text=pl.Categorical,
     guess=guess_layout,
     check=_check,
+    is_plausible=is_a_study,
     settle=settle,
 )

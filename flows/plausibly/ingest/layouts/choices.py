@@ -7,11 +7,11 @@ import polars as pl
 from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.checks import number, unless_missing
-from plausibly.ingest.guesses import Sample
-from plausibly.ingest.headers import COUNTS, USUAL
+from plausibly.ingest.headers import COUNTS, USUAL, column_name
 from plausibly.ingest.layouts import wide
 from plausibly.ingest.protocol import Layout
 from plausibly.ingest.reading import MisfitError
+from plausibly.ingest.sample import LABEL, Sample
 from plausibly.ingest.tables import MATCHES, RANKINGS
 from plausibly.wording import counted, listed, quoted
 
@@ -25,8 +25,13 @@ _UNDERVOTE, _OVERVOTE = r"(?i)^(under[ _-]?vote|skipped)\.?$", r"(?i)^over[ _-]?
 
 
 def _recognise(sample: Sample) -> list[str] | None:
+    """Beside a column of answers, a first and a second are what readers were shown."""
     headers = [column.header for column in sample]
-    return headers if len(_places(headers)) > 1 else None
+    places = _places(headers)
+    others = (
+        h for at, h in enumerate(headers) if at not in places and column_name(h) not in COUNTS
+    )
+    return headers if len(places) > 1 and not any(map(LABEL.search, others)) else None
 
 
 def _reshape(cells: Cells) -> None:
@@ -34,13 +39,16 @@ def _reshape(cells: Cells) -> None:
     wide.leave_out_unheaded(cells)
     reading, texts = cells.reading, wide.filled(cells)["text"]
     is_listed = bool(reading.use) and not any("*" in use or "?" in use for use in reading.use)
-    if len(texts) and texts.str.contains(r"^\d{1,2}([.,]0)?$").all() and not reading.no_header:
-        cells.doubt(
+    # Candidates may have numbers for names. But under rank_1 may be the rank of the first label.
+    says_choices = len(_places([h for h in cells.wide_headers if "rank" not in h.lower()])) > 1
+    are_small = len(texts) and texts.str.contains(r"^\d{1,2}([.,]0)?$").all()
+    if are_small and not (says_choices or reading.no_header):
+        cells.stop(
             f"Every choice in {cells.name} is a small whole number, so it is probably a grid, with "
             "a column a label.",
             layout="grid",
         )
-    elif not (is_listed or reading.no_header):
+    if not (is_listed or reading.no_header or are_small):
         _refuse_missing_header(cells, texts)
         if not reading.use:
             _leave_out_others(cells)

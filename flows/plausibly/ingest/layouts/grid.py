@@ -7,11 +7,11 @@ import polars as pl
 from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.checks import number, unless_missing
-from plausibly.ingest.guesses import READER, Sample
 from plausibly.ingest.headers import called
 from plausibly.ingest.layouts import wide
 from plausibly.ingest.protocol import Layout
 from plausibly.ingest.reading import MisfitError
+from plausibly.ingest.sample import READER, Sample
 from plausibly.ingest.tables import MATCHES, PREDICTIONS, RANKINGS
 from plausibly.wording import quoted
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from plausibly.ingest.cells import Cells
-from plausibly.ingest.checks import needed, unless
-from plausibly.ingest.guesses import Sample
+from plausibly.ingest.checks import needed, number, unless
 from plausibly.ingest.headers import READERS, Columns, column_name
 from plausibly.ingest.layouts.one_hot import is_chosen
 from plausibly.ingest.layouts.wide import OF_A_RANKING
 from plausibly.ingest.protocol import Layout
+from plausibly.ingest.sample import Sample
 from plausibly.ingest.tables import RANKINGS, RIVALS
 from plausibly.wording import counted
 
@@ -24,7 +24,7 @@ _SIDES = [
     *(("a>b", "b>a"), ("a>>b", "b>>a"), ("[[a>b]]", "[[b>a]]"), ("[[a>>b]]", "[[b>>a]]")),
 ]
 # AlpacaEval's, under its header.
-_PREFERENCES = {"1": "a", "1.0": "a", "2": "b", "2.0": "b", "1.5": "tie"}
+_PREFERENCES = {1.0: "a", 2.0: "b", 1.5: "tie"}
 
 
 def _recognise(sample: Sample) -> list[str] | None:
@@ -50,6 +50,7 @@ def _reshape(cells: Cells) -> None:
     # A label that met itself becomes a ranking of one label, which says nothing.
     places = pl.concat([side("model_a", "b"), side("model_b", "a").filter(is_answered & is_pair)])
     cells.frame = places.sort("ranking", maintain_order=True).drop(*RIVALS, "winner")
+    cells.headers = {**cells.headers, "label": ",".join(cells.headers[name] for name in RIVALS)}
     if n_ties := len(frame.filter(is_pair, winner="tie")):
         cells.notes.append(
             f"{cells.name} has {counted(n_ties, 'tie')}, and in a ranking a tie says nothing. For "
@@ -68,8 +69,12 @@ def with_outcomes(
     distinct = frame.select(*sides, "winner").unique()
     labels = {*distinct.select(_squeezed(pl.concat(map(pl.col, sides)))).to_series()}
     said = _squeezed(winner)
-    if cells.headers.get("winner", "").lower() == "preference" and not labels & {*_PREFERENCES}:
-        said = said.replace(_PREFERENCES)
+    if cells.headers.get("winner", "").lower() == "preference" and not labels & {"1", "2"}:
+        # Elsewhere 0 may be the first side, so it is a tie only where the sides are 1 and 2.
+        first, value = cells.headers[sides[0]].lower(), number("winner")
+        has_two = distinct.select((value == 2).any()).item()
+        zero = {0.0: "tie"} if first == "generator_1" or (first.endswith("1") and has_two) else {}
+        said = value.replace_strict(_PREFERENCES | zero, default=said)
 
     def wins(at: int) -> pl.Expr:
         if letters_are_sides:

@@ -6,15 +6,14 @@ import polars as pl
 
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.checks import unless_missing
-from plausibly.ingest.headers import TRUTHS, column_name
+from plausibly.ingest.headers import MADE_OF_ANSWERS, column_name
 from plausibly.ingest.layouts import wide
 from plausibly.ingest.protocol import Layout
 from plausibly.ingest.reading import MisfitError
 from plausibly.ingest.tables import RANKINGS
 from plausibly.wording import quoted
 
-# Such a column is made from the readers' answers, or judges them.
-_NOT_A_READER = (*TRUTHS, "majority", "majority_vote", "consensus", "final", "final_label", "label")
+_NOT_A_READER = (*MADE_OF_ANSWERS, "label")
 
 
 def _reshape(cells: Cells) -> None:
@@ -68,10 +67,13 @@ def _refuse_missing_header(cells: Cells) -> None:
 def _leave_out_others(cells: Cells) -> None:
     """Leave out an id, a text or a majority vote."""
     headers, values = cells.wide_headers, wide.filled(cells).select("column", "text").unique()
-    shares = values.with_columns(shared=pl.len().over("text") > 1).group_by("column")
-    found = shares.agg(pl.col("shared").mean(), n=pl.len())
-    usual = found["n"].quantile(0.5, "lower") or 0
-    is_apart = (pl.col("shared") == 0) | ((pl.col("shared") < 0.5) & (pl.col("n") > 2 * usual + 2))
+    usual = values.group_by("column").len()["len"].quantile(0.5, "lower") or 0
+    values = values.with_columns(is_various=pl.len().over("column") > 2 * usual + 2)
+    found = values.with_columns(
+        shared=pl.len().over("text") > 1, is_label=(~pl.col("is_various")).any().over("text")
+    )
+    found = found.group_by("column").agg(pl.col("shared", "is_label").mean())
+    is_apart = (pl.col("shared") == 0) | (pl.col("is_label") < 0.5)
     others = {*found.filter(is_apart)["column"]} if found["shared"].sum() else set()
     others |= {at for at, header in enumerate(headers) if column_name(header) in _NOT_A_READER}
     others |= {0} if wide.looks_like_an_id(cells, 0) else set()

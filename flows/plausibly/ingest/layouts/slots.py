@@ -9,10 +9,10 @@ import polars as pl
 from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells
 from plausibly.ingest.checks import number, unless_missing
-from plausibly.ingest.guesses import Sample
 from plausibly.ingest.headers import READERS, USUAL
 from plausibly.ingest.layouts import wide
 from plausibly.ingest.protocol import Layout
+from plausibly.ingest.sample import Sample
 from plausibly.ingest.tables import MATCHES, RANKINGS
 
 _NUMBERED = re.compile(r"(.*?)(\d+|(?<=[ _.-])[a-z]$)(\D*)", re.I | re.DOTALL)

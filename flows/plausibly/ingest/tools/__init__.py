@@ -8,6 +8,7 @@ from plausibly.ingest.tools.crowdflower import CrowdFlower
 from plausibly.ingest.tools.doccano import Doccano
 from plausibly.ingest.tools.export import Export
 from plausibly.ingest.tools.label_studio import LabelStudio
+from plausibly.ingest.tools.mturk import MTurk
 from plausibly.ingest.tools.prodigy import Prodigy
 from plausibly.ingest.tools.sagemaker import SageMaker
 from plausibly.ingest.tools.toloka import Toloka
@@ -18,6 +19,7 @@ TOOLS: list[type[Export]] = [
     Zooniverse,
     Toloka,
     CrowdFlower,
+    MTurk,
     LabelStudio,
     Argilla,
     Prodigy,
@@ -64,8 +66,9 @@ def doubt_tool(table: Table, reading: Reading) -> list[MisfitError]:
 
 
 def _recognised(table: Table, reading: Reading) -> type[Export] | None:
-    headers = {*table.headers}
-    if not (able := [t for t in TOOLS if reading.table in t.tables and t.may_have(headers)]):
-        return None
-    _, records = next(iter(table.records()), ((), ()))
-    return next((tool for tool in able if any(map(tool.wrote, records[:100]))), None)
+    for tool in (tool for tool in TOOLS if reading.table in tool.tables):
+        if tool.may_have({*(written := tool.as_written(table)).headers}):
+            _, records = next(iter(written.records()), ((), ()))
+            if any(map(tool.wrote, records[:100])):
+                return tool
+    return None

@@ -27,9 +27,10 @@ class _LocatedTask(NamedTuple):
 
 def read_export(tool: type[Export], table: Table, file: File, reading: Reading) -> Cells:
     """Return an export's rankings, its gold or its documents."""
-    export = tool(file, reading, table)
+    export = tool(file, reading, tool.as_written(table))
     answers = _KeptAnswers(export)
     cells = _FILLERS[reading.table](answers)
+    cells.headers = answers.sources()
     cells.notes[:0] = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
     if answers.has_questions:
         cells.notes.append(
@@ -138,6 +139,17 @@ class _KeptAnswers:
         cells.doubts = doubts
         return cells
 
+    def sources(self) -> dict[str, str]:
+        """Return the fields that gave the cases, the readers and the labels, where one did."""
+        export, column = self.export, self.reading.column
+        found = {"label": self.questions[0]} if len(self.questions) == 1 else {}
+        for name, paths in ("case_id", export.case_paths), ("reader_id", export.reader_paths):
+            given = (
+                p for p in paths if any(value_at(r, p) is not None for r in export.sample[:100])
+            )
+            found |= {name: path} if (path := column.get(name) or next(given, None)) else {}
+        return found
+
     def _pick_questions(self, is_aside: dict[str, bool]) -> list[str]:
         """Return the main questions, or those that --where names in full or by their last part."""
         if not (wanted := self.conditions.get("question")):
@@ -183,13 +195,15 @@ class _KeptAnswers:
             )
 
     def _is_kept(self, values: Record) -> bool:
+        if not self.conditions:
+            return True
         tested = self.conditions.keys() & values
         return all((as_text(values[key]) or "").strip() in self.conditions[key] for key in tested)
 
     def _ids(self, found: _LocatedTask, answer: Answer) -> Record:
         """Return an answer's case, and what tells that from another installation's."""
         task, case = found.task, as_text(found.named.get("case_id", found.task.id))
-        ending = "" if answer.item is None else f"/{answer.item}"
+        ending = "" if answer.item is None else f"/{as_text(answer.item)}"
         if self.has_questions and not (task.reviews and answer.question == "label"):
             ending += f"/{answer.question}"
         ids = {"case_id": case and case + ending}

@@ -35,6 +35,8 @@ class Argilla(Export):
     """Suggestions, drafts and discarded responses are no votes."""
 
     name, title = "argilla", "Argilla"
+    case_paths = "external_id", "id"
+    reader_paths = "responses.*[].user_id", "responses[].user_id", "annotation_agent"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
@@ -55,7 +57,7 @@ class Argilla(Export):
         fields = decoded(record.get("fields") or record.get("inputs")) or {
             key: record[key] for key in record if "suggestion" not in key and key != "metadata"
         }
-        id_ = next((record[k] for k in ("external_id", "id") if record.get(k) is not None), number)
+        id_ = next((record[k] for k in self.case_paths if record.get(k) is not None), number)
         return ToolTask(id_, text_of(fields), answers, len(responses) - len(kept))
 
     def _answer(self, response: _Response) -> Answer | None:

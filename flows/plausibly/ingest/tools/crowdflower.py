@@ -7,11 +7,10 @@ from plausibly.ingest.tools.export import (
     Answer,
     Export,
     Record,
-    Ties,
     ToolTask,
     is_true,
     text_of,
-    ties_in,
+    vote_and_gold,
 )
 from plausibly.wording import listed
 
@@ -21,6 +20,7 @@ class CrowdFlower(Export):
 
     name, title = "crowdflower", "CrowdFlower (Appen)"
     marks_gold = True
+    case_paths, reader_paths = ("_unit_id",), ("_worker_id",)
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
@@ -28,14 +28,11 @@ class CrowdFlower(Export):
 
     def task(self, record: Record, number: int) -> ToolTask:
         is_tainted, is_test = is_true(record.get("_tainted")), is_true(record.get("_golden", True))
-        worker, answers = record.get("_worker_id"), []
+        answers = list[Answer]()
         for name, is_aside in self._questions.items():
-            if not is_tainted and (ties := _ties(record.get(name))):
-                answers.append(Answer(name, worker, ties, is_aside=is_aside))
-            if is_test and (ties := _ties(record.get(f"{name}_gold"))):
-                answers.append(
-                    Answer(name, None, ties, is_vote=False, is_gold=True, is_aside=is_aside)
-                )
+            blank = Answer(name, record.get("_worker_id"), [], is_aside=is_aside)
+            vote = None if is_tainted else record.get(name)
+            answers += vote_and_gold(blank, vote, record.get(f"{name}_gold") if is_test else None)
         data = {key: record.get(key) for key in self._own_columns if key not in self._questions}
         return ToolTask(record["_unit_id"], text_of(data), answers, int(is_tainted))
 
@@ -51,9 +48,12 @@ class CrowdFlower(Export):
         headers, own = self.table.headers, self._own_columns
         if "_worker_id" not in headers:
             self.warn_of_no_readers("Download the full report in place of the aggregated one")
-        known = self.varying("_unit_id") | {key for key in own if f"{key}:confidence" in headers}
-        known |= {key for key in own if any(record.get(f"{key}_gold") for record in self.sample)}
         with_gold = [key for key in own if f"{key}_gold" in headers]
+        # One unit's data may have been edited while the job ran.
+        differing = self.varying("_unit_id").items()
+        known = {key for key, n in differing if n > 1 or key in (with_gold or own)}
+        known |= {key for key in own if f"{key}:confidence" in headers}
+        known |= {key for key in own if any(record.get(f"{key}_gold") for record in self.sample)}
         asked = [key for key in self.asked if key in headers]
         if not (found := asked or [key for key in own if key in known] or with_gold):
             raise InputError(
@@ -64,9 +64,3 @@ class CrowdFlower(Export):
         by_worker = self.varying("_worker_id")
         asides = self.typed(found) | {key for key in found if key not in by_worker}
         return {key: key in asides for key in found}
-
-
-def _ties(cell: object) -> Ties | None:
-    """A cell has a line for each box that was ticked."""
-    is_lines = isinstance(cell, str) and "\n" in cell and not cell.startswith(("[", "{"))
-    return [str(cell).splitlines()] if is_lines else ties_in(cell)

@@ -15,6 +15,7 @@ class Doccano(Export):
     """The file's name is the reader's. An example with no label was not answered."""
 
     name = title = "doccano"
+    case_paths = ("id",)
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:

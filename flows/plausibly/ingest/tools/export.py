@@ -3,8 +3,9 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePath
@@ -22,6 +23,8 @@ Ties = Sequence[Sequence[object]]  # labels, from the best down
 AnyPath = TypeVar("AnyPath", bound=PurePath)
 TEXTS = ("text", "content", "sentence", "body", "review", "prompt", "question", "instruction")
 COMMENT = re.compile(r"(?i)comment|feedback|remark|notes?$")  # in the name of a text box
+_NUMBER = re.compile(r"-?[\d.]+")
+_WHOLE = re.compile(r"^(-?\d+)\.0$")
 _MANY = 30  # different answers to one question
 
 
@@ -68,6 +71,22 @@ class Export(ABC):
     title: ClassVar[str]
     tables: ClassVar[Sequence[InputTable]] = RANKINGS, GOLD, DOCUMENTS  # that it can fill
     marks_gold: ClassVar[bool] = False  # so an answer that is not marked is never gold
+    # Where a record may have its task's id and its reader, so that a load can say which it used.
+    case_paths: ClassVar[Sequence[str]] = ()
+    reader_paths: ClassVar[Sequence[str]] = ()
+    capitalised: ClassVar[Sequence[str]] = ()  # those of its headers, or their starts, that are
+
+    @classmethod
+    def as_written(cls, table: Table) -> Table:
+        """Undo the letter case that a database or a spreadsheet gave to an export's headers."""
+
+        def respelt(header: str) -> str:
+            start = next((s for s in cls.capitalised if header.lower().startswith(s.lower())), "")
+            return start + header[len(start) :]
+
+        is_upper = "".join(table.headers).isupper()
+        headers = [respelt(header.lower() if is_upper else header) for header in table.headers]
+        return table if table.nested else replace(table, headers=headers)
 
     @staticmethod
     @abstractmethod
@@ -104,15 +123,15 @@ class Export(ABC):
         label = self.reading.column.get("label")
         return [label] if label else self.reading.conditions.get("question", [])
 
-    def varying(self, id_: str) -> set[str]:
-        """Return the columns that differ between one task's rows, as its own data never does."""
+    def varying(self, id_: str) -> Counter[str]:
+        """Count for each column the ids whose rows differ there, as a task's data should not."""
         firsts: dict[str | None, Record] = {}
-        found = set[str]()
+        found = set[tuple[str, str | None]]()
         for record in self.sample:
-            first = firsts.setdefault(as_text(record.get(id_)), record)
+            first = firsts.setdefault(group := as_text(record.get(id_)), record)
             keys = first.keys() | record
-            found |= {key for key in keys if as_text(first.get(key)) != as_text(record.get(key))}
-        return found
+            found |= {(k, group) for k in keys if as_text(first.get(k)) != as_text(record.get(k))}
+        return Counter(key for key, _ in found)
 
     def typed(self, headers: Iterable[str]) -> set[str]:
         """Return those of some columns that hold free text or measurements."""
@@ -162,6 +181,37 @@ def ties_in(value: Any) -> Ties | None:  # noqa: ANN401
     return None if isinstance(value, NESTED) or value is None else [[value]]
 
 
+def with_buttons_joined(content: Record) -> Record:
+    """Make one field of Amazon's radio buttons, each of which has its own name and is on or off."""
+    buttons = {
+        name: next(iter(value.items()))
+        for name, value in content.items()
+        if isinstance(value, dict) and [*map(type, value.values())] == [bool]
+    }
+    if len(buttons) < 2:
+        return content
+    by_value = dict(buttons.values())
+    by_name = {name: is_on for name, (_, is_on) in buttons.items()}
+    others = {name: value for name, value in content.items() if name not in buttons}
+    return others | {"buttons": by_value if len(by_value) == len(by_name) else by_name}
+
+
+def vote_and_gold(blank: Answer, vote: object, gold: object) -> Iterator[Answer]:
+    """Fill in an answer from each of a report's two cells for a question, unless that is empty."""
+    if ties := _ties_in_cell(vote):
+        yield blank._replace(ties=ties, is_comparison=len(ties) > 1)
+    if ties := _ties_in_cell(gold):
+        yield blank._replace(reader=None, ties=ties, is_vote=False, is_gold=True)
+
+
+def _ties_in_cell(cell: object) -> Ties | None:
+    """A cell may have a line for each box that was ticked."""
+    if not isinstance(cell, str) or cell.startswith(("[", "{")):
+        return ties_in(cell)
+    # In a column with gaps, as one of gold is, pandas saves the label 1 as 1.0.
+    return [[_WHOLE.sub(r"\1", line) for line in cell.splitlines()]] if cell else None
+
+
 def is_prose(values: Sequence[object]) -> bool:
     """Whether some answers to one question are sentences, and not labels."""
     texts = [value for value in values if isinstance(value, str)]
@@ -170,10 +220,11 @@ def is_prose(values: Sequence[object]) -> bool:
 
 
 def is_typed(values: Sequence[object]) -> bool:
-    """Whether some cells are prose, or recur too seldom to be labels, as times and ids do."""
+    """Whether some cells are prose, or are too various to be labels, as times and ids are."""
     texts = [value for value in values if isinstance(value, str) and decoded(value) is value]
     lines = [line for text in texts for line in text.splitlines()]
-    return is_prose(lines) or len({*lines}) >= max(_MANY, len(lines) / 2)
+    are_spread = len({*lines}) > len(lines) / 2 or all(map(_NUMBER.fullmatch, lines))
+    return is_prose(lines) or (len({*lines}) >= _MANY and are_spread)
 
 
 def is_true(value: object) -> bool:

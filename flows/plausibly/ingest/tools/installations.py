@@ -19,8 +19,9 @@ def kept_apart(parts: Sequence[Part], reading: Reading) -> list[Part]:
     if len(marked) < 2:
         return [*parts]
     key = reading.table.unit[0]
+    names = {*reading.table.unit} | {"label"} & {*reading.table.answer}
     rows = pl.concat(
-        frame.select(pl.col(*reading.table.unit, "content", "stamp").cast(pl.String), file=n)
+        frame.select(pl.col(*names, "content", "stamp").cast(pl.String), file=n)
         for n, frame in marked.items()
     )
     # Files that share a stamp are exports of one project, which is known by the first of them.
@@ -29,19 +30,22 @@ def kept_apart(parts: Sequence[Part], reading: Reading) -> list[Part]:
         project=pl.col("project").min().over("file").fill_null(pl.col("file"))
     )
     projects = dict(rows.select("file", "project").unique().rows())
-    ids = [key] if key in reading.column else [key, "content"]
+    # Projects with other labels put other questions to what may be the same data.
+    is_one_question = "label" not in rows or _overlap(rows, ["label"])
+    ids = [key, "content"] if is_one_question and key not in reading.column else [key]
     has_own_tasks = key not in reading.column and _overlap(rows, ids) and _ids_disagree(rows, key)
     has_own_users = "reader_id" in rows and "reader_id" not in reading.column
     has_own_users = has_own_users and _overlap(rows.filter(_is_number()), ids, "reader_id", "round")
     stems = [PurePosixPath(part.origin).stem for part in parts]
-    names = stems if len({*stems}) == len(stems) else [part.origin for part in parts]
+    files = stems if len({*stems}) == len(stems) else [part.origin for part in parts]
 
     def renamed(part: Part, project: int) -> Part:
         frame, notes = part.frame, [*part.notes]
         if has_own_tasks:
             columns = {key, "case_id"} - {*reading.column}
             frame = frame.with_columns(
-                pl.when(pl.col(name).is_not_null()).then("content").alias(name) for name in columns
+                pl.when(pl.col(name).is_not_null()).then(pl.coalesce("content", name)).alias(name)
+                for name in columns
             )
             notes.append(
                 "The files number their tasks differently, so tasks are matched by their data. "
@@ -49,7 +53,7 @@ def kept_apart(parts: Sequence[Part], reading: Reading) -> list[Part]:
             )
         if has_own_users:
             user = pl.col("reader_id").cast(pl.String)
-            user = pl.when(_is_number()).then(f"{names[project]}/" + user).otherwise(user)
+            user = pl.when(_is_number()).then(f"{files[project]}/" + user).otherwise(user)
             frame = frame.with_columns(reader_id=user.cast(frame["reader_id"].dtype))
             notes.append(
                 "The files come from separate projects, in which one number may be different "

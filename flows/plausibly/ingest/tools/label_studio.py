@@ -25,6 +25,8 @@ class LabelStudio(Export):
 
     name, title = "label-studio", "Label Studio"
     marks_gold = True
+    case_paths = "data.case_id", "task.data.case_id", "task.id", "case_id", "id"
+    reader_paths = "annotations[].completed_by", "completed_by", "annotator"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
 
 from plausibly.errors import InputError
 from plausibly.ingest.formats.records import as_text, decoded
@@ -20,7 +19,7 @@ def find_questions(export: Export, headers: Sequence[str]) -> list[str]:
     sample, name = export.sample, export.file.name
     kinds = {key: _kinds(sample, key) for key in headers}
     placed = {key for record in sample for key in _between_id_and_annotator(record)}
-    proven = placed | export.varying("id")
+    proven = placed | {*export.varying("id")}
     found = [key for key in headers if kinds[key] or (kinds[key] is None and key in proven)]
     bare = [key for key in headers if kinds[key] is None and key not in found]
     unsure = [] if placed else [key for key in bare if _may_be_answer(sample, key)]
@@ -55,10 +54,14 @@ def _kinds(sample: Sequence[Record], key: str) -> set[str] | None:
 def _between_id_and_annotator(record: Record) -> list[str]:
     """JSON-MIN has a task's data, its id, the answers and the annotator, in that order.
 
-    That tells nothing if the keys were sorted, or if the data began with an id of its own.
+    That tells nothing if the keys were moved, or if the data began with an id of its own.
     """
-    keys = [*takewhile(lambda key: key != "annotator", record)]
-    return [] if keys[:1] == ["id"] else [*dropwhile(lambda key: key != "id", keys)][1:]
+    keys = [*record]
+    marks = "id", "annotator", "annotation_id", "lead_time"
+    if keys[0] == "id" or not {*marks} <= {*keys}:
+        return []
+    start, end, after, last = map(keys.index, marks)
+    return keys[start + 1 : end] if end + 1 == after < last else []
 
 
 def _may_be_answer(sample: Sequence[Record], key: str) -> bool:

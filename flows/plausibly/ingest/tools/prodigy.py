@@ -12,6 +12,8 @@ class Prodigy(Export):
     """A rejection is a vote only in a binary task (a no) or in a comparison (for the other)."""
 
     name, title = "prodigy", "Prodigy"
+    case_paths = "case_id", "_input_hash", "id", "text", "image"
+    reader_paths = "reader_id", "_annotator_id", "_session_id"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
@@ -27,11 +29,9 @@ class Prodigy(Export):
             raise ValueError(f"the answer is {answer!r}, and not accept, reject or ignore")
         text = record.get("text") or text_of(decoded(record.get("input")) or {})
         text = text or record.get("html")
-        keys = "case_id", "_input_hash", "id", "text", "image"
-        id_ = next((record[key] for key in keys if record.get(key) is not None), number)
+        id_ = next((record[key] for key in self.case_paths if record.get(key) is not None), number)
         if not (versions := decoded(record.get("versions"))):
-            names = "reader_id", "_annotator_id", "_session_id"
-            reader = next(filter(None, map(record.get, names)), None)
+            reader = next(filter(None, map(record.get, self.reader_paths)), None)
             return ToolTask(id_, text, *self._votes(record, [reader]))
         # A review holds each session's answer, and the one that was settled on.
         found = [self._votes(given, given.get("sessions") or [None]) for given in versions]
@@ -44,7 +44,7 @@ class Prodigy(Export):
         """Return these readers' answers, or how many of them are no votes."""
         question, ties = _QUESTION, self._ties(record)
         if _is_yes_or_no(record) and self._has_noes:
-            question = str(record["label"])
+            question = str(record["label"]).strip()
             ties = [[question if record["answer"] == "accept" else f"not {question}"]]
         if ties is None:
             return [], len(readers) * (record.get("answer") in ("reject", "ignore"))

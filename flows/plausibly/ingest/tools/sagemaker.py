@@ -15,6 +15,7 @@ from plausibly.ingest.tools.export import (
     ToolTask,
     is_prose,
     ties_in,
+    with_buttons_joined,
 )
 from plausibly.inputs import InputTable
 
@@ -26,6 +27,8 @@ class SageMaker(Export):
     """What automated labelling chose, and an object whose task failed, are no votes."""
 
     name, title = "sagemaker", "SageMaker Ground Truth"
+    case_paths = "source-ref", "dataObject.s3Uri", "humanLoopName"
+    reader_paths = "answers[].workerId", "humanAnswers[].workerId", "annotations[].workerId"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
@@ -118,23 +121,8 @@ def _consolidated(value: object, metadata: Record) -> list[object]:
 
 def _answers(given: list[tuple[object, Record]]) -> Iterator[Answer]:
     for worker, content in given:
-        for question, value in _with_buttons_joined(content).items():
+        for question, value in with_buttons_joined(content).items():
             if (ties := ties_in(value)) is not None:
                 is_comment = is_prose([value]) or bool(COMMENT.search(question))
                 is_aside = is_comment and not isinstance(value, NESTED)
                 yield Answer(question, worker, ties, len(ties) > 1, is_aside=is_aside)
-
-
-def _with_buttons_joined(content: Record) -> Record:
-    """Each radio button of a group has a name of its own, with its value and whether it is on."""
-    buttons = {
-        name: next(iter(value.items()))
-        for name, value in content.items()
-        if isinstance(value, dict) and [*map(type, value.values())] == [bool]
-    }
-    if len(buttons) < 2:
-        return content
-    by_value = dict(buttons.values())
-    by_name = {name: is_on for name, (_, is_on) in buttons.items()}
-    others = {name: value for name, value in content.items() if name not in buttons}
-    return others | {"buttons": by_value if len(by_value) == len(by_name) else by_name}

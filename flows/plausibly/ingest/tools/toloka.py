@@ -9,10 +9,12 @@ from plausibly.ingest.tools.export import (
     ToolTask,
     content_id,
     text_of,
-    ties_in,
+    vote_and_gold,
 )
+from plausibly.wording import listed
 
-_COUNTED = None, "", "SUBMITTED", "APPROVED"  # of the statuses
+_TASK, _WORKER = "ASSIGNMENT:task_id", "ASSIGNMENT:worker_id"
+_UNCOUNTED = "REJECTED", "SKIPPED", "EXPIRED", "ACTIVE"
 
 
 class Toloka(Export):
@@ -20,43 +22,43 @@ class Toloka(Export):
 
     name, title = "toloka", "Toloka"
     marks_gold = True
+    case_paths, reader_paths = (_TASK,), (_WORKER,)
+    capitalised = "INPUT:", "OUTPUT:", "GOLDEN:", "ASSIGNMENT:", "ACCEPT:"
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
-        return {header.partition(":")[0] for header in headers if ":" in header} >= {
-            "INPUT",
-            "OUTPUT",
-        }
+        return all(any(h.startswith(kind) for h in headers) for kind in ("INPUT:", "OUTPUT:"))
 
     def task(self, record: Record, number: int) -> ToolTask:
         data = {name: record.get(f"INPUT:{name}") for name in self._inputs}
-        is_counted = (
-            record.get("ASSIGNMENT:status") in _COUNTED and record.get("ACCEPT:verdict") != "-"
-        )
-        worker, answers = record.get("ASSIGNMENT:worker_id"), []
+        is_counted, answers = _is_counted(record), list[Answer]()
         for name, is_aside in self._outputs.items():
-            if is_counted and (ties := ties_in(record.get(f"OUTPUT:{name}"))):
-                answers.append(Answer(name, worker, ties, len(ties) > 1, is_aside=is_aside))
-            if ties := ties_in(record.get(f"GOLDEN:{name}")):
-                answers.append(
-                    Answer(name, None, ties, is_vote=False, is_gold=True, is_aside=is_aside)
-                )
+            blank = Answer(name, record.get(_WORKER), [], is_aside=is_aside)
+            vote = record.get(f"OUTPUT:{name}") if is_counted else None
+            answers += vote_and_gold(blank, vote, record.get(f"GOLDEN:{name}"))
         # The ids of an assignment and of a task suite are those of a whole page.
-        id_ = record.get("ASSIGNMENT:task_id") or content_id(data.values())
+        id_ = record.get(_TASK) or content_id(data.values())
         return ToolTask(id_, text_of(data), answers, int(not is_counted))
 
     @cached_property
     def _inputs(self) -> list[str]:
-        return sorted(
-            h.removeprefix("INPUT:") for h in self.table.headers if h.startswith("INPUT:")
-        )
+        headers = sorted(header for header in self.table.headers if header.startswith("INPUT:"))
+        if _TASK not in self.table.headers and not self.reading.column:
+            self.notes.append(f"With no {_TASK}, a task is known by its {listed(headers)}.")
+        return [header.removeprefix("INPUT:") for header in headers]
 
     @cached_property
     def _outputs(self) -> dict[str, bool]:
         """Each field that workers filled in, and whether it is free text."""
         headers = [header for header in self.table.headers if header.startswith("OUTPUT:")]
         headers = [header for header in self.asked if header in headers] or headers
-        if "ASSIGNMENT:worker_id" not in self.table.headers:
-            self.warn_of_no_readers("Download the results with the column ASSIGNMENT:worker_id")
+        if _WORKER not in self.table.headers:
+            self.warn_of_no_readers(f"Download the results with the column {_WORKER}")
         typed = self.typed(headers)
         return {header.removeprefix("OUTPUT:"): header in typed for header in headers}
+
+
+def _is_counted(record: Record) -> bool:
+    """Where other rows name a worker, one that doesn't is a total or a note."""
+    is_sent = str(record.get("ASSIGNMENT:status")).upper() not in _UNCOUNTED
+    return is_sent and record.get("ACCEPT:verdict") != "-" and record.get(_WORKER, "") is not None

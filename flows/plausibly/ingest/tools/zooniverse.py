@@ -18,6 +18,7 @@ class Zooniverse(Export):
     name, title = "zooniverse", "Zooniverse"
     tables = RANKINGS, GOLD
     marks_gold = True
+    case_paths, reader_paths = ("subject_ids", "subject_data"), ("user_name", "user_id")
 
     @staticmethod
     def may_have(headers: set[str]) -> bool:
