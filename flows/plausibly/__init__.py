@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from plausibly.errors import BusyError, InputError
-    from plausibly.notebook import Aggregate, Leaderboard, aggregate, leaderboard
+    from plausibly.notebook import Aggregate, Leaderboard, Scores, aggregate, leaderboard, rate
     from plausibly.orchestration.refresh import refresh
     from plausibly.runs import Run
 
@@ -19,14 +19,16 @@ __all__ = [
     "InputError",
     "Leaderboard",
     "Run",
+    "Scores",
     "aggregate",
     "leaderboard",
+    "rate",
     "refresh",
 ]
 
 _OFFERED_BY = {
     "errors": ["BusyError", "InputError"],
-    "notebook": ["Aggregate", "Leaderboard", "aggregate", "leaderboard"],
+    "notebook": ["Aggregate", "Leaderboard", "Scores", "aggregate", "leaderboard", "rate"],
     "orchestration.refresh": ["refresh"],
     "runs": ["Run"],
 }

@@ -4,12 +4,13 @@ import numpy as np
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.ingest.tables import DOCUMENTS, LABELS, MATCHES, PREDICTIONS, RANKINGS
+from plausibly.ingest.tables import DOCUMENTS, LABELS, MATCHES, PREDICTIONS, RANKINGS, RATINGS
 from plausibly.models.registry import INPUTS
 from plausibly.warehouse.catalog import holds_others
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.loading import create_inputs, store
 from sampler_core import Study, simulate_rankings
+from sampler_core.ordered_probit.simulate import simulate_ratings
 from sampler_core.rao_kupper.simulate import simulate_matches
 
 CASES, NOTES = 200, 600
@@ -39,13 +40,24 @@ _FAMILY, _ONLY_BIRD = "warbler", "Chiffchaff"
 # Field guides are compared in pairs. Each has a log strength, and the first one shown is favoured.
 _GUIDES = {"atlas": 0.9, "handbook": 0.6, "phone app": 0.5, "pocket guide": 0, "poster": -0.8}
 _COMPARISONS = 900
+# The readers also rate how sharp each photograph is, from 1 to 5. One of them is hard to please.
+_HARSH, _CUTPOINTS = 11, (-1.6, -0.6, 0.4, 1.3)
 # By table and column, what a warehouse may hold that is the demo's own.
 _DEMO_VALUES = [
     ("labels", "label", "|".join(_BIRDS)),
     ("_plausibly.ratings", "label", "|".join(_GUIDES)),
     *(
         (name, "case_id", f"{_PREFIX}.*")
-        for name in ("rankings", "gold", "predictions", "matches", "_plausibly.fits")
+        for name in (
+            "rankings",
+            "gold",
+            "predictions",
+            "matches",
+            "ratings",
+            "segments",
+            "_plausibly.fits",
+            "_plausibly.scores",
+        )
     ),
     *(
         (name, "document_id", f"{_PREFIX}.*")
@@ -71,6 +83,7 @@ def load_study(warehouse: Warehouse) -> None:
         store(connection, DOCUMENTS, _notes(study))
         store(connection, PREDICTIONS, _predictions(study))
         store(connection, MATCHES, _matches())
+        store(connection, RATINGS, _ratings())
 
 
 def _photo(case: int) -> str:
@@ -141,3 +154,20 @@ def _matches() -> pl.DataFrame:
             "effect_position": played.effects[:, 0],
         }
     )
+
+
+def _ratings() -> pl.DataFrame:
+    random, readers = np.random.default_rng(4), np.arange(1, _READERS + 1)
+    leniencies = np.where(readers == _HARSH, -1.2, random.normal(0, 0.25, _READERS))
+    noises = np.where(readers == _GUESSER, 30, random.uniform(0.3, 0.5, _READERS))
+    rated = simulate_ratings(
+        random.normal(size=CASES), leniencies, noises, _CUTPOINTS, 4, random
+    ).ratings
+    return pl.DataFrame(
+        {
+            "case_id": [*map(_photo, rated.case)],
+            "reader_id": [f"reader-{reader}" for reader in readers[rated.reader]],
+            "question": "sharpness",
+            "rating": rated.value + 1,
+        }
+    ).with_columns(round=pl.lit(None, pl.String))

@@ -1,4 +1,4 @@
-"""`aggregate` and `leaderboard`: a load and a run in one call, on a database in memory."""
+"""`aggregate`, `leaderboard` and `rate`: a load and a run in one call, on a database in memory."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -13,11 +13,12 @@ from plausibly.errors import InputError
 from plausibly.ingest.parts import offering, spell_warnings
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import read_table
-from plausibly.ingest.tables import GOLD, LABELS, MATCHES, RANKINGS
+from plausibly.ingest.tables import GOLD, LABELS, MATCHES, RANKINGS, RATINGS, SEGMENTS
 from plausibly.inputs import InputTable
 from plausibly.models.matches import MatchOptions
 from plausibly.models.numbering import numbers
 from plausibly.models.rankings.options import RankingOptions
+from plausibly.models.ratings.options import RatingOptions
 from plausibly.models.registry import OUTPUTS
 from plausibly.pipeline.run import Runner, run_pipeline
 from plausibly.settings import Settings, checked_settings
@@ -159,6 +160,34 @@ def leaderboard(matches: object, **options: Any) -> Leaderboard:  # noqa: ANN401
     return Leaderboard(
         board.sort(pl.col("board") != "all", "board", "linked_group", "group_rank"), *others
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The result views of the same names."""
+
+    case_scores: pl.DataFrame
+    rating_probabilities: pl.DataFrame = field(repr=False)
+    case_tags: pl.DataFrame = field(repr=False)
+    reader_habits: pl.DataFrame = field(repr=False)
+    question_agreement: pl.DataFrame = field(repr=False)
+    fit_checks: pl.DataFrame = field(repr=False)
+    review_queue: pl.DataFrame = field(repr=False)
+    rejects: pl.DataFrame = field(repr=False)
+
+
+def rate(ratings: object, segments: object = None, **options: Any) -> Scores:  # noqa: ANN401
+    """Score the cases of a Polars, pandas or Arrow table of ratings, or of a list of dicts.
+
+    `segments` is such a table too. The options are those of `plausibly load ratings`, such as
+    `layout="wide"`, and those of `plausibly run` for ratings, such as `trusted="human:*"`.
+    """
+    of_run = [name for name in RatingOptions.model_fields if name != "relearn"]
+    of_load, settings = _split("rate", options, _OF_A_FRAME, of_run)
+    inputs = {RATINGS: _read(RATINGS, ratings, **of_load)}
+    if segments is not None:
+        inputs[SEGMENTS] = _read(SEGMENTS, segments)
+    return Scores(*_run(inputs, settings, *_views_of(Scores)))
 
 
 def _split(

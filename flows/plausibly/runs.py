@@ -25,6 +25,7 @@ class Run:
     error: str | None = None
     matches_fitted: int | None = None
     learned: bool | None = None
+    scores_fitted: int | None = None
 
     @property
     def counts(self) -> dict[str, int | None]:

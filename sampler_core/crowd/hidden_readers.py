@@ -8,12 +8,12 @@ import numpy as np
 import scipy
 
 from sampler_core.axes import Float, Int
+from sampler_core.checks import Check
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.prior import Expected, Spread
 from sampler_core.crowd.screening import Roles
 from sampler_core.plackett_luce.checks import (
     NO_GOLD,
-    Check,
     FirstChoices,
     Forecasts,
     Hidden,

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sampler_core.axes import Float, Int
+from sampler_core.checks import MOST_ERRORS, Check
 from sampler_core.crowd.answers import FEW_LABELS, Answers, find_answers
 from sampler_core.crowd.blend import Blend, calibrate, choose_blend
 from sampler_core.crowd.fits import Fits, fit_study
@@ -14,9 +15,7 @@ from sampler_core.crowd.screening import Roles, screen_readers
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.threads import every_core
 from sampler_core.plackett_luce.checks import (
-    MOST_ERRORS,
     NO_GOLD,
-    Check,
     Forecasts,
     check_gold,
     choose_cases,

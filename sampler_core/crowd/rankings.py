@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sampler_core.axes import Bool, Float
+from sampler_core.checks import Check
 from sampler_core.crowd.infer import doubt_lone_readers, infer
 from sampler_core.crowd.learn import learn
 from sampler_core.mcmc.devices import DeviceChoice
-from sampler_core.plackett_luce.checks import NO_GOLD, REST, Check
+from sampler_core.plackett_luce.checks import NO_GOLD, REST
 from sampler_core.plackett_luce.columns import ANONYMOUS
 from sampler_core.plackett_luce.options import Sampling
 from sampler_core.plackett_luce.rankings import Ranking, as_columns

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.random import split
 
 from sampler_core.axes import Float, Int, PRNGKeyArray, UInt32
 from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
@@ -32,6 +33,28 @@ class Kernel(NamedTuple):
     chains: int = 1  # how many a state holds
     # One compiled program runs this many sweeps, and so serves chains of every length.
     sweeps_per_call: int = 50
+    # From the draws of a call to what is kept of them, such as every tenth of a bulky quantity.
+    condense: Callable[[Any], Any] = lambda draws: draws
+
+
+@cache
+def side_by_side(kernel: Kernel, chains: int) -> Kernel:
+    """Run so many chains of a kernel that holds one and watches arrays with no axis of chains."""
+
+    def each(function: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda key, *given: jax.vmap(lambda own: function(own, *given))(split(key, chains))
+
+    if chains == 1:  # on a CPU even an axis of one chain hinders XLA
+        return kernel._replace(
+            watch=lambda s: jax.tree.map(lambda a: a[..., None], kernel.watch(s))
+        )
+    return kernel._replace(
+        init=each(kernel.init),
+        draw_noise=each(kernel.draw_noise),
+        step=jax.vmap(kernel.step, (0, 0, None, None)),
+        watch=jax.vmap(kernel.watch, out_axes=-1),
+        chains=chains,
+    )
 
 
 class Chains(NamedTuple):
@@ -126,7 +149,8 @@ def _advance(
         return (kernel.draw_noise(key, data, turn + 1), state), kernel.watch(state)
 
     turns = first_turn + jnp.arange(len(seeds), dtype=jnp.int32)
-    return jax.lax.scan(sweep, carry, (_keys(seeds), turns))
+    carry, draws = jax.lax.scan(sweep, carry, (_keys(seeds), turns))
+    return carry, kernel.condense(draws)
 
 
 @partial(jax.jit, static_argnums=1)

@@ -105,23 +105,42 @@ def sample_posterior(
     quantities: Callable[[Any], Float[np.ndarray, "draw quantity chain"]],
     n_quantities: int,
 ) -> tuple[Float[np.ndarray, "quantity chain draw"], Diagnostics]:
-    """Sample one posterior until it has converged, or its chains are as long as they may be.
+    """Sample one posterior, and return the draws of its quantities with their diagnostics.
 
     `quantities` turns what the kernel watched into the draws that are judged and returned.
+    """
+
+    def describe(watched: list[Any]) -> tuple[Any, Diagnostics]:
+        draws = np.concatenate([np.moveaxis(quantities(copy), 0, -1) for copy in watched], axis=1)
+        return draws, diagnose(draws)
+
+    return sample_and_describe(kernel, data, random, lengths, describe, n_quantities)
+
+
+def sample_and_describe(
+    kernel: Kernel,
+    data: object,
+    random: np.random.Generator,
+    lengths: Lengths,
+    describe: Callable[[list[Any]], tuple[Result, Diagnostics]],
+    n_quantities: int,
+) -> tuple[Result, Diagnostics]:
+    """Sample one posterior until it has converged, or its chains are as long as they may be.
+
+    After each round, `describe` judges what every copy of the kernel watched.
     """
 
     def plan(posteriors: Int[np.ndarray, "1"], lengths: Lengths) -> list[PackJob[Any]]:
         def run(saved: list[list[Chains]]) -> Round[Any]:
             copies = run_copies(kernel, data, random, lengths, *saved)
-            parts = [np.moveaxis(quantities(copy.draws), 0, -1) for copy in copies]
-            diagnostics = diagnose(draws := np.concatenate(parts, axis=1))
-            return Round((draws, diagnostics), diagnostics, lambda _: [copies])
+            found = describe([copy.draws for copy in copies])
+            return Round(found, found[1], lambda _: [copies])
 
         return [PackJob(posteriors, np.array([n_quantities]), run)]
 
     rounds = sample_until_converged(plan, np.arange(1), lengths)
-    draws, diagnostics = next(result for result, finished in rounds if len(finished))
-    return draws, diagnostics
+    result, diagnostics = next(found for found, finished in rounds if len(finished))
+    return result, diagnostics
 
 
 def run_copies(

@@ -1,8 +1,9 @@
-"""Random variates without loops, and the rising factorial that their conjugate updates need."""
+"""Random variates without loops, and the special functions that go with them."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
-from math import factorial, prod
+from math import erfc, exp, factorial, prod
 
 import jax
 import jax.numpy as jnp
@@ -11,6 +12,8 @@ from jax import Array
 
 from sampler_core.axes import Float, PRNGKeyArray, Real
 from sampler_core.mcmc.positives import Positives
+
+_TAIL_RATE = 0.3
 
 
 def uniforms(key: PRNGKeyArray, shapes: Sequence[tuple[int, ...]]) -> list[Float[Array, "..."]]:
@@ -36,6 +39,26 @@ def uniforms(key: PRNGKeyArray, shapes: Sequence[tuple[int, ...]]) -> list[Float
 def normal(uniforms: Float[Array, "*n"]) -> Float[Array, "*n"]:
     """Turn uniforms into standard normal variates."""
     return 2**0.5 * jax.lax.erf_inv(2 * uniforms - 1)
+
+
+def normal_cdf(x: Float[Array, "*n"]) -> Float[Array, "*n"]:
+    """Return the standard normal distribution function, to six digits even in the lower tail.
+
+    It has one branch and a third of the arithmetic of `erfc`, which has three.
+    """
+    t, series = 1 / (1 + _TAIL_RATE * abs(x)), jnp.zeros_like(x)
+    for coefficient in _tail_series():
+        series = (series + coefficient) * t
+    tail = series * jnp.exp(x * x / -2)
+    return jnp.where(x > 0, 1 - tail, tail)
+
+
+@cache
+def _tail_series() -> list[float]:
+    """Fit a polynomial in t to the tail's mass over t exp(-x^2 / 2), as far out as floats go."""
+    t = np.linspace(1 / (1 + 13 * _TAIL_RATE), 1, 200)
+    ratios = np.array([erfc(x / 2**0.5) / 2 * exp(x * x / 2) for x in (1 / t - 1) / _TAIL_RATE]) / t
+    return [*map(float, np.polyfit(t, ratios, 7, w=1 / ratios))]
 
 
 def exponential(key: PRNGKeyArray, shape: tuple[int, ...]) -> Float[Array, "..."]:

@@ -1,11 +1,11 @@
 """Do a model's probabilities come true? Hide a reader of each case, and compare."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
+from sampler_core.checks import Check, compare
 from sampler_core.plackett_luce.columns import RankingColumns, group_rows
 from sampler_core.plackett_luce.fit import Posteriors, fit_columns
 from sampler_core.plackett_luce.options import Sampling
@@ -15,24 +15,8 @@ NO_GOLD = -1
 REST = -1
 # A reader is hidden from at most so many cases, and gold is checked on as many.
 MOST_CASES = 2000
-# A check on fewer cases neither passes nor fails.
-LEAST_CASES = 10
-# A check fails when the claim is further than this many standard errors from what happened.
-MOST_ERRORS = 3
 # No choice counts as less likely than this, so that one surprise can't make the loss infinite.
 _LEAST_CHANCE = 1e-6
-
-
-@dataclass(frozen=True)
-class Check:
-    """What a model claimed, beside what happened. `se` is the error if the claim were right."""
-
-    name: str
-    claimed: float
-    observed: float
-    se: float
-    passed: bool | None  # None if there were too few cases to tell
-    n_cases: int
 
 
 class Forecasts(NamedTuple):
@@ -159,19 +143,6 @@ def check_gold(forecasts: Forecasts, gold: Int[np.ndarray, "case"]) -> Check:
     best = np.lexsort((own.p_top1, own.case))[np.cumsum(np.bincount(own.case)) - 1]
     claimed = own.p_top1[best]
     return compare("gold", claimed, own.label[best] == gold, claimed * (1 - claimed))
-
-
-def compare(
-    name: str,
-    claimed: Float[np.ndarray, "case"],
-    observed: Float[np.ndarray, "case"],
-    variances: Float[np.ndarray, "case"],
-) -> Check:
-    """Judge a mean over cases. Outcomes are discrete, so one case's worth is never too far."""
-    n, means = len(claimed), (float(claimed.mean()), float(observed.mean()))
-    se = max(float(np.sqrt(np.maximum(variances, 0).sum())), 1 / MOST_ERRORS) / n
-    passed = abs(means[0] - means[1]) <= MOST_ERRORS * se
-    return Check(name, *means, se, passed if n >= LEAST_CASES else None, n)
 
 
 def check_plain_model(

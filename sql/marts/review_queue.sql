@@ -1,9 +1,9 @@
 -- One row per case or document that is not clear, and so is worth another reader.
--- Reads: intermediate/documents, intermediate/standings
---   kind (key): Either case or document.
+-- Reads: intermediate/documents, intermediate/scores, intermediate/standings
+--   kind (key): Either case, document, or for a case whose score is in doubt, rating.
 --   id (key): The case or the document.
---   label: Its label now.
---   certainty: That label's certainty or probability. For a known label, that while it was hidden.
+--   label: Its label now, or the question on which its score is most in doubt.
+--   certainty: That label's certainty or probability. For a known label, that while it was hidden. For a score, the chance that it is right to an eighth of the scale, or for a tag that its likelier answer is.
 --   reason: Why another reader would help.
 --   priority: Its place in the queue, from 1.
 
@@ -68,8 +68,37 @@ doubtful as (
     where source != 'known' and (is_atypical or is_unfamiliar or probability < {{ clear }})
 ),
 
+scores as (
+    select
+        *,
+        case when n_heard < 2 then greatest(1 - certainty, 0.5) else (1 - certainty) / sqrt(greatest(n_heard / 5, 1)) end
+            as need,
+        count(*) over (partition by case_id) - 1 as n_more
+    from {{ ref('intermediate/scores') }}
+    where not is_clear
+    qualify row_number() over (partition by case_id order by need desc, certainty, question) = 1
+),
+
 unclear as (
     select 'case' as kind, case_id as id, label, certainty, need, reason from cases
+
+    union all
+
+    select
+        'rating', case_id, question, certainty, need,
+        concat_ws(
+            ' ',
+            case
+                when n_heard = 0 then 'Only flagged readers have rated it.'
+                when n_heard = 1 then 'Only one reader''s rating counts, so it needs a second.'
+                when certainty >= {{ clear }} then null
+                when is_tag then format('{:,} readers leave it open: the chance of yes is {:.0f}%.', n_heard, 100 * p_high)
+                else format('{:,} readers leave it between {:.3g} and {:.3g}.', n_heard, low, high)
+            end,
+            case when not converged then 'Its sampling did not converge.' end,
+            case when n_more > 0 then format('Further questions in doubt: {:,}.', n_more) end
+        )
+    from scores
 
     union all
 

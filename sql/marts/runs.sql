@@ -16,5 +16,6 @@
 --   error: Why the run failed. NULL if it was published.
 --   matches_fitted: Rows of matches sampled: all that were played, or 0 if the leaderboard was kept.
 --   learned: Whether the cases' prior was learned across them. NULL if there are none, or the run failed or is older than this column.
+--   scores_fitted: Scores of a case on a question that were worked out. The others kept their numbers.
 
 from _plausibly.runs where analysis = {{ analysis }}

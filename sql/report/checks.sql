@@ -1,4 +1,4 @@
 -- The checks of the fit.
 -- Reads: marts/fit_checks
 
-select * exclude (run_id) from {{ mart('fit_checks') }} order by name
+select * exclude (run_id) from {{ mart('fit_checks') }} order by question nulls first, name

@@ -1,4 +1,4 @@
--- The review queue, with each thing's text. A case has that of a document which is linked to it.
+-- The queue's cases and documents, with each thing's text. A case has that of a document which is linked to it.
 -- Reads: marts/review_queue, {documents}
 
 with texts as (
@@ -10,4 +10,5 @@ with texts as (
 select queue.kind, queue.id, texts.text, queue.label, queue.certainty, queue.reason, queue.priority
 from {{ mart('review_queue') }} as queue
 left join texts on queue.kind = texts.kind and queue.id = texts.id
+where queue.kind != 'rating'
 order by queue.priority

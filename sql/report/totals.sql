@@ -1,5 +1,6 @@
 -- One row, with the counts of the summary.
 -- Reads: _plausibly.rankings, _plausibly.rejects, summaries/cases, {all_changes}, {all_documents}
+-- Reads: {all_scores}
 
 from {{ ref('summaries/cases') }}, (
     select
@@ -15,6 +16,13 @@ from {{ ref('summaries/cases') }}, (
         count(*) filter (change = 'new') as added,
         count(*) filter (change = 'removed') as removed
     from {{ all_changes }}
+), (
+    select
+        count(*) as scores,
+        count(*) filter (standing = 'clear') as clear_scores,
+        count(*) filter (not converged) as unconverged_scores,
+        count(distinct id) filter (standing != 'clear') as queued_ratings
+    from {{ all_scores }}
 ), (
     select
         (select histogram(kind) from {{ published('rejects') }}) as rejected,

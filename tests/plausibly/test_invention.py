@@ -10,7 +10,7 @@ import pytest
 
 from plausibly.ingest.tables import RANKINGS
 from plausibly.warehouse.staging import Staging
-from sampler_core.plackett_luce.checks import compare
+from sampler_core.checks import compare
 from tests.plausibly.models.test_gold import csv
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)

@@ -45,6 +45,7 @@ def demo(
             ("Some notes that nobody read were labelled from their words:", "demo/documents"),
             ("The models' first guesses are this accurate, given that doubt:", "demo/models"),
             ("Five field guides were compared in pairs, and are rated so:", "demo/guides"),
+            ("Readers also rated each photograph's sharpness. These were harshest:", "demo/habits"),
         ):
             print(f"\n{title}\n")
             print_table(*ask(connection, render(query)[0]))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from plausibly.inputs import InputTable
 from plausibly.runs import Run
@@ -28,6 +28,14 @@ DrawCount = Annotated[
         ge=4,
         le=100_000,
         description="Draws that each chain keeps. An unconverged fit gets up to 16 times as many.",
+    ),
+]
+Trusted = Annotated[
+    list[str],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    Field(
+        description="The readers of ratings whose view is the one wanted, as in 'human:*'. The "
+        "others only help to predict them. Repeat it for more."
     ),
 ]
 Tables: TypeAlias = "Mapping[str, pl.DataFrame]"
@@ -83,8 +91,8 @@ class Staged:
     cleaned: Mapping[str, Saved] = field(default_factory=dict)
     notes: Mapping[str, Saved] = field(default_factory=dict)  # likewise, for its next run
     prepare: Work | None = None  # the later steps get its results through their links
-    # One unit for `learn`, whose results each batch of `infer` gets among its tables. Put its
-    # `content_hash` into the hashes of the units of `infer`.
+    # Each batch of `infer` gets among its tables the results of the units of `learn` that its rows
+    # name, or of the only one. Put their `content_hash` into the hashes of the units of `infer`.
     learn: Work | None = None
     infer: Work | None = None  # with none, the published results are carried forward
     fault: str | None = None  # why the run must stop

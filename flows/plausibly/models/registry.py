@@ -11,6 +11,7 @@ _CLASSES = [
     "plausibly.models.documents:DocumentModel",
     "plausibly.models.predictions:PredictionModel",
     "plausibly.models.matches:MatchModel",
+    "plausibly.models.ratings:RatingModel",
 ]
 
 MODELS: list[Model[Any]] = [resolve_name(name)() for name in _CLASSES]
@@ -19,5 +20,5 @@ HISTORY = [*(table for model in MODELS for table in model.history), REJECTS]
 # The views that several models share come last.
 OUTPUTS = [
     *(name for model in MODELS for name in model.outputs),
-    *("reader_quality", "review_queue", "label_changes", "rejects", "runs"),
+    *("fit_checks", "reader_quality", "review_queue", "label_changes", "rejects", "runs"),
 ]

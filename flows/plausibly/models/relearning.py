@@ -14,7 +14,8 @@ Relearn = Annotated[
     Literal["auto", "always", "never"] | None,
     Field(
         description="When to learn again. auto waits for new gold or known labels, or for a tenth "
-        "of the input to change. It is the default for rankings and embeddings, and else always."
+        "of the input to change. It is the default for rankings, ratings and embeddings, and "
+        "else always."
     ),
 ]
 # `--relearn auto` learns again once this share of the units has changed.

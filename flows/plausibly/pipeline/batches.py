@@ -41,7 +41,9 @@ def plan_steps(
             if method == "infer" and staged.learn and staged.learn.units.rows.n_rows:
                 history = staged.learn.units.history
                 tables = work.learned or (history.name, *history.details)
-                work = replace(work, links=[*work.links, *map(staging.link, tables)])
+                units = staged.learn.units.rows if history.key else None
+                links = [staging.link(table, units) for table in tables]
+                work = replace(work, links=[*work.links, *links])
             task = partial(Task, getattr(model, method), options, device)
             jobs = _jobs(attempt, staging, work, task, device, steps) if work.units.changed else []
             steps.append(Step(model, work, jobs, infers=method == "infer"))

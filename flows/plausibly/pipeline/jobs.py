@@ -61,7 +61,9 @@ class StagedLink:
         wanted = next(naming, scan(self.wanted))
         rows = published.join(wanted, on=self.key, how="semi")
         if self.sampled:
-            fresh = fresh.select(rows.collect_schema().names()).join(wanted, self.key, how="semi")
+            # Fresh rows lack the columns that publishing adds.
+            names = [name for name in rows.collect_schema() if name in fresh.collect_schema()]
+            rows, fresh = rows.select(names), fresh.select(names).join(wanted, self.key, how="semi")
             unchanged = rows.join(fresh, on=self.key, how="anti")
             rows = pl.concat([unchanged, fresh], how="vertical_relaxed")
         return rows.collect(engine="streaming")

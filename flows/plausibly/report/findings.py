@@ -28,7 +28,7 @@ LONGEST_TEXT = 1000
 _LISTS = (
     *("queue", "cases", "shares", "rankings", "categories", "changes", "rejects", "documents"),
     *("chances", "spread", "classes", "models", "guesses", "readers", "confusions", "checks"),
-    *("ratings", "rivalries", "effects"),
+    *("ratings", "rivalries", "effects", "scores", "habits", "questions"),
 )
 
 

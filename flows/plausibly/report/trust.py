@@ -53,7 +53,8 @@ def judge(
             )
             for kind, n in rejected.items()
         ),
-        *_of_cases(totals, lists["checks"]),
+        *_of_cases(totals, lists["checks"].filter(pl.col("question").is_null())),
+        *_of_scores(totals, lists["checks"].filter(pl.col("question").is_not_null())),
         *_of_documents(totals, run),
         *_of_boards(lists["ratings"]),
     ]
@@ -138,6 +139,22 @@ def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict
                 "who err together look right. Load gold for 50 random cases.",
                 "checks",
             )
+
+
+def _of_scores(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict]:
+    if not totals.scores:
+        return
+    if totals.unconverged_scores:
+        text = f"{counted(totals.unconverged_scores, 'score')} did not converge. Raise --draws."
+        yield Verdict("caution", text, "scores?converged=no")
+    else:
+        yield Verdict("sound", "Every score converged.", "scores")
+    if (passed := checks["passed"].drop_nulls()).is_empty():
+        text = "The scores were not checked: too few cases have a second reader."
+        yield Verdict("unchecked", text)
+    else:
+        text = f"{passed.sum()} of {counted(len(passed), 'check')} on hidden ratings passed."
+        yield Verdict("sound" if passed.all() else "caution", text, "checks")
 
 
 def _of_documents(totals: SimpleNamespace, run: Run) -> Iterator[Verdict]:

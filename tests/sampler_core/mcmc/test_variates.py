@@ -2,9 +2,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 from sampler_core.mcmc.positives import LOG_ZERO, Log
-from sampler_core.mcmc.variates import try_gamma, uniforms
+from sampler_core.mcmc.variates import normal_cdf, try_gamma, uniforms
 
 
 def key(seed):
@@ -37,3 +38,8 @@ def test_hashed_uniforms_are_independent_within_a_key_and_between_near_ones(othe
             ) % 32
             statistic = np.sum((np.bincount(cells, minlength=1024) - n / 1024) ** 2) / (n / 1024)
             assert abs(statistic - 1023) < 4.5 * np.sqrt(2 * 1023)
+
+
+def test_the_normal_distribution_function_keeps_its_digits_in_the_tail():
+    x = np.linspace(-12, 6, 10_001, dtype=np.float32)
+    assert np.asarray(normal_cdf(x)) == pytest.approx(ndtr(x.astype(float)), rel=1e-5, abs=0)

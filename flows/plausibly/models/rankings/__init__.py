@@ -26,7 +26,7 @@ class RankingModel(Model[RankingOptions]):
         *("case_labels", "plausibilities", "all_plausibilities", "plausibility_draws"),
         *("category_plausibilities", "reader_agreement", "case_labels_at", "plausibilities_at"),
         *("reader_confusions", "label_confusions", "study_agreement"),
-        *("fit_checks", "reading_plan"),
+        "reading_plan",
     )
     history = History("catalogue"), History("rankings"), History("gold"), LEARNINGS, FITS
     stage = staticmethod(stage_rankings)

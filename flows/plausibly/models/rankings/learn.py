@@ -1,20 +1,14 @@
 """A sample of the study in, its shared parameters and its checks out."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 
-import polars as pl
-
+from plausibly.models.checks import check_table
 from plausibly.models.protocol import Batch, Tables
 from plausibly.models.rankings.columns import naming, number, sampling_of
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.rankings.parameters import NO_PARAMETERS, parameter_tables
 from sampler_core.crowd.learn import learn
-from sampler_core.plackett_luce.checks import NO_GOLD, Check, check_plain_model
-
-_CHECKS = pl.Schema(
-    {"name": pl.String, "claimed": pl.Float64, "observed": pl.Float64, "se": pl.Float64}
-    | {"passed": pl.Boolean, "n_cases": pl.Int32}
-)
+from sampler_core.plackett_luce.checks import NO_GOLD, check_plain_model
 
 
 def learn_study(batch: Batch, options: RankingOptions) -> Tables:
@@ -28,10 +22,10 @@ def learn_study(batch: Batch, options: RankingOptions) -> Tables:
         unit = unit.with_columns(gain=float(found.gains.mean()) if len(found.gains) else None)
         # Only a model with true labels can use gold.
         if options.learns or (study.gold != NO_GOLD).any() or not found.is_clearly_worse:
-            return {**parameter_tables(found, study, unit), "checks": _as_table(found.checks)}
+            return {**parameter_tables(found, study, unit), "checks": check_table(found.checks)}
     with naming(study.cases):
-        return {**NO_PARAMETERS, "learnings": unit, "checks": _as_table(check_plain_model(*given))}
-
-
-def _as_table(checks: list[Check]) -> pl.DataFrame:
-    return pl.DataFrame([astuple(check) for check in checks], _CHECKS, orient="row")
+        return {
+            **NO_PARAMETERS,
+            "learnings": unit,
+            "checks": check_table(check_plain_model(*given)),
+        }

@@ -29,7 +29,7 @@ function address(page, parameters = {}) {
 
 const link = (page, parameters, ...children) => el("a", { href: address(page, parameters) }, children);
 // `kind` is case, document or reader.
-const linkTo = (kind, id) => link(kind, { id }, id);
+const linkTo = (kind, id) => link(kind === "rating" ? "scores" : kind, { id }, id);
 
 const formatter = (options) => {
   const { format } = new Intl.NumberFormat("en", { signDisplay: "negative", ...options });

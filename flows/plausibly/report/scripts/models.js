@@ -46,17 +46,19 @@ const CHECKS = {
   unlisted: "A hidden reader puts an unlisted label first",
   log_loss: "Log loss of a hidden reader's first choice",
   gold: "The label matches the hidden gold",
+  rating_error: "Error in predicting a hidden rating",
+  rating_interval: "A hidden rating is in its interval",
 };
 
 pages.checks = () => {
-  const written = (key, head) => ({ key, head, kind: "number", cell: (row) => (row.name === "log_loss" ? decimals(2) : percent)(row[key]) });
+  const written = (key, head) => ({ key, head, kind: "number", cell: (row) => (["log_loss", "rating_error"].includes(row.name) ? decimals(2) : percent)(row[key]) });
   const picture = ({ claimed, observed, se }) => {
     const reach = Math.max(5 * se, Math.abs(observed - claimed));
     return interval(scaleFor([claimed - reach, claimed + reach]), claimed - 3 * se, observed, claimed + 3 * se, claimed);
   };
   const verdict = ({ passed }) => el("span", { class: `tag ${passed === false ? "caution" : ""}` }, passed ? "passed" : passed === null ? "too few cases" : "failed");
   const columns = [
-    { key: "name", head: "Check", class: "name", cell: (row) => CHECKS[row.name] ?? row.name },
+    { key: "name", head: "Check", class: "name", cell: (row) => [CHECKS[row.name] ?? row.name, row.question !== null && [" ", quiet(row.question)]] },
     written("claimed", "Claimed"),
     written("observed", "Observed"),
     { key: "se", head: "Observed against claimed", cell: picture },

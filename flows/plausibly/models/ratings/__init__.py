@@ -1,0 +1,39 @@
+"""Ratings on a scale, to each case's score under an ordered probit."""
+
+from plausibly.ingest.tables import RATINGS, SEGMENTS
+from plausibly.models.protocol import Batch, Model, Tables
+from plausibly.models.ratings.options import RatingOptions
+from plausibly.models.ratings.stage import SCALES, SCORES, stage_ratings
+from plausibly.models.ratings.summary import summarise_scores
+from plausibly.runs import Run
+from plausibly.warehouse.history import History
+from plausibly.wording import counted
+
+
+class RatingModel(Model[RatingOptions]):
+    """Learns each question as a unit, and then scores each case on it as a unit."""
+
+    options = RatingOptions
+    only = "ratings"
+    noun = "rating"
+    inputs = RATINGS, SEGMENTS
+    outputs = (
+        *("case_scores", "rating_probabilities", "case_tags", "reader_habits"),
+        *("question_agreement", "case_scores_at"),
+    )
+    history = History("given_ratings"), SCALES, SCORES
+    stage = staticmethod(stage_ratings)
+    summarise = staticmethod(summarise_scores)
+
+    def learn(self, batch: Batch, options: RatingOptions) -> Tables:
+        from plausibly.models.ratings.learn import learn_questions
+
+        return learn_questions(batch, options)
+
+    def infer(self, batch: Batch, options: RatingOptions) -> Tables:
+        from plausibly.models.ratings.infer import score_batch
+
+        return score_batch(batch)
+
+    def describe_run(self, run: Run) -> str | None:
+        return f"{counted(run.scores_fitted, 'score')} fitted" if run.scores_fitted else None
