@@ -23,7 +23,11 @@ from sampler_core import (
     simulate_rankings,
 )
 from sampler_core.mcmc import chains, packing
+from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import as_for_a_gpu
+from sampler_core.ordered_probit import learn
+from sampler_core.ordered_probit.ratings import Covariates, Scale
+from sampler_core.ordered_probit.simulate import simulate_ratings
 from sampler_core.rao_kupper.fit import fit_matches
 from sampler_core.rao_kupper.simulate import simulate_matches
 
@@ -114,6 +118,21 @@ def _sweeps() -> Iterator[tuple[str, tuple[Any, ...]]]:
         yield "rankings, in logarithms", _call(lambda: fit_rankings(cases, 30, prior_shape=0.1))
     matches = simulate_matches(random.normal(size=(1, 50)), np.zeros(5000, int), random)
     yield "matches", _call(lambda: fit_matches(matches))
+    rated = simulate_ratings(
+        random.normal(size=2000), np.zeros(50), np.ones(50), (-1, 0, 1), 5, random
+    )
+    given = rated.ratings, Covariates.none(), Scale.of(rated.ratings.value)
+    options: dict[str, Any] = {
+        "n_readers": 50,
+        "n_segments": 0,
+        "lengths": Lengths(4, 50, 400),
+        "seed": 0,
+    }
+    with patch.object(learn, "side_by_side", lambda kernel, _: chains.side_by_side(kernel, 4)):
+        yield (
+            "ratings",
+            _call(lambda: learn.learn_question(*given, device=jax.devices()[0], **options)),
+        )
     words = random.zipf(1.3, 40_000) % 5000
     corpus = Corpus.of(np.arange(len(words)) // 10, words, words**0, len(words) // 10)
     yield "documents", _call(lambda: fit_documents(corpus, 50))

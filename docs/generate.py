@@ -12,7 +12,7 @@ from plausibly.settings import Settings
 from plausibly.warehouse.marts import marts
 
 DOCS = Path(__file__).parent
-_PLACEHOLDERS = {int: " N", float: " X", str: " NAME", bool: ""}
+_PLACEHOLDERS = {int: " N", float: " X", str: " NAME", bool: "", list[str]: " PATTERN"}
 
 
 def options() -> Iterator[str]:
@@ -20,7 +20,7 @@ def options() -> Iterator[str]:
     yield "| Option | Default | Meaning |\n|---|---|---|"
     for name, field in Settings.model_fields.items():
         default = str(field.default).removesuffix(".0")
-        shown = {"False": "off", "None": "none"}.get(default, f"`{default}`")
+        shown = {"False": "off", "None": "none", "[]": "none"}.get(default, f"`{default}`")
         yield f"| `--{name.replace('_', '-')}{_values(field)}` | {shown} | {field.description} |"
 
 

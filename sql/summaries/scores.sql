@@ -1,5 +1,5 @@
 -- One row, which counts what is published of the ratings.
--- Reads: _plausibly.rating_checks, _plausibly.raters, _plausibly.scales, intermediate/scores
+-- Reads: _plausibly.raters, _plausibly.rating_checks, _plausibly.scales, intermediate/scores
 
 from (
     select

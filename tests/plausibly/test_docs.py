@@ -18,7 +18,7 @@ PAGES = {
     path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
 GUIDES = (
-    *("votes", "leaderboards", "documents", "report"),
+    *("votes", "leaderboards", "ratings", "documents", "report"),
     *("model", "learning", "commands", "decisions", "tables"),
 )
 
@@ -99,9 +99,10 @@ def test_python_examples(example, capsys):
     for code in blocks("python.md", "python") + blocks("originals.md", "python"):
         if "refresh" not in code:  # the flow has its own tests
             exec(code, {})
-    aggregated, rated, fitted, *shapes = capsys.readouterr().out.splitlines()
+    aggregated, rated, scored, fitted, *shapes = capsys.readouterr().out.splitlines()
     assert aggregated == "['Flu'] (1, 100, 6)"
     assert rated == "['large', 'medium', 'small']"
+    assert scored == "r3"
     assert fitted.startswith("[2 1 0]")
     assert shapes == ["(100, 6)", "(10,)"]
 
@@ -125,7 +126,7 @@ def test_every_option_is_documented_with_its_default():
             PAGES["commands.md"].partition("## Limits")[0],
             re.M,
         )
-        words = {"False": "off", "None": "none"}
+        words = {"False": "off", "None": "none", "[]": "none"}
         assert shown.strip("`") == words.get(str(default), str(default).removesuffix(".0"))
 
 

@@ -73,6 +73,8 @@ def test_shared_code_names_no_model(package):
         "plackett_luce/rescaling.py",
         "naive_bayes/kernel.py",
         "rao_kupper/kernel.py",
+        "ordered_probit/kernel.py",
+        "ordered_probit/thresholds.py",
     ],
 )
 def test_each_kernel_function_cites_an_equation_of_the_method(kernel):

@@ -1,0 +1,1 @@
+"""Ratings: accuracy beside the plain mean and sureal, agreement, tags, speed and growth."""
