@@ -76,7 +76,8 @@ def tags(folder: Path, data: Path) -> Part:
     cost = plausibly(db, "run", "--direct")
     with duckdb.connect(db, read_only=True) as connection:
         ((expected, majorities, converged),) = connection.sql("""
-            select sum(probability), sum((mean > 0.5)::int), (select avg(converged::int) from case_scores)
+            select sum(probability), sum((mean > 0.5)::int),
+                (select avg(converged::int) from case_scores)
             from case_tags join case_scores using (case_id)
             where tag = 'sexist' and question = tag and case_id like 'train%'
         """).fetchall()

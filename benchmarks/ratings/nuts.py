@@ -105,7 +105,7 @@ def _nuts(ratings: Ratings, *, is_centred: bool) -> Sampler:
         prior = model.log_prior_of_pool(pool) - jnp.sum(jnp.hstack(normals) ** 2) / 2
         prior += model.READER_FREEDOM / 2 * jnp.sum(log_precisions - precisions)
         prior += logs[0] * (1 - n_cases * is_centred) + logs[1] + steps[1:].sum()
-        return -prior - jnp.log(masses).sum()
+        return jnp.asarray(-prior - jnp.log(masses).sum())
 
     start, step = hmc(energy, algo="NUTS")
 

@@ -30,7 +30,14 @@ guessed as (
     group by hidden_guess
 )
 
-select * replace (coalesce(n_known, 0) as n_known, coalesce(n_documents, 0) as n_documents)
+select
+    * replace (
+        coalesce(n_known, 0) as n_known,
+        coalesce(n_documents, 0) as n_documents,
+        -- With one class, no guess could have been wrong.
+        case when count(*) over () > 1 then "precision" end as "precision",
+        case when count(*) over () > 1 then recall end as recall
+    )
 from classes
 left join labelled using (label)
 left join guessed on label = hidden_guess

@@ -55,7 +55,7 @@ def judge(
         ),
         *_of_cases(totals, lists["checks"].filter(pl.col("question").is_null())),
         *_of_scores(totals, lists["checks"].filter(pl.col("question").is_not_null())),
-        *_of_documents(totals, run),
+        *_of_documents(totals, staging.row("summaries/documents").estimated_accuracy),
         *_of_boards(lists["ratings"]),
     ]
     for summary in summarise(staging.connection, settings):
@@ -157,9 +157,9 @@ def _of_scores(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdic
         yield Verdict("sound" if passed.all() else "caution", text, "checks")
 
 
-def _of_documents(totals: SimpleNamespace, run: Run) -> Iterator[Verdict]:
-    if totals.inferred and run.estimated_accuracy is not None:  # or else there is a caveat
-        text = f"Hidden labels put the documents' accuracy at about {run.estimated_accuracy:.0%}."
+def _of_documents(totals: SimpleNamespace, accuracy: float | None) -> Iterator[Verdict]:
+    if totals.inferred and accuracy is not None:  # or else there is a caveat
+        text = f"Hidden labels put the documents' accuracy at about {accuracy:.0%}."
         yield Verdict("sound", text, "classes")
 
 

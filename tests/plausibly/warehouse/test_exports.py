@@ -16,7 +16,7 @@ HARMLESS = ["-5", "+1.5", "007", "a=b", "two\nlines"]
 
 def test_parquet_has_every_view_but_the_largest(published):
     published.run("--keep-draws", 2)
-    assert "23 views of run 2" in published.ok("export", "it's [here]/out").out
+    assert f"{len(EXPORTED)} views of run 2" in published.ok("export", "it's [here]/out").out
     files = sorted((published.folder / "it's [here]" / "out").iterdir())
     assert [file.name for file in files] == sorted(f"{view}.parquet" for view in EXPORTED)
     for file in files:

@@ -11,7 +11,12 @@ COLUMNS = {
     "rejects": "kind id reader_id reason round",
     "runs": "status started_at seconds device settings version cases_fitted cases_reused "
     "cases_removed rankings_rejected documents_labelled estimated_accuracy error matches_fitted "
-    "learned",
+    "learned scores_fitted",
+    "case_scores": "case_id question score low high mean n_ratings converged",
+    "rating_probabilities": "case_id question rating probability",
+    "case_tags": "case_id tag probability",
+    "reader_habits": "reader_id question leniency low high noise n_ratings flag",
+    "question_agreement": "question alpha low high n_cases",
     "document_labels": "document_id label probability runner_up source",
     "document_label_probabilities": "document_id label probability",
     "label_words": "label word rank weight",
