@@ -70,6 +70,8 @@ def test_every_form_of_file(project):
         **dict.fromkeys(["poll", "0", "1"], "Cold"),
         **dict.fromkeys(["lists", "counts", "marks", "panel", "slots", "nested"], "Flu"),
         "panel-2": "Cold",
+        "visit/likeliest": "Flu",
+        "visit/next": "Cold",
         "arena": "Allergy",
     }
     assert project.sql("select label from leaderboard where rank = 1") == [("north",)]
