@@ -106,16 +106,16 @@ def aggregate(
     """
     of_run = [name for name in RankingOptions.model_fields if name != "relearn"]  # none is stored
     of_load, settings = _split("aggregate", options, [*_OF_A_FRAME, "case"], of_run)
-    inputs = {RANKINGS: _read(RANKINGS, rankings, **of_load)}
+    inputs = _read(RANKINGS, rankings, **of_load)
     if labels is not None:
         is_list = isinstance(labels, list | tuple | range) or getattr(labels, "ndim", 2) == 1
         if is_list or isinstance(labels, pl.Series):
             labels = pl.DataFrame({"label": [str(name) for name in labels if name is not None]})  # type: ignore[attr-defined]
-        inputs[LABELS] = _read(LABELS, labels)
+        inputs |= _read(LABELS, labels)
     if isinstance(gold, Mapping):
         gold = pl.DataFrame({"case_id": [*map(str, gold)], "label": [*map(str, gold.values())]})
     if gold is not None:
-        inputs[GOLD] = _read(GOLD, gold)
+        inputs |= _read(GOLD, gold)
 
     *frames, catalogue = _run(inputs, settings, *_views_of(Aggregate), "_plausibly.catalogue")
     views: dict[str, Any] = dict(zip(_views_of(Aggregate), frames, strict=True))
@@ -155,7 +155,7 @@ def leaderboard(matches: object, **options: Any) -> Leaderboard:  # noqa: ANN401
     `layout="long"` for rankings, and those of `plausibly run` for matches, such as `seed=1`.
     """
     of_load, settings = _split("leaderboard", options, _OF_A_FRAME, [*MatchOptions.model_fields])
-    inputs = {MATCHES: _read(MATCHES, matches, **of_load)}
+    inputs = _read(MATCHES, matches, **of_load)
     board, *others = _run(inputs, settings, *_views_of(Leaderboard), "_plausibly.rivalries")
     return Leaderboard(
         board.sort(pl.col("board") != "all", "board", "linked_group", "group_rank"), *others
@@ -183,10 +183,12 @@ def rate(ratings: object, segments: object = None, **options: Any) -> Scores:  #
     `layout="wide"`, and those of `plausibly run` for ratings, such as `trusted="human:*"`.
     """
     of_run = [name for name in RatingOptions.model_fields if name != "relearn"]
-    of_load, settings = _split("rate", options, _OF_A_FRAME, of_run)
-    inputs = {RATINGS: _read(RATINGS, ratings, **of_load)}
+    of_load, settings = _split("rate", options, [*_OF_A_FRAME, "case", "scale"], of_run)
+    inputs = _read(RATINGS, ratings, **of_load)
     if segments is not None:
-        inputs[SEGMENTS] = _read(SEGMENTS, segments)
+        if SEGMENTS in inputs:
+            raise InputError("Give the segments as a table or as a column, and not as both.")
+        inputs |= _read(SEGMENTS, segments)
     return Scores(*_run(inputs, settings, *_views_of(Scores)))
 
 
@@ -205,16 +207,26 @@ def _views_of(result: type) -> list[str]:
     return [member.name for member in fields(result) if member.name in OUTPUTS]
 
 
-def _read(table: InputTable, frame: object, **options: Any) -> pl.DataFrame:  # noqa: ANN401
+def _read(table: InputTable, frame: object, **options: Any) -> dict[InputTable, pl.DataFrame]:  # noqa: ANN401
+    """Return a frame's checked rows, and any segments that came with them."""
     reading = Reading.of(table, **options)
-    with offering(Reading.as_arguments):
+
+    def spell(other: Reading) -> str:
+        """The one other table that is ever offered is that of ratings."""
+        arguments = other.as_arguments()
+        return arguments if other.table is table else f"plausibly.rate(frame, {arguments})"
+
+    with offering(spell):
         rows = read_table(table.name, frame, reading)
-    for warning in spell_warnings(rows.warnings, Reading.as_arguments):
+    for warning in spell_warnings(rows.warnings, spell):
         log.warning("%s", warning)
+    for suggestion in spell_warnings(rows.suggestions, spell):
+        log.info("%s", suggestion)
     for line in rows.describe():
         # A frame with other names than Plausibly's could be misread, and no one would be told.
         log.log(logging.WARNING if rows.ignored and rows.notes else logging.INFO, "%s", line)
-    return rows.frame
+    # The documents of a review are not among what these functions fit.
+    return {found.table: found.frame for found in (rows, *rows.beside) if not found.table.merges}
 
 
 def _run(inputs: _Inputs, settings: Settings, *views: str) -> list[pl.DataFrame]:

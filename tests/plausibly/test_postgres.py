@@ -41,6 +41,20 @@ def test_every_type_loads_as_it_is_written(project, postgres):
     assert project.sql("select case_id, label, weight from rankings") == [("7", "yes", 3)]
 
 
+def test_a_table_of_ratings_also_gives_its_segments(project, postgres):
+    postgres.sql("""
+        create table rubric (item int, rater text, tone numeric(3, 1), safe boolean, system text);
+        insert into rubric values (7, 'r', 4.0, true, 'north')
+    """)
+    source = f'kind = "ratings"\nurl = "{postgres.url}"\ntable = "rubric"\nlayout = "wide"\n'
+    project.write("plausibly.toml", f'[[source]]\n{source}column = {{ segment = "system" }}\n')
+    stored = "select segment, question, rating from ratings natural join segments order by all"
+    for system in "north", "north", "south":
+        postgres.sql(f"update rubric set system = '{system}'")
+        project.upgrade()  # which mirrors, and stops before it samples
+        assert project.sql(stored) == [(system, "safe", 1), (system, "tone", 4)]
+
+
 @pytest.mark.parametrize(
     ("change", "options", "code", "message"),
     [

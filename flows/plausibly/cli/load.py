@@ -50,6 +50,7 @@ def load(
     no_header: _Flag = False,
     skip_rows: int = 0,
     missing: list[str] | None = None,
+    scale: list[str] | None = None,
     higher_is_better: _Flag = False,
     case: str | None = None,
     omitted: Omitted | None = None,
@@ -72,8 +73,10 @@ def load(
     Rankings have the columns case_id, reader_id, label and rank, of which only label is needed;
     labels need label; gold needs case_id and label; documents need document_id or text; word-counts
     need document_id, word and count; predictions need case_id, label and score; matches need
-    label_a, label_b and winner. Loading twice changes nothing. A load that could mean either the
-    same rows again or further ones stops, and asks for --append, --update or --replace.
+    label_a, label_b and winner; ratings need case_id and rating, and may have reader_id and
+    question; segments need case_id and segment. Loading twice changes nothing. A load that could
+    mean either the same rows again or further ones stops, and asks for --append, --update or
+    --replace.
 
     Args:
         kind: The table to fill.
@@ -84,8 +87,11 @@ def load(
             votes under each label (counts), a 1 under each chosen label (one-hot), a case's label
             under each reader (readers), numbered pairs of a label and its rank (slots), or a
             case's scores with no header or id (matrix). By default long, or for matches pairs.
+            Of ratings, a row is one rating (long), a rating under each question (wide) or under
+            each reader (readers), or a list of the labels that apply (tags).
         column: Your header for a column, as in case_id=patient, or a path into JSON, as in
-            'label=votes[].label'. Join several with commas, as in text=subject,body. Repeatable.
+            'label=votes[].label'. Join several with commas, as in text=subject,body. With
+            rankings or ratings, segment= and cluster= also fill segments. Repeatable.
         use: The columns of a wide layout, as in 'Q3_*' or gold,silver. Repeatable.
         split: The text between several labels in one cell. They tie. A JSON list needs none.
         ordered: The labels in one cell go from the best down.
@@ -93,11 +99,13 @@ def load(
         no_header: The first row is data, and the columns are called 1, 2 and so on.
         skip_rows: Drop this many rows from the top, not counting the header.
         missing: A value that stands for a blank cell, as in NA or 0. Repeatable.
+        scale: The words of a rating scale from lowest to highest, as in Disagree,Neutral,Agree or
+            No=0,Partly=0.5,Yes=1. Repeatable, for several scales.
         higher_is_better: The rank is a score or a confidence.
         case: Name the file's one case, or pool all its cases into one.
         omitted: What leaving a label out means, for rankings that don't say.
         sheet: The sheet of a workbook, by name or number from 1.
-        label_names: For selectors or a matrix, a file with one label a line.
+        label_names: For selectors, a matrix or tags, a file with one label a line.
         model: For predictions with no column model. By default, the file's name.
         format: In place of the suffix, as in jsonl or csv.gz; or the tool that wrote the export:
             label-studio, argilla, prodigy, doccano, sagemaker, zooniverse, toloka, crowdflower or
@@ -124,8 +132,8 @@ def load(
 
     def spell(other: Reading, chosen: list[str] = choices) -> str:
         place = [f"--{name}={given[name]}" for name in ("table", "query") if given[name]]
-        flags = [*place, *other.as_flags(), *chosen]
-        return command_for(warehouse, "load", kind, *map(shown, files), *flags)
+        flags = [*place, *other.as_flags(), *chosen * (other.table is target)]
+        return command_for(warehouse, "load", other.table.kind, *map(shown, files), *flags)
 
     try:
         with offering(spell):
@@ -135,8 +143,8 @@ def load(
             if target.is_made_with_the_others:
                 create_inputs(connection, (t for t in INPUTS if t.is_made_with_the_others))
             rows, stored = _store(connection, rows, intent, replace=replace)
-            if known := rows.beside:
-                store(connection, known.table, known.frame)
+            for other in rows.beside:
+                store(connection, other.table, other.frame)
     except OverlapError as error:
         kept = ["--replace"] * replace
         raise _asking(error, target, lambda flag: spell(reading, [flag, *kept])) from None
@@ -144,8 +152,8 @@ def load(
     print(
         f"Loaded {counted(len(rows.frame), 'row')} into {warehouse.path}: added "
         f"{counted(stored.added, target.noun)}, replaced {stored.replaced:,}{removed}.",
-        *([f"Gave {counted(len(known.frame), 'document')} a known label."] if known else []),
         *rows.describe(),
+        *spell_warnings(rows.suggestions, spell),
         sep="\n",
     )
     # Read another way, the rows may have other ids, and so would not replace these.

@@ -5,5 +5,6 @@ layout makes those long. A labelling tool's export gives such `Cells` directly. 
 kind checks them, which gives a file's `Part`, and `rows` makes one table of a load's parts.
 
 `protocol` says what a layout and a kind declare, and `registry` lists them. Where a file doesn't
-fit, `guesses` and `roles` propose other options, and `parts` tries them before they are offered.
+fit, `guesses`, `roles` and `rubrics` propose other options, and `parts` tries them before any is
+offered.
 """

@@ -23,8 +23,10 @@ from plausibly.ingest.headers import COUNTS, RANKS, SCORES, called, column_name
 from plausibly.ingest.lists import find_separator
 from plausibly.ingest.reading import MisfitError
 from plausibly.ingest.roles import ENOUGH_ROWS, QUESTION, Roles, Study
+from plausibly.ingest.rubrics.guesses import as_ratings
 from plausibly.ingest.sample import CASE, ID, LABEL
-from plausibly.ingest.tables import RANKINGS
+from plausibly.ingest.scales import is_a_scale
+from plausibly.ingest.tables import RANKINGS, RATINGS
 from plausibly.wording import counted, listed, quoted
 
 _UNIT = RANKINGS.unit
@@ -48,6 +50,7 @@ def question(cells: Cells, frame: pl.DataFrame) -> None:
     if cells.reading.layout.has_lists:
         _doubt_lists(cells, frame["label"])
         refuse_codes(cells, frame["label"], frame)
+        _suggest_ratings(cells, frame)
     if cells.table:
         _doubt_layout(cells, cells.table)
 
@@ -111,6 +114,9 @@ def _question_roles(cells: Cells, table: Table) -> None:
         for name in ("case_id", "label")
         if name in used and name not in reading.column and not called(name, [used[name]])
     ]
+    if "label" in guessed and (changes := as_ratings(table, reading)):
+        cause = f"{cells.name} seems to hold ratings, and no labels in {quoted(used['label'])}."
+        cells.stop(cause, **changes)
     is_one_case = absent(cells, ["case_id"]) and not reading.ordered
     signs = [QUESTION, *([CASE, ID, LABEL, _TEXT] if guessed or is_one_case else [])]
     if not any(sign.search(header) for sign in signs for header in cells.ignored):
@@ -219,10 +225,34 @@ def _doubt_lists(cells: Cells, labels: pl.Series) -> None:
         cells.doubt(message, split=mark, ordered=is_ordered)
 
 
+def _suggest_ratings(cells: Cells, frame: pl.DataFrame) -> None:
+    """Labels such as 1 to 5 may be a scale, or as well the codes of classes."""
+    reading, labels = cells.reading, frame["label"].unique().drop_nulls().cast(pl.String)
+    if reading.case or not is_a_scale(labels) or frame["rank"].drop_nulls().n_unique() > 1:
+        return
+    header = cells.headers.get("label") if cells.table else reading.column.get("label")
+    cells.suggest(
+        f"The labels {listed(sorted(labels))} are read as classes with no order. If they are "
+        "a scale, load them as ratings.",
+        table=RATINGS,
+        layout=reading.layout.name,
+        use=reading.use or None,
+        column={"rating": header} if header else {},
+    )
+
+
 def _doubt_layout(cells: Cells, table: Table) -> None:
     """Warn of rankings that fit their layout, but look like something else."""
     reading = cells.reading
-    if reading.lookalikes:
+    if reading.lookalikes and (changes := as_ratings(table, reading)):
+        cells.doubts.clear()  # they follow from this one
+        cells.suggestions.clear()
+        message = (
+            f"{cells.name}: its columns are read as labels, but look like a rubric's questions."
+        )
+        cells.doubt(message, **changes)
+        return
+    if "ranks" in reading.layout.holds and reading.lookalikes:
         content = content_of_numbers([column.head(SAMPLE) for column in cells.wide])
         # With blanks between them, marks are as well first places.
         is_unlike = content != "marks" or any((column == "0").any() for column in cells.wide)

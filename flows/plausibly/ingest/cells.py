@@ -20,6 +20,7 @@ from plausibly.wording import counted, listed, quoted
 Fault = tuple[str, pl.Expr, str]
 
 IDS = "case_id", "reader_id", "round", "document_id", "match_id"
+_LISTS = "label", "known_label", "segment"
 SUMMARY = (
     r"(?i)^(grand |overall )?(average|avg|mean|median|totals?|sum|std|sd)( rank| score)?s?[.:]?$"
 )
@@ -46,7 +47,8 @@ class Cells:
     doubts: list[MisfitError] = field(default_factory=list)
     decimal_commas: bool = False  # so the rank 1,250 is one and a quarter
     knows_numbers: bool = False  # so 2.000 is two, and never two thousand
-    beside: "Cells | None" = None  # what the same file gives to another table
+    suggestions: list[MisfitError] = field(default_factory=list)  # other sound ways to read it
+    beside: "list[Cells]" = field(default_factory=list)  # what the same file gives to other tables
 
     @property
     def name(self) -> str:
@@ -65,6 +67,10 @@ class Cells:
     def doubt(self, message: str, **changes: object) -> None:
         """Warn that the cells may be misread, and that other options would mend that."""
         self.doubts.append(MisfitError(message, **changes))
+
+    def suggest(self, message: str, **changes: object) -> None:
+        """Note another way to read the cells, which only their owner can choose."""
+        self.suggestions.append(MisfitError(message, **changes))
 
     def stop(self, message: str, **changes: object) -> None:
         """Fail, as the cells are probably misread, unless the user has said that they are not."""
@@ -140,7 +146,9 @@ def gather(file: File, table: Table, reading: Reading) -> Cells:
         table.counted_in,
         pl.concat(frames),
         table=table,
-        headers={name: columns.headers[places[0]] for name, places in columns.named.items()},
+        headers={
+            n: ",".join(columns.headers[at] for at in found) for n, found in columns.named.items()
+        },
         ignored=columns.ignored,
         notes=[*table.notes],
         doubts=[MisfitError(warning) for warning in sorted(table.warnings)[:1]],
@@ -168,7 +176,7 @@ def _join(name: str, places: list[int]) -> pl.Expr:
     parts = [pl.col(str(at)) for at in places]
     if len(parts) == 1:
         return parts[0].alias(name)
-    if name.endswith("_id") or name == "round":
+    if name.endswith("_id") or name in ("round", "cluster"):
         joined = pl.concat_str((part_of_id(part.fill_null("")) for part in parts), separator="/")
     else:
         joined = pl.concat_str(parts, separator=" ", ignore_nulls=True)
@@ -197,7 +205,7 @@ def _refuse_ragged(block: pl.DataFrame, columns: Columns) -> None:
 def _refuse_nested(block: pl.DataFrame, columns: Columns) -> None:
     """Only a cell of labels may be a list. A grid passes over one as it does any other text."""
     table, reading, named = columns.table, columns.reading, columns.named
-    of_labels = {*named.get("label", ()), *named.get("known_label", ()), *columns.wide}
+    of_labels = {*columns.wide, *(at for name in _LISTS for at in named.get(name, ()))}
     passed = {*columns.conditions, *columns.wide * reading.layout.has_labels_in_header}
     passed |= {*named.get(reading.table.vector or "", ())}
     for at in (at for at in columns.wanted if f"{at} nested" in block and at not in passed):

@@ -9,6 +9,9 @@ from plausibly.ingest.vectors import VECTOR
 from plausibly.wording import quoted
 
 _MISSING = ["na", "n/a", "#n/a", "null", "none", "\\n", "-", "\u2013", "\u2014"]
+TICKS = ["\u2713", "\u2714", "\u2705", "\u2611", "checked"]
+_YES = ["1", "1.0", "1,0", "true", "t", "yes", "y", "x", *TICKS]
+_NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "unchecked", "\u2717", "\u274c", "\u2610"]
 
 
 def check_cells(cells: Cells, *faults: Fault) -> pl.DataFrame:
@@ -40,6 +43,18 @@ def as_numbers(columns: Sequence[pl.Series]) -> pl.DataFrame:
     """Read some columns as numbers, each under its position."""
     table = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
     return table.select(map(number, table.columns))
+
+
+def folded(name: str) -> pl.Expr:
+    """Read a column's words whatever their case, their spacing and any full stop."""
+    text = pl.col(name).str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s_]+", " ")
+    return text.str.strip_chars_end(".\ufe0f")
+
+
+def is_chosen(name: str) -> pl.Expr:
+    """Read a column of marks. One is NULL if it is blank or says neither yes nor no."""
+    text = folded(name)
+    return pl.when(text.is_in(_YES)).then(True).when(text.is_in(_NO)).then(False)
 
 
 def unless_missing(name: str) -> pl.Expr:

@@ -18,12 +18,12 @@ from plausibly.ingest.lists import find_separator
 from plausibly.ingest.reading import Changes, Reading
 from plausibly.ingest.roles import ENOUGH_ROWS, Study
 from plausibly.ingest.sample import CASE, ID, LABEL, READER, Sample, sample_of
+from plausibly.ingest.trials import TRIED_ROWS
 
 # What the cells of a wide layout hold. A row's votes may agree, and its choices never do.
 Content = Literal["marks", "ranks", "counts", "scores", "votes", "choices"]
 
 _TOTAL = re.compile(r"(?i)total|^(sum|n|num)(_|$)")
-_TRIED_ROWS = 100_000  # enough to meet a case again, in a file that is sorted by reader
 
 
 def guess_columns(table: Table, reading: Reading) -> Changes:
@@ -201,7 +201,7 @@ def _long_or(
     """Choose between a wide layout and the columns of a long one. If both fit, choose neither."""
     if paths:
         wide, table = {}, follow_paths(table, replace(reading, use=paths))
-    study = Study(table, reading, _TRIED_ROWS)
+    study = Study(table, reading, TRIED_ROWS)
     found = study.likeliest()
     named = [roles.label[0] for roles in found if study.names_label(roles.label)]
     # Beside readers who share cases, most numbers are notes on an answer, such as its time.

@@ -17,6 +17,7 @@ from plausibly.ingest.reading import Changes, MisfitError, Reading
 from plausibly.ingest.skips import refuse_skipping_many
 from plausibly.ingest.tools import doubt_tool, find_tool
 from plausibly.ingest.tools.answers import read_export
+from plausibly.inputs import InputTable
 
 Opener = Callable[[File, Reading], Table | Cells]
 Spelling = Callable[[Reading], str]
@@ -39,7 +40,8 @@ class Part:
     ignored: Sequence[str] = ()  # headers
     notes: Sequence[str] = ()
     warnings: Sequence[MisfitError] = ()
-    beside: "Part | None" = None  # the known labels that came with a review's rankings
+    suggestions: Sequence[MisfitError] = ()
+    beside: "Mapping[InputTable, Part]" = field(default_factory=dict)  # what it gives other tables
     headers: Mapping[str, str] = field(default_factory=dict)  # of the named columns
 
     def place(self, at: int) -> str:
@@ -60,7 +62,7 @@ def read_part(file: File, open_table: Opener, reading: Reading) -> Part:
     except MisfitError as error:
         error.remedy = _find_remedy(file, open_table, reading, error.changes)
         raise
-    for doubt in cells.doubts:
+    for doubt in *cells.doubts, *cells.suggestions:
         doubt.remedy = _find_remedy(file, open_top, reading, doubt.changes)
     return _as_part(cells)
 
@@ -110,19 +112,21 @@ def spell_warnings(warnings: Sequence[MisfitError], spell: Spelling) -> list[str
 
 
 def _checked(cells: Cells) -> Cells:
-    cells.blank_missing()
+    if not cells.reading.kind.reads_missing:
+        cells.blank_missing()
     if cells.table and cells.reading.layout.reshape:
         cells.reading.layout.reshape(cells)
     cells.frame = cells.reading.kind.check(cells)
     refuse_skipping_many(cells)
     doubt_float_ids(cells)
-    cells.beside = cells.beside and _checked(cells.beside)
+    cells.beside = [*map(_checked, cells.beside)]
     return cells
 
 
 def _as_part(cells: Cells) -> Part:
-    beside = _as_part(cells.beside) if cells.beside else None
-    said = cells.ignored, cells.notes, cells.doubts, beside, cells.headers
+    beside = {other.reading.table: _as_part(other) for other in cells.beside}
+    tried = [suggestion for suggestion in cells.suggestions if suggestion.remedy]
+    said = cells.ignored, cells.notes, cells.doubts, tried, beside, cells.headers
     return Part(cells.name, cells.counted_in, cells.file.origin, cells.frame, *said)
 
 
@@ -130,12 +134,14 @@ def _find_remedy(
     file: File, open_table: Opener, reading: Reading, changes: Changes
 ) -> Reading | None:
     """Try the changes, and then any that those call for, until all is well and plausible."""
-    given, kind = reading, reading.kind
+    given = reading
     for _ in range(_MOST_MENDS):
         try:
-            if (changed := reading.changed(changes)).options == reading.options:
+            changed = reading.changed(changes)
+            if (changed.table, changed.options) == (reading.table, reading.options):
                 break
-            cells = kind.read(file, open_table(file, (reading := changed).of_file), reading)
+            reading, kind = changed, changed.kind
+            cells = kind.read(file, open_table(file, reading.of_file), reading)
             answers = cells.frame.drop_nulls(reading.table.answer).with_columns(file=0)
             if kind.merge:
                 kind.merge([_as_part(cells)], answers)

@@ -29,6 +29,7 @@ class Layout:
     reshape: Callable[[Cells], None] | None = None  # to a row an answer
     read: Callable[[File, Reading], Cells] | None = None  # in place of the file's format
     other_names: Sequence[str] = ()
+    fits_exports: bool = False  # so naming it does not make a tool's export an ordinary table
 
     # How its columns are found.
     usual: Mapping[str, Sequence[str]] = field(default_factory=USUAL.copy)  # if ours is absent
@@ -71,6 +72,9 @@ class Kind:
     options: Sequence[str] = ()  # that it takes in any layout, and that not every table takes
     # The columns in which rows differ, if each row is evidence, so that few may be skipped.
     distinct: Sequence[str] = ()
+    # Columns that are read only where --column names them, for the rows `beside` its own.
+    further: Sequence[str] = ()
+    reads_missing: bool = False  # itself, since to it a blank cell may be an answer
     text: type[pl.DataType] = pl.String  # or Categorical, for many millions of rows
 
     # For each file: its cells; the options that may read it, if that fails; and its checked rows.

@@ -14,7 +14,8 @@ from plausibly.wording import quoted
 if TYPE_CHECKING:
     from plausibly.ingest.protocol import Kind, Layout
 
-Changes = Mapping[str, Any]  # to some options
+Changes = Mapping[str, Any]  # to some options, and perhaps to the `table`
+_OF_ANY_TABLE = "where", "no_header", "skip_rows", "sheet", "format", "encoding"
 
 
 class MisfitError(InputError):
@@ -41,6 +42,7 @@ class LoadOptions:
     no_header: bool = False
     skip_rows: int = 0
     missing: Sequence[str] = ()
+    scale: Sequence[str] = ()  # each the words of one scale, with commas between them
     higher_is_better: bool = False
     case: str | None = None
     omitted: Omitted | None = None
@@ -65,8 +67,11 @@ class Reading(LoadOptions):
         from plausibly.ingest import registry  # whose layouts import this module, and Polars
 
         given = {name: value for name, value in options.items() if value is not None}
-        for name in given.keys() & {"column", "use", "where", "missing"}:
+        for name in given.keys() & {"column", "use", "where", "missing", "scale"}:
             given[name] = _as_list(given[name])
+        if not all("," in str(words) for words in given.get("scale", ())):  # a list of its words
+            words = (str(word).replace('"', '""') for word in given["scale"])
+            given["scale"] = [",".join(f'"{w}"' if {*w} & {*',"'} else w for w in words)]
         kind = registry.kind_of(table)
         layouts = {n: layout for layout in kind.layouts for n in (layout.name, *layout.other_names)}
         name = given.pop("layout", kind.layouts[0].name)
@@ -98,9 +103,10 @@ class Reading(LoadOptions):
         for option, name in ("case", self.case), ("model", self.model):
             if name is not None and not name.strip():
                 raise InputError(f"--{option} is blank. Give the {option} a name.")
-        if unknown := [name for name in self.column if name not in self.columns]:
+        known = dict.fromkeys([*self.columns, *self.kind.further])
+        if unknown := [name for name in self.column if name not in known]:
             raise InputError(
-                f"--column names {quoted(unknown[0])}, which is none of {', '.join(self.columns)}. "
+                f"--column names {quoted(unknown[0])}, which is none of {', '.join(known)}. "
                 f"Put Plausibly's name first, as in --column {self.columns[0]}=YOUR_HEADER."
             )
 
@@ -125,7 +131,8 @@ class Reading(LoadOptions):
     @property
     def columns(self) -> list[str]:
         """The columns that are found by name."""
-        return [*self.layout.columns, *self.layout.tables[0].family_among(self.column)]
+        further = [name for name in self.kind.further if name in self.column]
+        return [*self.layout.columns, *further, *self.layout.tables[0].family_among(self.column)]
 
     @property
     def has_scores(self) -> bool:
@@ -146,12 +153,21 @@ class Reading(LoadOptions):
         return () if self.higher_is_better or self.missing else self.layout.lookalikes
 
     def changed(self, changes: Changes) -> "Reading":
-        """Return a reading with other options. Columns and missing values add to the given ones."""
+        """Return a reading with other options. Columns and missing values add to the given ones.
+
+        With another `table`, only the options that hold for that one too are kept.
+        """
+        options, column = self.options, self.column
+        if (table := changes.get("table", self.table)) is not self.table:
+            options = {name: value for name, value in options.items() if name in _OF_ANY_TABLE}
+            names = (*table.columns, *self.kind.further)
+            column = {name: header for name, header in column.items() if name in names}
         added = {
-            "column": {**self.column, **changes.get("column", {})},
+            "table": table,
+            "column": {**column, **changes.get("column", {})},
             "missing": [*self.missing, *changes.get("missing", ())],
         }
-        return Reading.of(self.table, **{**self.options, **changes, **added})
+        return Reading.of(**{**options, **changes, **added})
 
     def refuse_arranging(self, name: str) -> None:
         """Fail if options say how to read columns, for a format that has none."""
@@ -175,8 +191,9 @@ class Reading(LoadOptions):
         return ", ".join(f"{name}={value!r}" for name, value in self.options.items())
 
     def as_toml(self) -> str:
-        """Return the options as lines of a [[source]]."""
-        values = self.options | ({"column": _as_list(self.column)} if self.column else {})
+        """Return the options and the kind as lines of a [[source]]."""
+        values = {"kind": self.table.kind} | self.options
+        values |= {"column": _as_list(self.column)} if self.column else {}
         return "\n  ".join(
             f"{name.replace('_', '-')} = {json.dumps(value, ensure_ascii=False, default=str)}"
             for name, value in values.items()

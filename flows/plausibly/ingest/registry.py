@@ -2,8 +2,27 @@
 
 from dataclasses import replace
 
-from plausibly.ingest.kinds import documents, labels, matches, predictions, rankings
-from plausibly.ingest.layouts import choices, counts, grid, matrix, one_hot, pairs, readers, slots
+from plausibly.ingest.kinds import (
+    documents,
+    labels,
+    matches,
+    predictions,
+    rankings,
+    ratings,
+    segments,
+)
+from plausibly.ingest.layouts import (
+    choices,
+    counts,
+    grid,
+    matrix,
+    one_hot,
+    pairs,
+    readers,
+    rubric,
+    slots,
+    tags,
+)
 from plausibly.ingest.protocol import Kind, Layout
 from plausibly.inputs import InputTable
 
@@ -11,6 +30,8 @@ KINDS = [
     rankings.KIND,
     predictions.KIND,
     matches.KIND,
+    ratings.KIND,
+    segments.KIND,
     labels.CATALOGUE_KIND,
     labels.GOLD_KIND,
     documents.KIND,
@@ -27,6 +48,9 @@ LAYOUTS = [
     readers.LAYOUT,
     grid.OF_PREDICTIONS,
     matrix.LAYOUT,
+    rubric.OF_QUESTIONS,
+    rubric.OF_READERS,
+    tags.LAYOUT,
 ]
 
 

@@ -16,12 +16,13 @@ from plausibly.ingest.formats.postgres import fetch
 from plausibly.ingest.formats.suffixes import named_format, open_table
 from plausibly.ingest.parts import MADE_UP, Part, read_part
 from plausibly.ingest.reading import MisfitError, Reading
-from plausibly.ingest.tables import DOCUMENTS
+from plausibly.ingest.tables import DOCUMENTS, SEGMENTS
 from plausibly.ingest.tools.installations import kept_apart
 from plausibly.inputs import Blanked, InputTable
 from plausibly.wording import counted, listed
 
-BESIDE = Reading.of(DOCUMENTS)  # of what a part has `beside` its own rows
+# What a part may have `beside` its own rows: a review's known labels, and its cases' segments.
+BESIDE = Reading.of(DOCUMENTS), Reading.of(SEGMENTS)
 _MOST_NOTES = 12
 # What a load counts, and the columns that hold each.
 _FOUND = {
@@ -30,6 +31,10 @@ _FOUND = {
     "case": ["case_id"],
     "reader": ["reader_id"],
     "label": ["label", "label_a", "label_b", "known_label"],
+    "question": ["question"],
+    "scale point": ["rating"],
+    "segment": ["segment"],
+    "cluster": ["cluster"],
     "word": ["word"],
     "outcome": ["winner"],
 }
@@ -48,10 +53,11 @@ class Rows:
     ignored: list[str]  # headers
     notes: list[str]
     warnings: list[MisfitError]
+    suggestions: list[MisfitError]  # other sound ways to read the files, each with its remedy
     origins: list[str]  # of the files, which number the units that nothing else identifies
     blanked: Blanked | None
     made_up: pl.DataFrame  # the cases or models that no column named, and what `made_up` each
-    beside: "Rows | None"  # the known labels that came with a review's rankings
+    beside: "list[Rows]"  # what the same files give to other tables
 
     def describe(self) -> list[str]:
         """Say how the rows were read, and what was skipped or ignored."""
@@ -64,7 +70,11 @@ class Rows:
             f"Ignored {counted(n_ignored, 'column')}: {listed(self.ignored)}.": n_ignored,
         }
         skipped = [line for line, applies in lines.items() if applies]
-        return [self.found, *self.notes[:_MOST_NOTES], *skipped]
+        beside = [
+            f"Also loaded {counted(len(other.frame), 'row')} into {other.table.name}. {other.found}"
+            for other in self.beside
+        ]
+        return [self.found, *beside, *self.notes[:_MOST_NOTES], *skipped]
 
 
 def read_files(
@@ -116,13 +126,19 @@ def combine(
     """
     kind, table = reading.kind, reading.table
     parts = _cases_apart(kept_apart([*{part.origin: part for part in parts}.values()], reading))
-    reviews = [part.beside for part in parts if part.beside]
+    beside = [
+        combine(others, other, may_be_empty=True)
+        for other in BESIDE
+        if (others := [part.beside[other.table] for part in parts if other.table in part.beside])
+    ]
     frames = [part.frame.with_columns(file=n) for n, part in enumerate(parts)]
     every = pl.concat(frames, how="diagonal")
     has_blanks = any(every[name].has_nulls() for name in table.answer)
     answered = every.drop_nulls(table.answer) if has_blanks else every
-    if answered.is_empty() and not (may_be_empty or reviews):
+    # A review may be of documents alone, and its answers are then all beside.
+    if answered.is_empty() and not (may_be_empty or any(rows.table.merges for rows in beside)):
         raise InputError(_nothing_in(parts, reading))
+    n_blank = len(every) - len(answered)
     answered = kind.settle(answered, reading) if kind.settle else answered
     if table.identity and len(parts) > 1:
         answered = _ids_apart(answered, table) if append else answered
@@ -133,16 +149,17 @@ def combine(
     return Rows(
         table=table,
         frame=merged.select(columns),
-        blank=len(every) - len(answered),
+        blank=n_blank,
         duplicates=len(answered) - len(distinct),
         found=describe_found(parts, merged, table),
         ignored=list(dict.fromkeys(header for part in parts for header in part.ignored)),
         notes=list(dict.fromkeys([*notes, *(note for part in parts for note in part.notes)])),
         warnings=[warning for part in parts for warning in part.warnings],
+        suggestions=[suggestion for part in parts for suggestion in part.suggestions][:1],
         origins=[part.origin for part in parts] if table.numbered else [],
         blanked=_blanked(every, reading) if reading.missing else None,
         made_up=_made_up(answered, table),
-        beside=combine(reviews, BESIDE) if reviews else None,
+        beside=beside,
     )
 
 
@@ -155,7 +172,7 @@ def describe_found(parts: Sequence[Part], rows: pl.DataFrame, table: InputTable)
             headers = {p.headers[name]: None for p in parts for name in names if name in p.headers}
             place = f" in {listed([*headers])}" * bool(headers)
             phrase = counted(n, noun) + place if n else f"no named {noun}"
-            phrases += [phrase] * bool(n or {*names} & {*table.required})
+            phrases += [phrase] * bool(n or {*names} & {*table.required, *table.unit[:2]})
     return f"Found {'; '.join(phrases)}."
 
 
@@ -207,7 +224,7 @@ def _nothing_in(parts: Sequence[Part], reading: Reading) -> str:
 
 def _blanked(every: pl.DataFrame, reading: Reading) -> Blanked:
     table = reading.table
-    ids = [name for name in table.unit if name.endswith("_id") or name == "model"]
+    ids = [name for name in table.unit if name.endswith("_id") or name in ("model", "question")]
     if reading.case:
         every = every.with_columns(case_id=pl.lit(reading.case.strip()))
     units = every.select(ids).unique() if ids else None

@@ -12,12 +12,17 @@ from plausibly.ingest.reading import Reading
 
 READER = re.compile(
     r"reader|rater|annotator|worker|judge(?!ment)|coder|respond|response ?id|participant|voter|user"
-    r"|doctor|reviewer|labell?er|expert|assessor|contributor|volunteer|evaluator|observer|grader",
+    r"|doctor|reviewer|labell?er|expert|assessor|contributor|volunteer|evaluator|observer|grader"
+    r"|panell?ist",
     re.I,
+)
+READER_ID = re.compile(
+    rf"(?i)({READER.pattern})(ent)?[\W_]*(u*id|name|code|e?mail|no|number|key)?$"
 )
 CASE = re.compile(
     r"case|item|task|image|img|file|segment|sentence|question|prompt|patient|doc|example|instance"
-    r"|sample|subject|ticket|post|tweet|unit|hit|srcindex|photo|clip|video|audio|query|stimul",
+    r"|sample|subject|ticket|post|tweet|unit|hit|srcindex|photo|clip|video|audio|query|stimul"
+    r"|essay|article|submission|conversation|dialogue",
     re.I,
 )
 ID = re.compile(r"(?i:(^|[\W_]|uu?)ids?|^index|^no\.?|^#)$|[a-zT]I[dD]$")
@@ -45,8 +50,12 @@ class SampledColumn(NamedTuple):
     @property
     def is_id(self) -> bool:
         """Whether the header is like that of an id."""
-        is_named = CASE.fullmatch(self.header) or READER.fullmatch(self.header)
-        return bool(is_named or ID.search(self.header))
+        return names_an_id(self.header)
+
+    @property
+    def has_fractions(self) -> bool:
+        """Whether the cells are numbers, and not all whole."""
+        return self.is_numeric and any(re.search(r"[.,]\d*[1-9]\d*$", text) for text in self.texts)
 
     @property
     def is_prose(self) -> bool:
@@ -62,14 +71,21 @@ class SampledColumn(NamedTuple):
 Sample = list[SampledColumn]
 
 
+def names_an_id(header: str) -> bool:
+    """Whether a header is like that of an id."""
+    return bool(CASE.fullmatch(header) or READER.fullmatch(header) or ID.search(header))
+
+
 def sample_of(table: Table, reading: Reading) -> Sample:
     """Return the columns that hold no times, and that no option has named."""
+    # The column of a segment may also be a part of the case's id.
+    named = [header for name, header in reading.column.items() if name not in reading.kind.further]
     sample = []
     for header, whole in zip(table.headers, table.sample, strict=True):
         cells = whole.filter(~table.sample[0].str.contains(SUMMARY).fill_null(False))
         filled = cells.to_frame("text").select(unless_missing("text")).drop_nulls()
         is_time = len(filled) and filled["text"].str.contains(_TIME).all()
         is_numeric = len(filled) > 0 and filled.select(number("text").is_not_null().all()).item()
-        if not (is_time or header in (*reading.column.values(), *reading.conditions)):
+        if not (is_time or header in (*named, *reading.conditions)):
             sample.append(SampledColumn(header, cells, [*filled["text"]], is_numeric))
     return sample

@@ -20,7 +20,7 @@ _PLACE = "path", "url", "table", "query"
 _TYPES = (
     get_type_hints(LoadOptions)
     | dict.fromkeys([*_PLACE, "layout", "label_names"], str)
-    | dict.fromkeys(["use", "missing"], str | list[str])
+    | dict.fromkeys(["use", "missing", "scale"], str | list[str])
     | dict.fromkeys(["column", "where"], str | list[str] | dict[str, StrictBool | str | list[str]])
     | dict.fromkeys(["append", "update", "replace"], bool)
 )

@@ -52,7 +52,15 @@ class _Snapshot:
     source: Source
     stamps: dict[str, str] = field(default_factory=dict)
     fresh: dict[str, list[mirrors.KeptPart]] = field(default_factory=dict)
-    beside: dict[str, list[mirrors.KeptPart]] = field(default_factory=dict)  # for another table
+    # What the files that were read give to other tables.
+    beside: dict[InputTable, dict[str, list[mirrors.KeptPart]]] = field(default_factory=dict)
+
+    def keep(self, file: str, parts: Sequence[Part]) -> None:
+        """Take the parts of a file that is new or has changed."""
+        self.fresh[file] = [_kept(part) for part in parts]
+        for part in parts:
+            for table, other in part.beside.items():
+                self.beside.setdefault(table, {}).setdefault(file, []).append(_kept(other))
 
     @property
     def unchanged(self) -> Iterable[tuple[str, str]]:
@@ -68,7 +76,8 @@ def mirror(attempt: Attempt, sources: Sequence[Source]) -> None:
         known = mirrors.stamps(connection)
     sources = [*{source.key: source for source in sources}.values()]
     own = [_snapshot(source, known, warehouse.path.absolute().parent) for source in sources]
-    snapshots = [*own, *filter(None, (_beside(snapshot, known) for snapshot in own))]
+    lent = (_beside(snapshot, reading, known) for snapshot in own for reading in BESIDE)
+    snapshots = [*own, *filter(None, lent)]
     by_table = defaultdict[InputTable, list[_Snapshot]](list)
     with warehouse.open() as connection:
         mirrors.forget_parts(connection, known.keys() - {k for s in snapshots for k in s.unchanged})
@@ -91,11 +100,12 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
     with _naming(source):
         if source.url:
             parts = [read_postgres(source.url, source.table, source.query, reading)]
-            kept = [_kept(part) for part in parts]
-            snapshot.stamps[""] = hashlib.sha256(kept[0].content).hexdigest()
-            if known.get((key, "")) != snapshot.stamps[""]:
-                snapshot.fresh[""] = kept
-                _report(source, parts)
+            snapshot.keep("", parts)
+            kept = (files[""][0].content for files in (snapshot.fresh, *snapshot.beside.values()))
+            snapshot.stamps[""] = hashlib.sha256(b"".join(kept)).hexdigest()
+            if known.get((key, "")) == snapshot.stamps[""]:
+                return _Snapshot(source, snapshot.stamps)
+            _report(source, parts)
         elif source.path:
             found, read = find_files([source.path], reading), []
             for path in found.passed:
@@ -105,19 +115,17 @@ def _snapshot(source: Source, known: _Stamps, home: Path) -> _Snapshot:
                 snapshot.stamps[file := ascii(str(path))] = _stamp(path, reading.label_names)
                 if known.get((key, file)) != snapshot.stamps[file]:
                     read += (parts := read_path(path, home, reading, are_many=found.are_many))
-                    snapshot.fresh[file] = [_kept(part) for part in parts]
-                    snapshot.beside[file] = [_kept(p.beside) for p in parts if p.beside]
+                    snapshot.keep(file, parts)
             _report(source, read)
     return snapshot
 
 
-def _beside(snapshot: _Snapshot, known: _Stamps) -> _Snapshot | None:
+def _beside(snapshot: _Snapshot, reading: Reading, known: _Stamps) -> _Snapshot | None:
     """Return what a source's files give to another table, as if that had the same source."""
     source = replace(
-        snapshot.source, reading=BESIDE, replace=False, intent=None, lender=snapshot.source.key
+        snapshot.source, reading=reading, replace=False, intent=None, lender=snapshot.source.key
     )
-    fresh = {file: parts for file, parts in snapshot.beside.items() if parts}
-    key = source.key
+    fresh, key = snapshot.beside.get(reading.table, {}), source.key
     stamps = {f: s for f, s in snapshot.stamps.items() if f in fresh or known.get((key, f)) == s}
     return _Snapshot(source, stamps, fresh) if stamps else None
 
@@ -226,6 +234,9 @@ def _report(source: Source, parts: Sequence[Part]) -> None:
         table, rows = source.reading.table, pl.concat((p.frame for p in parts), how="diagonal")
         found = describe_found(parts, rows.drop_nulls(table.answer), table)
         log.info("%s has new or changed rows.\n%s", source.name, found)
+    suggestions = [suggestion for part in parts for suggestion in part.suggestions]
+    for suggestion in spell_warnings(suggestions[:1], Reading.as_toml):
+        log.info("%s", suggestion)
     warnings = [warning for part in parts for warning in part.warnings]
     for warning in spell_warnings(warnings, Reading.as_toml):
         log.warning("%s may be misread:\n%s", source.name, warning)

@@ -4,7 +4,7 @@ import pytest
 
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import read_files
-from plausibly.ingest.tables import RANKINGS
+from plausibly.ingest.tables import RANKINGS, RATINGS
 
 
 @pytest.fixture
@@ -20,6 +20,24 @@ def read(tmp_path):
         return read_files([path], Reading.of(table, **options), tmp_path)
 
     return read
+
+
+@pytest.fixture
+def rated(read):
+    """Read ratings, and spell a reader's of a case as "case reader: question=4 other=5"."""
+
+    def rated(content, suffix="csv", **options):
+        found = {}
+        for row in read(content, suffix, RATINGS, **options).frame.sort("question").to_dicts():
+            spelt = f"{row['question']}=" * bool(row["question"]) + f"{row['rating']:g}"
+            found.setdefault((row["case_id"], row["reader_id"] or "-", row["round"]), []).append(
+                spelt
+            )
+        return "; ".join(
+            sorted(f"{c} {r}: {' '.join(given)}" for (c, r, _), given in found.items())
+        )
+
+    return rated
 
 
 @pytest.fixture

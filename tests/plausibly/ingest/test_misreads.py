@@ -125,6 +125,11 @@ def test_usual_headers_that_make_a_study_are_taken(read, headers):
     assert len(read(study(**headers)).frame) == 90
 
 
+def test_a_case_may_be_a_date(ranked):
+    text = "item,worker,answer,image\n2024-01-02,r,a,p\n2024-01-02,s,b,p\n"
+    assert ranked(text) == ["2024-01-02 r: a", "2024-01-02 s: b"]
+
+
 def test_a_command_is_tried_on_the_whole_file(read):
     text = "case_id,kind\n" + "".join(f"case-{n // 4},{'ab'[n % 3 > 0]}\n" for n in range(30_000))
     assert offer(read, text + "last,NA\n") == "label=kind --missing NA"

@@ -4,7 +4,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plausibly.errors import InputError
-from plausibly.ingest.tables import RANKINGS
+from plausibly.ingest.tables import RANKINGS, RATINGS
 from tests.plausibly.ingest.formats import FORMATS
 
 AWKWARD = [
@@ -109,3 +109,23 @@ def test_a_mangled_file_never_half_loads(project, file, damage):
     assert outcome.code in (0, 2)
     assert (labels == [("kept",)]) == (outcome.code == 2)
     assert outcome.code == 2 or f"Loaded {len(labels)} row" in outcome.out
+
+
+CELLS = st.sampled_from(["", "1", "4", "x", "NA", "Agree", "4/5", "a;b", '["a"]', '{"a": 1}', "p"])
+HEADERS = ["case_id", "rater", "question", "rating", "label", "model", "fluency", "rater1", ""]
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(st.sampled_from(HEADERS), max_size=4),
+    st.lists(st.lists(CELLS, min_size=4, max_size=4), max_size=4),
+    st.sampled_from(["long", "wide", "readers", "tags"]),
+)
+def test_any_table_gives_ratings_or_is_refused(read, headers, rows, layout):
+    content = FORMATS["csv"]([headers, *(row[: len(headers)] for row in rows)])
+    try:
+        found = read(content, table=RATINGS, layout=layout).frame
+        outcome = found["rating"].is_finite().all() and found.n_unique(RATINGS.unit) == len(found)
+    except InputError as error:
+        outcome = "file" in str(error)
+    assert outcome

@@ -158,6 +158,57 @@ def test_a_task_with_no_id_is_known_by_its_inputs_but_not_named_by_its_text(read
     assert "hoots" not in cases[0]
 
 
+STUDIO_RUBRIC = (
+    "1 1: cards=1 fees=1 risk=0 stars=4; 1 2: cards=0 fees=1 risk=-0.5 stars=5; 1 3: cards=0 fees=0"
+)
+USER = "p 00000000-0000-0000-0000-00000000000"
+
+
+@pytest.mark.parametrize(
+    ("export", "options", "expected"),
+    [
+        (written("label-studio-rubric.csv"), {}, STUDIO_RUBRIC),
+        (written("label-studio-rubric.json"), {}, STUDIO_RUBRIC),
+        (
+            written("label-studio-rubric.json"),
+            {"where": "question=risk"},
+            "1 1: risk=0; 1 2: risk=-0.5",
+        ),
+        (
+            written("label-studio-rubric.json"),
+            {"where": "question=mood", "scale": "sad,glad"},
+            "1 1: mood=1; 1 2: mood=0",
+        ),
+        (written("argilla-rubric.json"), {}, f"{USER}1: fees=1 stars=4; {USER}2: fees=0 stars=2"),
+        (EXPORTS["prodigy choice"][:2], {}, "-5 a: calm=1 glad=1"),
+        (EXPORTS["prodigy binary"][:2], {}, "-5 a: glad=1; -5 b: glad=0"),
+        (EXPORTS["doccano"][:2], {}, "1 file: a=1 b=1; 2 file: a=0 b=0"),
+        (EXPORTS["doccano"][:2], {"missing": ""}, "1 file: a=1 b=1"),
+        (EXPORTS["mturk"][:2], {"layout": "tags"}, "h r: fox=0 owl=1; h t: fox=1 owl=0"),
+        ((ZOONIVERSE, "csv"), {}, "501 not-logged-in-9f: FOX=1 OWL=1; 501 r: FOX=0 OWL=1"),
+        (
+            (CROWDFLOWER, "csv"),
+            {},
+            "1 r: fox=0 owl=1; 1 s: fox=1 owl=1; 2 r: fox=1 owl=0; 3 s: fox=1 owl=0",
+        ),
+    ],
+    ids=range(12),
+)
+def test_an_export_gives_its_ratings_and_its_ticks(rated, export, options, expected):
+    assert rated(*export, **options) == expected
+
+
+def test_a_choice_is_multiple_if_any_file_of_the_load_shows_it(rated):
+    answers = [{"choices": ["a", "b"]}, {"choices": ["a"]}, {"rating": 3}]
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for n, value in enumerate(answers):
+            name = "stars" if "rating" in value else "topics"
+            archive.writestr(f"{n}.json", json.dumps([task(n, annotation(1, value, name))]))
+    assert rated(content.getvalue(), "zip") == "0 1: a=1 b=1; 1 1: a=1 b=0; 2 1: a=0 b=0 stars=3"
+    with pytest.raises(InputError, match='asks "kind", with no rating'):
+        rated(json.dumps([task(1, annotation(1, answers[1], "kind"))]), "json")
+
+
 def test_one_export_gives_rankings_gold_and_documents(project):
     project.write("export.json", json.dumps(STUDIO))
     assert "Left out 2 answers" in project.ok("load", "rankings", "export.json").out
@@ -353,5 +404,5 @@ def test_each_answer_of_a_review_goes_to_its_own_case_or_document(project, form)
 
 def test_a_review_of_documents_alone(project):
     back = project.write("back.json", reviewed("nested", ("document_id", "5", 1, "y")))
-    assert "Gave 1 document a known label" in project.ok("load", "rankings", back).out
+    assert "loaded 1 row into documents" in project.ok("load", "rankings", back).out
     assert project.sql("from rankings") == []

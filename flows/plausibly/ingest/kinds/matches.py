@@ -46,7 +46,7 @@ def _read(file: File, table: Table | Cells, reading: Reading) -> Cells:
     if not (ranked := _as_rankings(table, reading)):
         return read_cells(file, table, reading)
     cells = read_cells(file, table, ranked)
-    return replace(cells, frame=_numbered(cells, _pairs_of(cells)), beside=None)
+    return replace(cells, frame=_numbered(cells, _pairs_of(cells)), beside=[])
 
 
 def _as_rankings(table: Table | Cells, reading: Reading) -> Reading | None:

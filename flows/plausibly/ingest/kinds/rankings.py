@@ -10,10 +10,12 @@ from plausibly.ingest.ambiguities import absent, is_a_study, question
 from plausibly.ingest.cells import Cells, part_of_id
 from plausibly.ingest.guesses import guess_layout
 from plausibly.ingest.headers import SCORES, Columns, called
+from plausibly.ingest.kinds import segments
 from plausibly.ingest.lists import split_labels
 from plausibly.ingest.parts import MADE_UP
 from plausibly.ingest.protocol import Kind, Layout
 from plausibly.ingest.reading import MisfitError, Reading
+from plausibly.ingest.rubrics.guesses import as_ratings
 from plausibly.ingest.tables import MATCHES, MAX_WEIGHT, RANKINGS
 from plausibly.wording import quoted
 
@@ -31,6 +33,7 @@ def _check(cells: Cells) -> pl.DataFrame:
     frame = _with_lists(cells, frame) if reading.layout.has_lists else frame
     question(cells, frame)
     _explain_defaults(cells, case)
+    frame = segments.set_aside(cells, frame)
     if "case_id" in (cells.headers if cells.table else cells.frame):
         return frame
     if reading.layout.has_a_row_a_case:  # pooled, a row's number goes into its round
@@ -186,7 +189,10 @@ LONG = Layout(
     required=["label"],
     options=["split", "ordered", "higher_is_better"],
     find_columns=_find_score,
-    hint="So too case_id and reader_id. If a row holds more than one label, name its --layout.",
+    hint=(
+        "So too case_id and reader_id. If a row holds more than one label, name its --layout. For "
+        "answers on a scale, use `plausibly load ratings`."
+    ),
 )
 KIND = Kind(
     RANKINGS,
@@ -194,7 +200,8 @@ KIND = Kind(
     options=["case", "omitted", "label_names"],
     distinct=[*_UNIT, "ranking", "label"],
     text=pl.Categorical,
-    guess=guess_layout,
+    further=segments.COLUMNS,
+    guess=lambda table, reading: as_ratings(table, reading) or guess_layout(table, reading),
     check=_check,
     is_plausible=is_a_study,
     settle=settle,

@@ -70,6 +70,7 @@ LAYOUT = Layout(
     bears_out=wide.could_name_rows,
     recognise=_recognise,
     holds=["counts"],
+    lookalikes=["wide"],
     has_labels_in_header=True,
     has_lists=False,
     has_a_row_a_case=True,

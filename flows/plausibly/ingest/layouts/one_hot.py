@@ -4,21 +4,12 @@ import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest.cells import Cells
-from plausibly.ingest.checks import unless_missing
+from plausibly.ingest.checks import is_chosen, unless_missing
 from plausibly.ingest.headers import READERS, USUAL
 from plausibly.ingest.layouts import wide
 from plausibly.ingest.protocol import Layout
-from plausibly.ingest.tables import RANKINGS
-from plausibly.wording import quoted
-
-_YES = ["1", "1.0", "1,0", "true", "t", "yes", "y", "x", "checked", "\u2713", "\u2714"]
-_NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "unchecked"]
-
-
-def is_chosen(name: str) -> pl.Expr:
-    """Read a column of marks. One is NULL if it is blank or says neither yes nor no."""
-    folded = pl.col(name).str.normalize("NFKC").str.to_lowercase()
-    return pl.when(folded.is_in(_YES)).then(True).when(folded.is_in(_NO)).then(False)
+from plausibly.ingest.tables import RANKINGS, RATINGS
+from plausibly.wording import counted, quoted
 
 
 def _reshape(cells: Cells) -> None:
@@ -38,10 +29,14 @@ def _reshape(cells: Cells) -> None:
     for row in marks.filter(mark.is_null()).sort("at", "column").head(1).to_dicts():
         raise InputError(
             f"{cells.place(row['at'])}: {quoted(row['label'])} is {quoted(row['text'])}, which is "
-            "neither 1 nor 0. Mend it, pick the labels' columns with --use, or if the cells count "
-            "votes, use --layout counts."
+            "neither 1 nor 0. Mend it, pick the labels' columns with --use, or read the file "
+            "with another --layout."
         )
     chosen = marks.filter(mark).select("ranking", "question", "label", rank=pl.lit("1"))
+    n_rows = len(cells.frame)
+    if (n_empty := n_rows - chosen["ranking"].n_unique()) > n_rows / 10:
+        message = f"No label is marked in {counted(n_empty, 'row')}. As ratings, those are noes."
+        cells.suggest(message, table=RATINGS, layout="wide", use=cells.reading.use or None)
     wide.lengthen(cells, chosen, "labels")
 
 
@@ -54,6 +49,7 @@ LAYOUT = Layout(
     usual=USUAL | {"reader_id": (*READERS, "judge")},
     bears_out=lambda _, texts: not texts.is_in(["0", "1"]).all(),
     holds=["marks"],
+    lookalikes=["wide", "counts"],
     has_labels_in_header=True,
     has_lists=False,
 )

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from plausibly.ingest.cells import Cells
-from plausibly.ingest.checks import needed, number, unless
+from plausibly.ingest.checks import is_chosen, needed, number, unless
 from plausibly.ingest.headers import READERS, Columns, column_name
-from plausibly.ingest.layouts.one_hot import is_chosen
 from plausibly.ingest.layouts.wide import OF_A_RANKING
 from plausibly.ingest.protocol import Layout
 from plausibly.ingest.sample import Sample

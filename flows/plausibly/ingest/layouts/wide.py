@@ -94,7 +94,8 @@ def number_cases(cells: Cells) -> None:
     """Give each row a case of its own, if no column does."""
     if "case_id" not in cells.frame:
         prefix = f"{cells.file.stem}/" if cells.file.has_siblings else ""
-        case = pl.concat_str(pl.lit(prefix), pl.int_range(1, pl.len() + 1))
+        row = "ranking" if "ranking" in cells.frame else pl.int_range(1, pl.len() + 1)
+        case = pl.concat_str(pl.lit(prefix), row)
         cells.frame = cells.frame.with_columns(case_id=case)
         cells.notes.append(f"Numbered the cases of {cells.name} by their rows, from {prefix}1.")
 
@@ -109,14 +110,17 @@ def refuse_unread_cases(cells: Cells, others: Sequence[pl.Series]) -> None:
         raise cells.unread("case_id", header, "number the rows")
 
 
-def lengthen(cells: Cells, places: pl.DataFrame, what: str) -> None:
-    """Join each row to its places. One with none stays, to be counted as an abstention.
-
-    Where they answer several questions, each is a case.
-    """
+def join_rows(cells: Cells, answers: pl.DataFrame, what: str) -> None:
+    """Join each row to its answers. One with none stays, to be counted as an abstention."""
     rows, headers = cells.frame.with_row_index("ranking", 1), cells.wide_headers
-    frame = rows.join(places, on="ranking", how="left", maintain_order="left_right")
+    cells.frame = rows.join(answers, on="ranking", how="left", maintain_order="left_right")
     cells.notes.append(f"Read {counted(len(headers), 'column')} as {what}: {listed(headers, 10)}.")
+
+
+def lengthen(cells: Cells, places: pl.DataFrame, what: str) -> None:
+    """Join each row to its places. Where they answer several questions, each is a case."""
+    join_rows(cells, places, what)
+    frame = cells.frame
     if "question" in frame and len(questions := _labels_of(cells)["question"].unique()) > 1:
         case = pl.col("question").fill_null(questions[0])
         if "case_id" in frame:

@@ -44,7 +44,8 @@ def find_tool(table: Table, reading: Reading) -> type[Export] | None:
                 f"{tool.title} exports have a layout of their own. Leave out --layout."
             )
         return tool
-    is_steered = "layout" in reading.options or reading.column.get("label", "label") != "label"
+    is_steered = "layout" in reading.options and not reading.layout.fits_exports
+    is_steered |= any(reading.column.get(name, name) != name for name in ("label", "rating"))
     if is_steered or not (tool := _recognised(table, reading)):
         return None
     # A table that needs no readers is not overruled where all its rows count, and it has its ids.

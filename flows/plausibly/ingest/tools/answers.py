@@ -10,10 +10,14 @@ from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.records import NESTED, as_text, value_at
 from plausibly.ingest.formats.table import Table
 from plausibly.ingest.reading import MisfitError, Reading
-from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS
+from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS, RATINGS
+from plausibly.ingest.ticks import ANY_FIELD, REMEDY
 from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask
+from plausibly.ingest.tools.questions import as_ratings, forms_of
 from plausibly.ingest.vectors import as_vectors
 from plausibly.wording import counted, listed, quoted
+
+_MARKS = "content", "stamp", "field", "form"  # that `installations` and `ticks` read
 
 
 class _LocatedTask(NamedTuple):
@@ -32,16 +36,7 @@ def read_export(tool: type[Export], table: Table, file: File, reading: Reading) 
     cells = _FILLERS[reading.table](answers)
     cells.headers = answers.sources()
     cells.notes[:0] = [f"Read {table.name} as an export of {tool.title}.", *export.notes]
-    if answers.has_questions:
-        cells.notes.append(
-            f"It has the questions {listed(answers.questions)}, so its cases are called "
-            "TASK/QUESTION. --where question=NAME reads one of them."
-        )
-    if answers.asides:
-        cells.notes.append(
-            f"Left out {listed(answers.asides)}, as ratings, measurements or free text. "
-            "--where question=NAME reads one."
-        )
+    cells.notes += answers.describe()
     cells.doubts += map(MisfitError, sorted(export.warnings))
     return cells
 
@@ -57,9 +52,13 @@ class _KeptAnswers:
         self.tasks = [found for found in every if self._is_kept(found.values)]
         given = [(found, answer) for found in self.tasks for answer in found.task.answers]
         is_aside = {answer.question: answer.is_aside for _, answer in given}
-        self.questions = self._pick_questions(is_aside)
+        # A table with a column for the question takes them all, and sorts them out for itself.
+        takes_all = "question" in self.reading.table.columns
+        self.questions = self._pick_questions(
+            dict.fromkeys(is_aside, False) if takes_all else is_aside
+        )
         self.asides = [] if export.asked else [q for q in is_aside if q not in self.questions]
-        self.has_questions = len(self.questions) > 1
+        self.has_questions = len(self.questions) > 1 and not takes_all
         # Answers about the review queue's documents are no rankings, but known labels.
         self.on_cases: list[tuple[_LocatedTask, Answer]] = []
         self.on_documents: list[tuple[_LocatedTask, Answer]] = []
@@ -89,10 +88,35 @@ class _KeptAnswers:
         known, doubts = self._known_labels()
         cells = self._cells(self.reading, rows, "ranking")
         cells.doubts = doubts
-        cells.beside = self._cells(Reading.of(DOCUMENTS), known) if known else None
-        if n_dropped := sum(found.task.n_dropped for found in self.tasks):
-            dropped = counted(n_dropped, "answer")
-            cells.notes.append(f"Left out {dropped}, as cancelled, skipped or rejected.")
+        cells.beside = [self._cells(Reading.of(DOCUMENTS), known)] if known else []
+        return cells
+
+    def ratings(self) -> Cells:
+        """Return the ratings, and the chosen labels in the form that `ticks` describes."""
+        votes = [(found, answer) for found, answer in self.on_cases if answer.is_vote]
+        forms = forms_of(self.export, (answer for _, answer in votes))
+        rows, numbers, seen = list[Record](), dict[object, int](), Counter[object]()
+        for found, answer in *(vote for vote in votes if vote[1].question in forms), *self._empty():
+            reader = as_text(found.named.get("reader_id", answer.reader))
+            seen[(who := (id(found), reader, answer.item)), answer.question] += 1
+            number = numbers.setdefault((who, seen[who, answer.question]), len(numbers) + 1)
+            row: Record = {"at": found.at, "ranking": number, "round": found.task.round}
+            row |= found.named | {"reader_id": reader} | self._ids(found, answer)
+            rows += [row | cells for cells in as_ratings(answer, forms.get(answer.question))]
+        cells = self._cells(self.reading, rows, "ranking")
+        has_siblings = self.export.file.has_siblings
+        others = [
+            q for q in self.questions if forms.get(q) in (None, *["single"] * (not has_siblings))
+        ]
+        if others == self.questions and not has_siblings:
+            raise InputError(
+                f"{cells.name} asks {listed(others)}, with no rating or choice of several. {REMEDY}"
+            )
+        if others:
+            cells.notes.append(
+                f"Left out {listed(others)}, as single choices, rankings, measurements or free "
+                "text. --where question=NAME reads one."
+            )
         return cells
 
     def gold(self) -> Cells:
@@ -139,6 +163,20 @@ class _KeptAnswers:
         cells.doubts = doubts
         return cells
 
+    def describe(self) -> list[str]:
+        """Say how the questions were read, and what was left out."""
+        n_dropped = sum(found.task.n_dropped for found in self.tasks)
+        lines = {
+            f"Left out {counted(n_dropped, 'answer')}, as cancelled, skipped or rejected.": (
+                n_dropped and "reader_id" in self.reading.table.unit
+            ),
+            f"It has the questions {listed(self.questions)}, so its cases are called "
+            "TASK/QUESTION. --where question=NAME reads one of them.": self.has_questions,
+            f"Left out {listed(self.asides)}, as ratings, measurements or free text. --where "
+            "question=NAME reads one, and `plausibly load ratings` all the ratings.": self.asides,
+        }
+        return [line for line, applies in lines.items() if applies]
+
     def sources(self) -> dict[str, str]:
         """Return the fields that gave the cases, the readers and the labels, where one did."""
         export, column = self.export, self.reading.column
@@ -149,6 +187,16 @@ class _KeptAnswers:
             )
             found |= {name: path} if (path := column.get(name) or next(given, None)) else {}
         return found
+
+    def _empty(self) -> Iterator[tuple[_LocatedTask, Answer]]:
+        """Yield an answer with no label for each question that a reader saw, answered or not."""
+        for found in self.tasks:
+            has_items = any(answer.item is not None for answer in found.task.answers)
+            if has_items or found.task.reviews == "document_id":
+                continue
+            for reader, question in dict.fromkeys(found.task.finished):
+                if self._is_kept({"reader_id": found.named.get("reader_id", reader)}):
+                    yield found, Answer(question or ANY_FIELD, reader, [])
 
     def _pick_questions(self, is_aside: dict[str, bool]) -> list[str]:
         """Return the main questions, or those that --where names in full or by their last part."""
@@ -164,7 +212,7 @@ class _KeptAnswers:
 
     def _read_tasks(self) -> Iterator[_LocatedTask]:
         column = self.reading.column
-        of_answers = {"question", "reader_id", column.get("label")} - {column.get("reader_id")}
+        of_answers = {"question", "reader_id", *self.export.asked} - {column.get("reader_id")}
         paths = {*filter(None, column.values()), *self.conditions} - of_answers
         for number, (at, record) in enumerate(self.table.each_record()):
             try:
@@ -177,7 +225,7 @@ class _KeptAnswers:
                     f"again, or name its columns with --column. ({error!r})"
                 ) from None
             values = {path: value_at(record, path) for path in paths}
-            named = {name: values.get(path) for name, path in column.items() if name != "label"}
+            named = {name: values.get(column[name]) for name in column.keys() - {"label", "rating"}}
             yield _LocatedTask(at, task, values, named)
 
     def _refuse_unfound(self, tasks: list[_LocatedTask]) -> None:
@@ -187,10 +235,10 @@ class _KeptAnswers:
                 headers = listed(self.table.headers, 10)
                 raise InputError(f"{name} has no column or path {quoted(path)}. It has {headers}.")
         is_answered = any(found.task.answers or found.task.n_dropped for found in tasks)
-        needs_answers = "label" in self.reading.table.answer and not self.export.file.has_siblings
+        needs_answers = not self.reading.table.merges and not self.export.file.has_siblings
         if needs_answers and not is_answered:
             raise InputError(
-                f"{name} has no classification, ranking or comparison, as an export of "
+                f"{name} has no classification, rating, ranking or comparison, as an export of "
                 f"{self.export.title} would. Spans, boxes and a model's predictions are not read."
             )
 
@@ -238,7 +286,7 @@ class _KeptAnswers:
         given = {name for row in rows for name in row}
         names = [
             *target.required,
-            *(n for n in (*target.optional, "content", "stamp") if n in given),
+            *(n for n in (*target.optional, *reading.kind.further, *_MARKS) if n in given),
         ]
         values = (
             [row["at"], *map(row.get, counters), *(as_text(row.get(name)) for name in names)]
@@ -250,6 +298,7 @@ class _KeptAnswers:
 
 _FILLERS = {
     RANKINGS: _KeptAnswers.rankings,
+    RATINGS: _KeptAnswers.ratings,
     GOLD: _KeptAnswers.gold,
     DOCUMENTS: _KeptAnswers.documents,
 }

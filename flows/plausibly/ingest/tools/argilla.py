@@ -58,7 +58,10 @@ class Argilla(Export):
             key: record[key] for key in record if "suggestion" not in key and key != "metadata"
         }
         id_ = next((record[k] for k in self.case_paths if record.get(k) is not None), number)
-        return ToolTask(id_, text_of(fields), answers, len(responses) - len(kept))
+        finished = [(response.user, None) for response in kept]
+        return ToolTask(
+            id_, text_of(fields), answers, len(responses) - len(kept), finished=finished
+        )
 
     def _answer(self, response: _Response) -> Answer | None:
         question, user, value, _ = response
@@ -73,9 +76,10 @@ class Argilla(Export):
                 self._refuse_lost_ranks(question)
                 return Answer(question, user, [[label] for label in value], is_comparison=True)
             case list():
-                return Answer(question, user, [value])
-        is_aside = kind in ("text", "rating") or not isinstance(value, str)
-        return Answer(question, user, [[value]], is_aside=is_aside)
+                return Answer(question, user, [value], is_multiple=True)
+        rating = value if kind == "rating" or not isinstance(value, str) else None
+        is_aside = kind == "text" or rating is not None
+        return Answer(question, user, [[value]], is_aside=is_aside, rating=rating)
 
     def _refuse_lost_ranks(self, question: str) -> None:
         """The SDK drops each label's rank without sorting by it, so the options' order stays."""

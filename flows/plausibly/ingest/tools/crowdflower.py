@@ -34,7 +34,8 @@ class CrowdFlower(Export):
             vote = None if is_tainted else record.get(name)
             answers += vote_and_gold(blank, vote, record.get(f"{name}_gold") if is_test else None)
         data = {key: record.get(key) for key in self._own_columns if key not in self._questions}
-        return ToolTask(record["_unit_id"], text_of(data), answers, int(is_tainted))
+        finished = [(record.get("_worker_id"), None)] * (not is_tainted)
+        return ToolTask(record["_unit_id"], text_of(data), answers, is_tainted, finished=finished)
 
     @cached_property
     def _own_columns(self) -> list[str]:

@@ -12,7 +12,7 @@ _QUESTION = "label"
 
 
 class Doccano(Export):
-    """The file's name is the reader's. An example with no label was not answered."""
+    """The file's name is the reader's. An example with no label is no vote."""
 
     name = title = "doccano"
     case_paths = ("id",)
@@ -44,8 +44,27 @@ class Doccano(Export):
             value = str(value).split("#") if listed is None else listed
         # Only early releases write a user. In later ones that is a column of the project's own.
         user = record.get("user") if "annotation_approver" in record else None
+        reader = user or (None if self.file.stem == "all" else self.file.stem)
         if chosen := [item for item in value if not isinstance(item, NESTED)]:  # others are spans
-            labels[user or (None if self.file.stem == "all" else self.file.stem)] += chosen
+            labels[reader] += chosen
         is_final = not self.file.has_siblings and len(labels) == 1 and not user
         answers = [Answer(_QUESTION, name, [tie], is_gold=is_final) for name, tie in labels.items()]
-        return ToolTask(record["id"], record.get("text", record.get("data")), answers)
+        text = record.get("text", record.get("data"))
+        return ToolTask(
+            record["id"],
+            text,
+            answers,
+            finished=self._finished(record, reader) if not labels else [],
+        )
+
+    def _finished(self, record: Record, reader: object) -> list[tuple[object, None]]:
+        """An example with no label may have none that applies, or may not have been seen."""
+        reading = self.reading
+        if "rating" not in reading.table.answer or "" in reading.missing or "annotations" in record:
+            return []
+        self.warnings.add(
+            f"{self.file.name}: an example with no label is read as one to which none applies, but "
+            "doccano writes the same for one that nobody has seen. Export only the approved "
+            "examples, or leave all such out with --missing ''."
+        )
+        return [(reader, None)]

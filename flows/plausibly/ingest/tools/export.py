@@ -15,7 +15,7 @@ from plausibly.ingest.formats.file import File
 from plausibly.ingest.formats.records import NESTED, as_text, decoded, is_flat, value_at
 from plausibly.ingest.formats.table import SAMPLE, Table
 from plausibly.ingest.reading import Reading
-from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS, RIVALS
+from plausibly.ingest.tables import DOCUMENTS, GOLD, RANKINGS, RATINGS, RIVALS
 from plausibly.inputs import InputTable
 
 Record = dict[str, Any]
@@ -39,6 +39,8 @@ class Answer(NamedTuple):
     is_gold: bool = False
     is_aside: bool = False  # a rating or a comment, which counts only if nothing else was asked
     item: object = None  # of the several that a task shows, the one that it is about
+    rating: object = None  # the answer as a number, if the tool says that it is one
+    is_multiple: bool = False  # the tool says that several labels could be chosen
 
 
 class ToolTask(NamedTuple):
@@ -55,6 +57,9 @@ class ToolTask(NamedTuple):
     # only another export of the same project has too.
     content: str | None = None
     stamp: str | None = None
+    # Who finished it, each with a question that they saw, or None for all. Many tools write nothing
+    # where no box was ticked.
+    finished: Sequence[tuple[object, str | None]] = ()
 
 
 @dataclass
@@ -69,7 +74,7 @@ class Export(ABC):
 
     name: ClassVar[str]  # as --format gives it
     title: ClassVar[str]
-    tables: ClassVar[Sequence[InputTable]] = RANKINGS, GOLD, DOCUMENTS  # that it can fill
+    tables: ClassVar[Sequence[InputTable]] = RANKINGS, RATINGS, GOLD, DOCUMENTS  # that it can fill
     marks_gold: ClassVar[bool] = False  # so an answer that is not marked is never gold
     # Where a record may have its task's id and its reader, so that a load can say which it used.
     case_paths: ClassVar[Sequence[str]] = ()
@@ -120,7 +125,7 @@ class Export(ABC):
     @cached_property
     def asked(self) -> list[str]:
         """The questions that the options name, of which a table's columns are one each."""
-        label = self.reading.column.get("label")
+        label = self.reading.column.get("label") or self.reading.column.get("rating")
         return [label] if label else self.reading.conditions.get("question", [])
 
     def varying(self, id_: str) -> Counter[str]:

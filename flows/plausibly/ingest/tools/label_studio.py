@@ -66,7 +66,9 @@ class LabelStudio(Export):
                 question, item = str(result.get("from_name")), result.get("item_index")
                 found = self._answers(question, reader, result.get("value"), record, data)
                 answers += [answer._replace(is_gold=is_gold, item=item) for answer in found]
-        return _task(record, data, answers, len(annotations) - len(kept))
+        finished = [(_name(annotation.get("completed_by")), None) for annotation in kept]
+        task = _task(record, data, answers, len(annotations) - len(kept))
+        return task._replace(finished=finished)
 
     def _flat(self, record: Record, data: Record) -> ToolTask:
         reader, answers = _name(record.get("annotator")), list[Answer]()
@@ -78,7 +80,8 @@ class LabelStudio(Export):
             for item in value if isinstance(value, list) else [value] * (value not in (None, "")):
                 result = item if isinstance(item, dict) else {"choices": [item]}
                 answers += self._answers(question, reader, result, record, data)
-        return _task(record, data, answers, int(reader is not None and not answers))
+        task = _task(record, data, answers, 0)  # the flat forms have no cancelled annotations
+        return task._replace(finished=[(reader, None)] * (reader is not None))
 
     def _refuse_items(self, question: str, data: Record) -> None:
         """The flat forms write a choice for each image or region as they do one nested choice."""
@@ -112,8 +115,8 @@ class LabelStudio(Export):
                 yield Answer(question, reader, [paths])
             case {"taxonomy": list(paths)}:
                 yield Answer(question, reader, [["/".join(path) for path in paths]])
-            case {"rating": stars}:
-                yield Answer(question, reader, [[stars]], is_aside=True)
+            case {"rating": number} | {"number": number}:
+                yield Answer(question, reader, [[number]], is_aside=True, rating=number)
             case {"selected": "left" | "right" as side}:
                 left, right = self.rivals(record, data, "left", "right")
                 ties = [[left], [right]] if side == "left" else [[right], [left]]

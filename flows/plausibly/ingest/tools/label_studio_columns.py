@@ -8,7 +8,8 @@ from plausibly.ingest.formats.records import as_text, decoded
 from plausibly.ingest.tools.export import COMMENT, TEXTS, Export, Record, is_prose, is_typed
 from plausibly.wording import listed
 
-KINDS = {"choices", "taxonomy", "ranker", "selected", "rating"}  # of the results that are read
+_NUMBERS = {"rating", "number"}
+KINDS = {"choices", "taxonomy", "ranker", "selected", *_NUMBERS}  # of the results that are read
 _USUAL_NAMES = ("label", "labels", "choice", "choices", "sentiment")  # in its own templates
 _FILE = re.compile(r"^/|://|\.\w{3,4}$")
 _REMEDY = "Name each question with --where question=HEADER, or export the project as JSON."
@@ -23,10 +24,11 @@ def find_questions(export: Export, headers: Sequence[str]) -> list[str]:
     found = [key for key in headers if kinds[key] or (kinds[key] is None and key in proven)]
     bare = [key for key in headers if kinds[key] is None and key not in found]
     unsure = [] if placed else [key for key in bare if _may_be_answer(sample, key)]
-    if all(kinds[key] == {"rating"} for key in found):
+    if all((kinds[key] or KINDS) <= _NUMBERS for key in found):
         is_alone = len(unsure) == 1 and not found
         likely = [key for key in unsure if is_alone or key.lower() in _USUAL_NAMES]
-        if not likely and (unsure or not found):
+        needs_labels = "label" in export.reading.table.answer or export.reading.table.outcome
+        if not likely and ((unsure and needs_labels) or not found):
             columns = listed([*found, *unsure] or headers)
             raise InputError(f"{name} doesn't say which of {columns} holds the answers. {_REMEDY}")
         found += likely

@@ -41,7 +41,11 @@ class MTurk(Export):
             for name, value in ({} if is_rejected else _form(record)).items()
             if (ties := ties_in(value)) is not None
         ]
-        return ToolTask(record["HITId"], text_of(_under("Input.", record)), answers, is_rejected)
+        text, finished = (
+            text_of(_under("Input.", record)),
+            [(record["WorkerId"], None)] * (not is_rejected),
+        )
+        return ToolTask(record["HITId"], text, answers, is_rejected, finished=finished)
 
     @cached_property
     def _typed(self) -> set[str]:

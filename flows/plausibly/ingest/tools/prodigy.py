@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from plausibly.ingest.formats.records import as_text, decoded
+from plausibly.ingest.formats.records import as_text, decoded, value_at
 from plausibly.ingest.tools.export import Answer, Export, Record, Ties, ToolTask, text_of
 
 _QUESTION = "label"
@@ -42,13 +42,15 @@ class Prodigy(Export):
 
     def _votes(self, record: Record, readers: list[object]) -> tuple[list[Answer], int]:
         """Return these readers' answers, or how many of them are no votes."""
-        question, ties = _QUESTION, self._ties(record)
+        question, ties, rating = _QUESTION, self._ties(record), None
         if _is_yes_or_no(record) and self._has_noes:
-            question = str(record["label"]).strip()
-            ties = [[question if record["answer"] == "accept" else f"not {question}"]]
+            question, rating = str(record["label"]).strip(), int(record["answer"] == "accept")
+            ties = [[question if rating else f"not {question}"]]
         if ties is None:
             return [], len(readers) * (record.get("answer") in ("reject", "ignore"))
-        return [Answer(question, reader, ties, len(ties) > 1) for reader in readers], 0
+        is_multiple = value_at(record, "config.choice_style") == "multiple"
+        answer = Answer(question, None, ties, len(ties) > 1, rating=rating, is_multiple=is_multiple)
+        return [answer._replace(reader=reader) for reader in readers], 0
 
     def _ties(self, record: Record) -> Ties | None:
         answer, chosen = record.get("answer"), decoded(record.get("accept"))

@@ -38,7 +38,8 @@ class Toloka(Export):
             answers += vote_and_gold(blank, vote, record.get(f"GOLDEN:{name}"))
         # The ids of an assignment and of a task suite are those of a whole page.
         id_ = record.get(_TASK) or content_id(data.values())
-        return ToolTask(id_, text_of(data), answers, int(not is_counted))
+        finished = [(record.get(_WORKER), None)] * is_counted
+        return ToolTask(id_, text_of(data), answers, int(not is_counted), finished=finished)
 
     @cached_property
     def _inputs(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from plausibly.ingest.formats.records import decoded, is_flat
-from plausibly.ingest.tables import GOLD, RANKINGS
+from plausibly.ingest.tables import GOLD, RANKINGS, RATINGS
 from plausibly.ingest.tools.export import Answer, Export, Record, ToolTask, is_true
 
 _PICTURE = re.compile(r"!\[([^\]]*)\]\([^)]*\)")
@@ -16,7 +16,7 @@ class Zooniverse(Export):
     """Every workflow calls its tasks T0, T1 and so on, so a question is WORKFLOW/TASK."""
 
     name, title = "zooniverse", "Zooniverse"
-    tables = RANKINGS, GOLD
+    tables = RANKINGS, RATINGS, GOLD
     marks_gold = True
     case_paths, reader_paths = ("subject_ids", "subject_data"), ("user_name", "user_id")
 
@@ -29,19 +29,15 @@ class Zooniverse(Export):
         subjects = record.get("subject_ids") or ";".join(decoded(record["subject_data"]))
         reader = record.get("user_name") or record.get("user_id")
         is_gold = is_true(record.get("gold_standard"))
-        answers = [
-            Answer(
-                f"{record['workflow_id']}/{task}",
-                reader,
-                [labels],
-                is_gold=is_gold,
-                is_aside=is_aside,
-            )
-            for annotation in decoded(record["annotations"]) or ()
-            for task, given, is_aside in _choices(annotation)
-            if (labels := [_label(label) for label in given if label not in (None, "", _UNKNOWN)])
-        ]
-        return ToolTask(subjects, None, answers)
+        answers, finished = list[Answer](), list[tuple[object, str | None]]()
+        for annotation in decoded(record["annotations"]) or ():
+            for task, given, is_aside in _choices(annotation):
+                question = f"{record['workflow_id']}/{task}"
+                labels = [_label(label) for label in given if label not in (None, "", _UNKNOWN)]
+                answer = Answer(question, reader, [labels], is_gold=is_gold, is_aside=is_aside)
+                answers += [answer] * bool(labels)
+                finished += [(reader, question)] * (not given)
+        return ToolTask(subjects, None, answers, finished=finished)
 
 
 def _choices(annotation: Record) -> Iterator[tuple[str, list[object], bool]]:
