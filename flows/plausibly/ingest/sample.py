@@ -76,12 +76,12 @@ def names_an_id(header: str) -> bool:
     return bool(CASE.fullmatch(header) or READER.fullmatch(header) or ID.search(header))
 
 
-def sample_of(table: Table, reading: Reading) -> Sample:
-    """Return the columns that hold no times, and that no option has named."""
+def sample_of(table: Table, reading: Reading, most: int | None = None) -> Sample:
+    """Return those of the first `most` columns that hold no times, and that no option has named."""
     # The column of a segment may also be a part of the case's id.
     named = [header for name, header in reading.column.items() if name not in reading.kind.further]
     sample = []
-    for header, whole in zip(table.headers, table.sample, strict=True):
+    for header, whole in zip(table.headers[:most], table.sample[:most], strict=True):
         cells = whole.filter(~table.sample[0].str.contains(SUMMARY).fill_null(False))
         filled = cells.to_frame("text").select(unless_missing("text")).drop_nulls()
         is_time = len(filled) and filled["text"].str.contains(_TIME).all()

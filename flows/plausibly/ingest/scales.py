@@ -3,7 +3,7 @@
 import csv
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NoReturn
 
@@ -73,25 +73,43 @@ def number_in(name: str) -> pl.Expr:
 
 def is_missing(name: str, reading: Reading) -> pl.Expr:
     """Return whether each cell is one that --missing names, by its text or by its number."""
+    if not reading.missing:
+        return pl.lit(False)
     values = pl.DataFrame({name: [v.strip() for v in reading.missing]}, {name: pl.String})
     numbers = values.select(number_in(name)).to_series().drop_nulls()
     return pl.col(name).is_in([*values[name]]) | number_in(name).is_in([*numbers]).fill_null(False)
 
 
-def are_ratings(texts: pl.Series, reading: Reading) -> bool:
-    """Whether most of some cells are numbers, marks or the words of a given or a usual scale."""
+def stacked(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """Return each `text` of some columns once, with its `column` from 0 and its `count` there."""
+    series = [column.rename("text") for column in columns]
+    cells = pl.DataFrame({"text": series}, {"text": pl.List(pl.String)}).with_row_index("column")
+    return cells.explode("text").drop_nulls().group_by("column", "text").len("count")
+
+
+def with_ratings(columns: Iterable[pl.Series], reading: Reading) -> pl.DataFrame:
+    """Return the `stacked` texts of the columns that are mostly ratings, each with any `number`.
+
+    A rating is a number, a mark, or a word of a given or a usual scale.
+    """
     words = [word for scale in (*reading.scale, *_USUAL) for word in _parsed(scale)]
-    counts = texts.drop_nulls().rename("text").value_counts()
-    counts = counts.filter(
-        checks.unless_missing("text").is_not_null(), ~is_missing("text", reading)
+    is_given = checks.unless_missing("text").is_not_null() & ~is_missing("text", reading)
+    texts = stacked(columns).filter(is_given).with_columns(number=number_in("text"))
+    is_read = pl.col("number").is_not_null() | checks.folded("text").is_in(words)
+    texts = texts.with_columns(
+        read=is_read, marked=is_read | checks.is_chosen("text").is_not_null()
     )
-    is_read = number_in("text").is_not_null() | checks.folded("text").is_in(words)
+
+    def share(name: str) -> pl.Expr:
+        return ((pl.col("count") * pl.col(name)).sum() / pl.col("count").sum()).over("column")
+
     # Marks are so short that other columns have some by chance, as one of M and F does.
-    is_marked, n = is_read | checks.is_chosen("text").is_not_null(), pl.col("count")
-    are_most = (n.filter(is_read).sum() > 0.5 * n.sum()) | (
-        n.filter(is_marked).sum() > 0.8 * n.sum()
-    )
-    return bool(counts.select(are_most).item())
+    return texts.filter((share("read") > 0.5) | (share("marked") > 0.8))
+
+
+def are_ratings(texts: pl.Series, reading: Reading) -> bool:
+    """Whether most of some cells are ratings."""
+    return not with_ratings([texts], reading).is_empty()
 
 
 def is_a_scale(labels: pl.Series) -> bool:

@@ -64,7 +64,11 @@ def with_unchosen_labels(rows: pl.DataFrame) -> pl.DataFrame:
     rated, ticks = rows.filter(pl.col("field").is_null()), rows.drop_nulls("field")
     chosen = ticks.filter((pl.col("form") == "multiple").any().over("field")).drop_nulls("question")
     # Another spelling would be another label, and so a no to this one.
-    chosen = chosen.with_columns(pl.col("question").first().over("field", folded("question")))
+    spellings = chosen.group_by("question", maintain_order=True).len()
+    commonest = pl.col("question").get(pl.col("len").arg_max()).over(folded("question"))
+    chosen = chosen.with_columns(
+        pl.col("question").replace(*spellings.select("question", to=commonest))
+    )
     labels = chosen.select("field", "question").unique(maintain_order=True)
     fields = labels.select("field").unique(maintain_order=True)
     _refuse_unusable(rated, ticks, labels)

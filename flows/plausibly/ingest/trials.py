@@ -28,7 +28,7 @@ class Trial:
         taken = {*chain(*filter(None, self.given.values()))}
         self.free = {
             column.header: column
-            for column in sample_of(table, reading)[:_MOST_COLUMNS]
+            for column in sample_of(table, reading, _MOST_COLUMNS)
             if column.texts and column.header and column.header not in taken
         }
         # A load may have taken a column that is not free, such as one of dates called item.

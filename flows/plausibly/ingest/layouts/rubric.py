@@ -15,6 +15,7 @@ from plausibly.ingest.rubrics.columns import (
     rated_columns,
     reader_and_question,
 )
+from plausibly.ingest.scales import stacked
 from plausibly.ingest.tables import RATINGS
 from plausibly.ingest.ticks import is_other_than_yes
 from plausibly.wording import quoted
@@ -54,12 +55,11 @@ def _keep_ratings(cells: Cells) -> None:
 def _spread(cells: Cells, names: pl.DataFrame, what: str) -> None:
     """Make a row of each cell. Only a column of ticks needs its blanks, which are noes."""
     rows = pl.int_range(1, len(cells.frame) + 1, dtype=pl.UInt32, eager=True).to_frame("ranking")
+    scaled = {*stacked(cells.wide).filter(is_other_than_yes("text", cells.reading))["column"]}
 
     def ratings(at: int, column: pl.Series) -> pl.DataFrame:
-        texts = column.unique().to_frame("text")
-        has_others = texts.select(is_other_than_yes("text", cells.reading).any()).item()
         found = rows.with_columns(rating=column, column=pl.lit(at, pl.UInt32))
-        return found.drop_nulls("rating") if has_others else found
+        return found.drop_nulls("rating") if at in scaled else found
 
     every = pl.concat(ratings(at, column) for at, column in enumerate(cells.wide))
     named = every.join(names.with_row_index("column"), "column", maintain_order="left")

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from statistics import median_low
 
-import numpy as np
 import polars as pl
 
 from plausibly.ingest.cells import SUMMARY
@@ -11,7 +11,7 @@ from plausibly.ingest.formats.table import SAMPLE
 from plausibly.ingest.headers import MADE_OF_ANSWERS, READERS, USUAL, column_name
 from plausibly.ingest.reading import Reading
 from plausibly.ingest.sample import READER, names_an_id
-from plausibly.ingest.scales import are_ratings, number_in
+from plausibly.ingest.scales import are_ratings, with_ratings
 from plausibly.ingest.tables import RATINGS
 from plausibly.ingest.trials import last_key
 
@@ -54,20 +54,14 @@ def bears_out(name: str, texts: pl.Series) -> bool:
 
 def rated_columns(columns: Sequence[pl.Series], reading: Reading) -> list[int]:
     """Return the positions of the columns of ratings, which are no ids, totals or measurements."""
-    names, size = [plain_name(column.name) for column in columns], number_in("text").abs()
-    sizes = {
-        at: texts.to_frame().select(size.fill_null(1)).to_series()
-        for at, column in enumerate(columns)
-        if _may_head_ratings(column.name)
-        and are_ratings(texts := column.rename("text").drop_nulls().head(SAMPLE), reading)
-    }
-    tops = sorted(max(found) for at, found in sizes.items() if not MEASURE.search(names[at]))
-    usual = tops[(len(tops) - 1) // 2] if tops else 10
-    return [
-        at
-        for at, found in sizes.items()
-        if np.median(found) <= (usual if MEASURE.search(names[at]) else max(usual, 100))
-    ]
+    able = [at for at, column in enumerate(columns) if _may_head_ratings(column.name)]
+    texts = with_ratings((columns[at].drop_nulls().head(SAMPLE) for at in able), reading)
+    size = pl.col("number").abs().fill_null(1)
+    sizes = texts.group_by("column").agg(size.repeat_by("count").explode().median(), top=size.max())
+    found = {able[column]: (middle, top) for column, middle, top in sizes.sort("column").rows()}
+    measures = {at for at in found if MEASURE.search(plain_name(columns[at].name))}
+    usual = median_low([top for at, (_, top) in found.items() if at not in measures] or [10])
+    return [at for at in found if found[at][0] <= (usual if at in measures else max(usual, 100))]
 
 
 def are_readers(headers: Sequence[str]) -> bool:
