@@ -83,3 +83,26 @@ least(greatest((
 {% macro unspaced() -%}
 \p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hiragana}\p{Katakana}\p{Tai_Tham}\p{New_Tai_Lue}\p{Javanese}\p{Balinese}ーｰ
 {%- endmacro %}
+
+{# The stratum of a predicted chance, from 0 to 6. Two of the edges are those of the review queue. #}
+{% macro band(chance) -%}
+({% for edge in [0.02, 0.1, 0.3, 0.7, 0.9, 0.98] %}({{ chance }} >= {{ edge }})::integer{% if not loop.last %} + {% endif %}{% endfor %})
+{%- endmacro %}
+
+{# The sum of (x - mean * size)^2, from the sums of x^2, of x * size and of size^2. #}
+{% macro squares_about(mean, squares, products, sizes) -%}
+greatest(coalesce({{ squares }} - 2 * {{ mean }} * {{ products }}, 0) + {{ mean }} * {{ mean }} * {{ sizes }}, 0)
+{%- endmacro %}
+
+{# The correlation of two things in a cluster, over the window `pool`, from the squares about the mean of
+   the things and of the clusters' totals. It is 1 where all share a cluster, since then it is unknown. #}
+{% macro correlation(spread, cluster_spread, n, n_squares) -%}
+least(greatest(coalesce(
+    sum(
+        {{ cluster_spread }} / (1 - {{ n_squares }} / {{ n }} / {{ n }}) - {{ spread }} / (1 - 1 / {{ n }})
+    ) filter ({{ n_squares }} < {{ n }} * {{ n }}) over pool / nullif(sum(
+        {{ spread }} / (1 - 1 / {{ n }}) * ({{ n_squares }} / {{ n }} - 1)
+    ) filter ({{ n_squares }} < {{ n }} * {{ n }}) over pool, 0),
+    1
+), 0), 1)
+{%- endmacro %}

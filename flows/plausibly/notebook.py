@@ -49,6 +49,9 @@ class Aggregate:
     label_confusions: pl.DataFrame = field(repr=False)
     study_agreement: pl.DataFrame = field(repr=False)
     fit_checks: pl.DataFrame = field(repr=False)
+    estimates: pl.DataFrame = field(repr=False)
+    estimate_differences: pl.DataFrame = field(repr=False)
+    reader_overlaps: pl.DataFrame = field(repr=False)
     cases: list[str] = field(repr=False)  # in the order of `case_labels`, which is by id as text
     labels: list[str] = field(repr=False)  # the catalogue: as given, or else by name
     _inputs: _Inputs = field(repr=False)
@@ -94,15 +97,16 @@ def aggregate(
     labels: object = None,
     *,
     gold: object = None,
+    segments: object = None,
     **options: Any,  # noqa: ANN401
 ) -> Aggregate:
     """Fit a Polars, pandas or Arrow table of rankings, or a list of dicts, with no file or Prefect.
 
     `labels` is the catalogue: such a table, or a list of names. `gold` is such a table, or a dict
-    from cases to their true labels. The options are those of `plausibly load rankings`, such as
-    `layout="pairs"` or `column={"case_id": "patient"}`, and those of `plausibly run` for rankings,
-    such as `reliability=3`. Bad input raises `InputError`, and warnings go to the logger
-    `plausibly`.
+    from cases to their true labels, and `segments` a table too. The options are those of `plausibly
+    load rankings`, such as `layout="pairs"` or `column={"case_id": "patient"}`, and those of
+    `plausibly run` for rankings, such as `reliability=3`. Bad input raises `InputError`, and
+    warnings go to the logger `plausibly`.
     """
     of_run = [name for name in RankingOptions.model_fields if name != "relearn"]  # none is stored
     of_load, settings = _split("aggregate", options, [*_OF_A_FRAME, "case"], of_run)
@@ -116,6 +120,8 @@ def aggregate(
         gold = pl.DataFrame({"case_id": [*map(str, gold)], "label": [*map(str, gold.values())]})
     if gold is not None:
         inputs |= _read(GOLD, gold)
+    if segments is not None:
+        inputs |= _read(SEGMENTS, segments)
 
     *frames, catalogue = _run(inputs, settings, *_views_of(Aggregate), "_plausibly.catalogue")
     views: dict[str, Any] = dict(zip(_views_of(Aggregate), frames, strict=True))
@@ -172,6 +178,9 @@ class Scores:
     reader_habits: pl.DataFrame = field(repr=False)
     question_agreement: pl.DataFrame = field(repr=False)
     fit_checks: pl.DataFrame = field(repr=False)
+    estimates: pl.DataFrame = field(repr=False)
+    estimate_differences: pl.DataFrame = field(repr=False)
+    reader_overlaps: pl.DataFrame = field(repr=False)
     review_queue: pl.DataFrame = field(repr=False)
     rejects: pl.DataFrame = field(repr=False)
 

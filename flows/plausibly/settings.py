@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     Only = str
     _Declared = Options
 else:
-    Only = Literal[*dict.fromkeys(model.only for model in MODELS)]
+    Only = Literal[*dict.fromkeys(model.only for model in MODELS if model.only)]
     _Declared = create_model(
         "Declared",
         # Pydantic lists the fields of the last base first.
@@ -102,7 +102,7 @@ class Settings(_Declared):
     @property
     def models(self) -> list[Model[Any]]:
         """The models that run."""
-        return [model for model in MODELS if self.only in (None, model.only)]
+        return [model for model in MODELS if not self.only or model.only in (None, self.only)]
 
     @property
     def sources(self) -> dict[str, str]:

@@ -70,6 +70,7 @@ class Learning(NamedTuple):
     checks: list[Check]
     gains: Float[np.ndarray, "_"]  # in each hidden reader's log loss, over a flat prior
     base_rates: Float[np.ndarray, "2 label"]  # the ends of their 90% intervals
+    held_out: Forecasts | None  # of the gold cases, each by the fits that lacked its gold
 
     @property
     def is_clearly_worse(self) -> bool:
@@ -127,17 +128,19 @@ def learn(
         unhedged = Blend(blind.fits.p_confusions, vote=0, temperature=1)
         concentration, log_odds = blind.predict(tried, hidden.rankings, unhedged).measure_cases()
     blend = choose_blend(whole.fits, whole.answers, log_odds)
+    held_out = None
     if len(known):
         tested = lay_out(rankings.of_cases(known), np.full(len(known), NO_GOLD))
-        blend, check = _try_on_gold(blend, fold_fits, fold, tested, gold[known])
-        checks.append(check)
+        blend, forecasts = _try_on_gold(blend, fold_fits, fold, tested, gold[known])
+        checks.append(check_gold(forecasts, gold[known]))
+        held_out = forecasts._replace(case=known[forecasts.case])
     if len(hidden.cases):
         readers = blind.predict(tried, hidden.rankings, blend)
         of_readers, gains = readers.judge(spread := readers.tune(concentration))
         checks = of_readers + checks
     shown = _show_accuracy(whole.answers, blend.of_fits(whole.members))
     learned = Learned(roles, whole.fits, blend, whole.count_rows(blend), spread, shown)
-    return Learning(learned, checks, gains, _bound_base_rates(whole))
+    return Learning(learned, checks, gains, _bound_base_rates(whole), held_out)
 
 
 def _try_on_gold(
@@ -146,13 +149,12 @@ def _try_on_gold(
     fold: Int[np.ndarray, "case"],
     answers: Answers,
     gold: Int[np.ndarray, "case"],
-) -> tuple[Blend, Check]:
-    """Correct the blend, and check it. Each case is predicted by the fits without its fold."""
+) -> tuple[Blend, Forecasts]:
+    """Correct the blend, and return what it says of each case, with the fits without its fold."""
     candidates, case = answers.candidates, answers.candidates.case
     members = np.array([fits.members(answers) for fits in without])
     blend, p_true = calibrate(blend, members[fold[case], :, range(len(case))].T, candidates, gold)
-    forecasts = Forecasts(case, candidates.label, p_true, p_true, candidates.is_listed)
-    return blend, check_gold(forecasts, gold)
+    return blend, Forecasts(case, candidates.label, p_true, p_true, candidates.is_listed)
 
 
 def _show_accuracy(

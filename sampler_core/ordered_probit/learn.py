@@ -64,6 +64,7 @@ class LearnedQuestion(NamedTuple):
     flags: list[str | None]  # of each named reader
     habits: Habits  # likewise
     checks: list[Check]
+    held_out: Float[np.ndarray, "case"]  # the proxy of each case that taught it, and else NaN
 
 
 def watch(state: State) -> Parameters:
@@ -122,7 +123,7 @@ def learn_question(
     proxy, predictions = fit_proxy(ratings, heard, len(is_heard))
     covariates = segments.of_cases(cases)
     if not ratings.is_trusted.all():
-        covariates = covariates.and_last(n_segments, predictions[cases])
+        covariates = covariates.and_last(n_segments, np.nan_to_num(predictions[cases]))
     own = ratings.take(heard).of_cases(cases)
     shared, expected = _sample(
         own, covariates, n_segments + 1, scale, is_heard, proxy, lengths, device, random
@@ -130,7 +131,7 @@ def learn_question(
     habits = np.array(habits_of(shared, expected))[:, :n_readers]
     habits = np.where(shared.pool[:n_readers] > 0, habits, plain_habits)
     checks = check_ratings(shared, own, expected, device, random)
-    return LearnedQuestion(shared, flags, Habits(*habits), checks)
+    return LearnedQuestion(shared, flags, Habits(*habits), checks, predictions)
 
 
 def _sample(

@@ -36,7 +36,7 @@ class Proxy(NamedTuple):
 def fit_proxy(
     ratings: Ratings, heard: Bool[np.ndarray, "row"], n_readers: int
 ) -> tuple[Proxy, Float[np.ndarray, "case"]]:
-    """Return the proxy, and its value in each case with that case's `heard` ratings hidden."""
+    """Return the proxy, and its value in each case that has `heard` ratings, with those hidden."""
     others, n_cases = ratings.take(~ratings.is_trusted), ratings.case.max() + 1
     reader = others.reader % n_readers
     counts, weights = np.bincount(reader, minlength=n_readers), np.zeros(n_readers)
@@ -46,7 +46,7 @@ def fit_proxy(
     )
     centres = np.where(counts > 0, totals / (counts + 3), np.nan)
     n_heard = np.bincount(ratings.case, heard)
-    cases, predictions = np.flatnonzero(n_heard), np.zeros(n_cases)
+    cases, predictions = np.flatnonzero(n_heard), np.full(n_cases, np.nan)
     targets = np.bincount(ratings.case, heard * ratings.value)[cases] / n_heard[cases]
     if not len(reader) or not np.ptp(targets):
         return Proxy(centres, weights, 0), predictions

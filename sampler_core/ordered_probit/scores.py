@@ -58,6 +58,7 @@ class Scores(NamedTuple):
     p_near: Float[np.ndarray, "case"]  # that it is `NEAR` to `score`
     p_high: Float[np.ndarray, "case"]  # that it is in the upper half of the scale
     drift: Float[np.ndarray, "case"]  # the part of its variance that lies between batches of draws
+    shared_sd: Float[np.ndarray, "case"]  # over the draws, of its mean under each
     probabilities: Float[np.ndarray, "case level"]  # with no levels if the scale is continuous
 
 
@@ -95,10 +96,12 @@ def score_cases(
         found = np.vstack([*threads.map(score, packs(shared, ratings, expected, device))])
     # Rounding must not take a number off the scale.
     found = found.clip(0, 1)
-    on_scale = shared.scale.points[0] + shared.scale.span * found[:, [5, 0, 1]].T
-    above = found[:, 6:]
+    on_scale = shared.scale.points[0] + shared.scale.span * found[:, [6, 0, 1]].T
+    above = found[:, 7:]
     probabilities = np.diff(-above, prepend=-1, append=0).clip(0) if above.size else above
-    return Scores._make([*on_scale, *found[:, 2:5].T, probabilities])
+    return Scores._make(
+        [*on_scale, *found[:, 2:5].T, shared.scale.span * found[:, 5], probabilities]
+    )
 
 
 def packs(
@@ -178,7 +181,7 @@ def find_nodes(pack: Pack) -> Nodes:
 def _summarise(
     nodes: Nodes, first: Array, step: Array, curves: Float[Array, "draw place curve"]
 ) -> Float[Array, "case column"]:
-    """Return an interval's ends, `p_near`, `p_high`, `drift` and the curves' means."""
+    """Return an interval's ends, `p_near`, `p_high`, `drift`, `shared_sd` and the curves' means."""
 
     def under(draw: tuple[Nodes, Array]) -> tuple[Array, Array]:
         (qualities, weights), curves = draw
@@ -207,4 +210,6 @@ def _summarise(
     # At the least ESS this allows an error of a thousandth of the scale, however sure the score.
     drift = between_batches(means[..., 0].T) / (sd**2 + 0.02**2)
     columns = *map(quantile, INTERVAL), mean(abs(gaps) <= NEAR), mean(scores > 0.5), drift
-    return jnp.hstack([jnp.stack(columns, axis=1), means.mean(axis=0)])
+    return jnp.hstack(
+        [jnp.stack([*columns, means[..., 0].std(axis=0)], axis=1), means.mean(axis=0)]
+    )

@@ -147,7 +147,7 @@ class Model(ABC, Generic[ModelOptions]):
     """A model. Its module loads with every run's options, so it imports JAX only to sample."""
 
     options: type[ModelOptions]
-    only: ClassVar[str]  # the value of --only that runs it
+    only: ClassVar[str | None]  # the value of --only that runs it; None for every value
     noun: ClassVar[str]  # one thing of its input, and its `kind` in the view rejects
     inputs: ClassVar[Sequence[InputTable]]
     outputs: ClassVar[Sequence[str]]  # its files in sql/marts/

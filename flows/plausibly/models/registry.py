@@ -11,6 +11,7 @@ _CLASSES = [
     "plausibly.models.documents:DocumentModel",
     "plausibly.models.predictions:PredictionModel",
     "plausibly.models.matches:MatchModel",
+    "plausibly.models.estimates:EstimateModel",
     "plausibly.models.ratings:RatingModel",
 ]
 

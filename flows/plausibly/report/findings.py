@@ -29,6 +29,7 @@ _LISTS = (
     *("queue", "cases", "shares", "rankings", "categories", "changes", "rejects", "documents"),
     *("chances", "spread", "classes", "models", "guesses", "readers", "confusions", "checks"),
     *("ratings", "rivalries", "effects", "scores", "habits", "questions"),
+    *("estimates", "contrasts", "overlaps"),
 )
 
 

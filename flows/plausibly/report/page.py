@@ -23,7 +23,17 @@ from plausibly.wording import counted
 _HERE = Path(__file__).parent
 _SCRIPTS = (
     *("elements", "search", "lists", "charts", "columns"),
-    *("cases", "documents", "readers", "models", "leaderboards", "scores", "work", "main"),
+    *(
+        "cases",
+        "documents",
+        "readers",
+        "models",
+        "leaderboards",
+        "scores",
+        "estimates",
+        "work",
+        "main",
+    ),
 )
 # Numbers are cut off at this many decimals, not rounded, so that the page rounds each only once.
 _DECIMALS = 5

@@ -1,7 +1,6 @@
 -- The segments of one part of the cases, once for each question that the case was rated on.
--- Reads: {names}, {ratings}, {segments}
+-- Reads: {ratings}, {segments}
 
-select distinct case_id, question, names.label as segment
-from {{ segments }} as segments
-inner join {{ names }} as names on segments.segment = names.spelling
+select case_id, question, segment
+from {{ segments }}
 inner join (select distinct case_id, question from {{ ratings }}) using (case_id)

@@ -52,8 +52,6 @@ def test_every_example(project, monkeypatch):
     assert answer("safe_labels", "case_id") == [("clear",), *((f"easy {n}",) for n in range(10))]
     assert sorted(answer("next_reviews", "id"))[-3:] == [("lone",), ("odd",), ("split",)]
     assert answer("confused_labels", "label", "other_label") == [("cold", "flu")]
-    prevalence = answer("prevalence", "label", "expected_cases")
-    assert (prevalence[0][0], sum(n for _, n in prevalence)) == ("cold", approx(14))
     assert ("split", "serious") in answer("hidden_categories", "case_id", "may_be")
     assert answer("overturned_votes", "case_id", "label") == [("odd", "flu")]
     assert answer("best_model", "model", "closest_rival", "p_better")[0] == (

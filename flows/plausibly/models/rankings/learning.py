@@ -12,7 +12,8 @@ from plausibly.warehouse.steps import Steps
 
 FITS = History("fits", key=("case_id",), details=("fitted_labels",))
 LEARNINGS = History(
-    "learnings", details=("learned_labels", "learned_pairs", "learned_readers", "checks")
+    "learnings",
+    details=("learned_labels", "learned_pairs", "learned_readers", "checks", "held_out_labels"),
 )
 # Learning takes random cases up to so many rows, then so many cases of each reader and with gold,
 # and stops at four times the rows.

@@ -21,6 +21,7 @@ _OF_THE_FLAT_PRIOR = {"reliability", "unlisted", "prior_shape"}
 class RankingOptions(Options):
     """The options of the rankings' model. A change to any hashed one refits every case."""
 
+    method = 2
     unhashed = "validate", "relearn"
 
     reliability: int = Field(default=1, ge=1, le=10_000)

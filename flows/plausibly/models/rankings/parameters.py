@@ -18,6 +18,7 @@ from sampler_core.crowd.learn import Learned, Learning, learn
 from sampler_core.crowd.prior import ConfusionRows, Spread
 from sampler_core.crowd.screening import Roles
 from sampler_core.crowd.skills import Skills
+from sampler_core.plackett_luce.checks import REST, Forecasts
 from sampler_core.plackett_luce.options import Sampling
 
 _LIST = pl.List(pl.Float32)
@@ -30,6 +31,7 @@ _SCHEMAS: dict[str, dict[str, Any]] = {
     "learned_readers": {"reader_id": pl.String}
     | dict.fromkeys(Roles._fields, pl.Boolean)
     | {"knows": pl.Float32, "shown_accuracy": pl.Float32, "confusions": _LIST},
+    "held_out_labels": {"case_id": pl.String, "label": pl.String, "probability": pl.Float64},
 }
 NO_PARAMETERS = {name: pl.DataFrame(schema=schema) for name, schema in _SCHEMAS.items()}
 
@@ -43,7 +45,7 @@ class StoredParameters(NamedTuple):
 
 
 def parameter_tables(learning: Learning, study: Numbered, unit: pl.DataFrame) -> Tables:
-    """Return the unit's row of `learnings`, and the rows of the three tables of parameters."""
+    """Return the unit's row of `learnings`, and the rows of its details but the checks."""
     roles, fits, blend, rows, spread, shown_accuracy = learning.learned
     n_readers, skills = len(shown_accuracy), fits.skills
     confusions = fits.confusions.table.reshape(n_readers, -1) if fits.confusions else None
@@ -51,6 +53,7 @@ def parameter_tables(learning: Learning, study: Numbered, unit: pl.DataFrame) ->
         [study.labels, fits.base_rates.T, *learning.base_rates, *skills[2:], *rows[:3]],
         [study.labels.gather(rows.true), study.labels.gather(rows.given), rows.n_given],
         [study.readers.extend_constant(None, 1), *roles, skills.knows, shown_accuracy, confusions],
+        _held_out(learning.held_out, study),
     ]
     unit = unit.with_columns(
         is_dense=fits.confusions is not None,
@@ -63,6 +66,13 @@ def parameter_tables(learning: Learning, study: Numbered, unit: pl.DataFrame) ->
         name: pl.DataFrame(dict(zip(schema, values, strict=True))).cast(pl.Schema(schema))
         for (name, schema), values in zip(_SCHEMAS.items(), columns, strict=True)
     }
+
+
+def _held_out(forecasts: Forecasts | None, study: Numbered) -> list[Any]:
+    if forecasts is None:
+        return [[], [], []]
+    own = forecasts.take((forecasts.label != REST) & (forecasts.p_top1 > 1e-4))
+    return [study.cases.gather(own.case), study.labels.gather(own.label), own.p_top1]
 
 
 def read_parameters(tables: Tables) -> StoredParameters:

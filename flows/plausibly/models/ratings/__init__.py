@@ -1,6 +1,6 @@
 """Ratings on a scale, to each case's score under an ordered probit."""
 
-from plausibly.ingest.tables import RATINGS, SEGMENTS
+from plausibly.ingest.tables import RATINGS
 from plausibly.models.protocol import Batch, Model, Tables
 from plausibly.models.ratings.options import RatingOptions
 from plausibly.models.ratings.stage import SCALES, SCORES, stage_ratings
@@ -16,7 +16,7 @@ class RatingModel(Model[RatingOptions]):
     options = RatingOptions
     only = "ratings"
     noun = "rating"
-    inputs = RATINGS, SEGMENTS
+    inputs = (RATINGS,)
     outputs = (
         *("case_scores", "rating_probabilities", "case_tags", "reader_habits"),
         *("question_agreement", "case_scores_at"),

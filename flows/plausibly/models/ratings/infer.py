@@ -21,12 +21,16 @@ def score_batch(batch: Batch) -> Tables:
         weights, heard = ratings.weights(), shared.is_heard[ratings.reader]
         columns = {
             "case_id": question.cases,
-            **{name: getattr(found, name) for name in ("score", "low", "high", "p_near", "p_high")},
+            **{
+                name: getattr(found, name)
+                for name in ("score", "low", "high", "p_near", "p_high", "shared_sd")
+            },
             "probabilities": pl.Series(found.probabilities.tolist(), dtype=pl.List(pl.Float32)),
             "mean": np.bincount(ratings.case, weights * ratings.value)
             / np.bincount(ratings.case, weights),
             "n_ratings": np.bincount(ratings.case),
             "n_heard": np.bincount(ratings.case, weights * heard).round().astype(int),
+            "proxy": shared.proxy.predict(ratings, len(question.cases)),
             "converged": judge_batches(found.drift).converged,
         }
         return {"scores": pl.DataFrame(columns)}

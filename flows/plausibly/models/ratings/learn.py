@@ -36,6 +36,8 @@ def learn_questions(batch: Batch, options: RatingOptions) -> Tables:
         batch.progress(unit["size"].item())
         tables = parameter_tables(found, readers, segments)
         scales = pl.concat([tables["scales"], unit.select("basis", "n_cases")], how="horizontal")
-        return {**tables, "scales": scales, "rating_checks": check_table(found.checks)}
+        held_out = pl.DataFrame({"case_id": question.cases, "proxy": found.held_out}).drop_nans()
+        checks = check_table(found.checks)
+        return {**tables, "scales": scales, "rating_checks": checks, "held_out_ratings": held_out}
 
     return stack([(question.name, learn(question)) for question in questions_of(batch.tables)])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from types import SimpleNamespace
 
-from plausibly.ingest.tables import RATINGS, SEGMENTS
+from plausibly.ingest.tables import RATINGS
 from plausibly.models.protocol import Staged, Work
 from plausibly.models.ratings.options import RatingOptions
 from plausibly.models.relearning import DRIFT
@@ -15,7 +15,11 @@ from plausibly.warehouse.staging import Losses, Staging
 from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, listed
 
-SCALES = History("scales", ("question",), details=("raters", "segment_effects", "rating_checks"))
+SCALES = History(
+    "scales",
+    ("question",),
+    details=("raters", "segment_effects", "rating_checks", "held_out_ratings"),
+)
 SCORES = History("scores", key=("case_id", "question"))
 MAX_QUESTIONS = 2000
 # A question is learned from random cases with up to so many ratings.
@@ -28,18 +32,16 @@ _NEW_RATINGS = 10
 
 def stage_ratings(staging: Staging, options: RatingOptions) -> Staged:
     """Reject what is off its scale, and hash each question and each of its cases."""
-    answers, segments = staging.answers(RATINGS), staging.answers(SEGMENTS)
+    answers, segments = staging.answers(RATINGS), staging.upcoming("case_segments")
     parts = Parts.enough("case_id", staging.read(RATINGS).n_rows)
-    questions, names = (
-        merge_spellings(staging, *of) for of in ((answers, "question"), (segments, "segment"))
-    )
+    questions = merge_spellings(staging, answers, "question")
     steps = Steps(staging, "staging/ratings", answers=answers, questions=questions)
     steps.give(segments=segments, fingerprint=options.fingerprint, trusted=options.trusted)
     steps.query("typed")
     steps.save("scales")
     checked = steps.save("checked", parts)
     ratings = steps.save("ratings", parts)
-    steps.save("memberships", parts, names=names)
+    steps.save("memberships", parts)
     steps.save("cases", parts)
     relearn = options.relearn or "auto"
     learning = steps.save(
@@ -73,7 +75,6 @@ def stage_ratings(staging: Staging, options: RatingOptions) -> Staged:
         fault=_find_fault(n, options),
         warnings=[
             *warn_of_spellings(staging, questions, "question"),
-            *warn_of_spellings(staging, names, "segment"),
             *warn_of_split_ids(staging, "case_id", steps["cases"], segments),
             *warn_of_split_ids(staging, "reader_id", ratings),
             *_warn(n, options),

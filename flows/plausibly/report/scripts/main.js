@@ -2,7 +2,7 @@
 "use strict";
 
 // The entry of the menu that a page is under, if it has none of its own.
-const PARENTS = { case: "cases", document: "documents", reader: "readers", guesses: "models", rivalries: "leaderboard" };
+const PARENTS = { case: "cases", document: "documents", reader: "readers", guesses: "models", rivalries: "leaderboard", contrasts: "estimates" };
 const TITLE = document.title;
 
 const currentPage = () => location.hash.slice(1).split("?")[0];

@@ -1,0 +1,67 @@
+-- Each segment against the largest others, by equation 70. Clusters that both have make them err alike.
+-- Reads: {corrected}, {estimated}, {members}
+
+with compared as (
+    select *, dense_rank() over (partition by study order by n desc, segment) <= 50 as is_rival
+    from {{ estimated }}
+    semi join (
+        from {{ estimated }}
+        where segment = 'all'
+        qualify row_number() over (partition by study order by estimate desc, item) <= 20
+    ) using (study, item)
+    where segment != 'all'
+),
+
+-- How far each shared cluster's total is from what its size would give, scaled to a sum of squares of 1.
+gaps as (
+    select
+        study, item, segment, cluster, is_rival,
+        (coalesce(value, 0) - clusters.n * mean_value) / sqrt(value_cluster_spread + 1e-12) as value_gap,
+        (coalesce(residual, 0) - clusters.n_gold * mean_residual) / sqrt(residual_cluster_spread + 1e-12) as residual_gap
+    from (
+        select study, segment, cluster, count(*) as n, sum(is_gold::integer) as n_gold
+        from {{ members }}
+        where segment != 'all'
+        group by study, segment, cluster
+        qualify count(*) over (partition by study, cluster) > 1
+    ) as clusters
+    inner join compared using (study, segment)
+    left join (
+        select study, item, segment, cluster, sum(value) as value, sum(residual) as residual
+        from {{ corrected }}
+        group by all
+    ) using (study, item, segment, cluster)
+),
+
+correlations as (
+    select
+        study, item, own.segment, other.segment as rival, count(*) as n_shared,
+        sum(own.value_gap * other.value_gap) as of_values,
+        sum(own.residual_gap * other.residual_gap) as of_residuals
+    from gaps as own
+    inner join (from gaps where is_rival) as other using (study, item, cluster)
+    group by all
+)
+
+select
+    own.study,
+    own.item,
+    own.segment,
+    other.segment as rival,
+    own.estimate - other.estimate as difference,
+    sqrt(
+        own.sampling_variance + other.sampling_variance + own.gold_noise + other.gold_noise
+        -- A correlation that few clusters show is taken in part.
+        - 2 * coalesce(n_shared / (n_shared + 3), 0) * (
+            coalesce(of_values, 0) * sqrt(own.paired_variance * other.paired_variance)
+            + coalesce(of_residuals, 0) * sqrt(own.gold_noise * other.gold_noise)
+        )
+        + own.bias_doubt + other.bias_doubt
+        + pow(list_distance(own.shared_sds, other.shared_sds), 2) * own.shift_inflation
+        + 0.25 / own.n / other.n
+    ) as sd
+from compared as own
+inner join (from compared where is_rival) as other
+    on own.study = other.study and own.item = other.item and own.segment != other.segment
+left join correlations as shared
+    on own.study = shared.study and own.item = shared.item and own.segment = shared.segment and other.segment = shared.rival
