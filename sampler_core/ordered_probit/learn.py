@@ -33,7 +33,7 @@ from sampler_core.ordered_probit.screening import compare_plainly, screen_reader
 from sampler_core.ordered_probit.thresholds import TUNING
 
 # One draw in so many is kept, and more than the fewest only up to so many over all the readers.
-_THINNING, _MOST_KEPT = 25, 2**21
+_THINNING, _MOST_KEPT = 10, 2**21
 _PROBED = 100
 # For the habits' sake, chains double up to twice until the leniencies of the most prolific readers
 # have this part of the usual effective sample size.
@@ -201,7 +201,9 @@ def _sample(
     # A CPU gives each core a chain, and an accelerator takes all at once.
     kernel = side_by_side(KERNEL, 1 if device.platform == "cpu" else lengths.chains)
     least = -(-BATCHES // lengths.chains) * KERNEL.sweeps_per_call
-    lengths = lengths._replace(warmup=lengths.warmup + TUNING, draws=max(lengths.draws, least))
+    # Quadrature leaves a score so little noise that half of the draws are often enough.
+    draws = max(lengths.draws // 2, least)
+    lengths = Lengths(lengths.chains, lengths.warmup + TUNING, draws, 2 * lengths.max_multiple)
     n_held = 2 * sum(sizes) // _THINNING + 1
     on_device = jax.device_put(design, device)
     shared, _ = sample_and_describe(kernel, on_device, random, lengths, describe, n_held)

@@ -2,7 +2,11 @@
 -- Reads: {corrected}, {estimated}, {members}
 
 with compared as (
-    select *, dense_rank() over (partition by study order by n desc, segment) <= 50 as is_rival
+    select
+        *,
+        dense_rank() over (partition by study order by n desc, segment) <= 50 as is_rival,
+        weight / greatest(n_gold, 1) as residual_weight,
+        value_cluster_spread / n / n + residual_cluster_spread * pow(residual_weight, 2) as squares
     from {{ estimated }}
     semi join (
         from {{ estimated }}
@@ -12,12 +16,12 @@ with compared as (
     where segment != 'all'
 ),
 
--- How far each shared cluster's total is from what its size would give, scaled to a sum of squares of 1.
+-- How far each shared cluster's total is from what its size would give, in units of the estimate.
 gaps as (
     select
         study, item, segment, cluster, is_rival,
-        (coalesce(value, 0) - clusters.n * mean_value) / sqrt(value_cluster_spread + 1e-12) as value_gap,
-        (coalesce(residual, 0) - clusters.n_gold * mean_residual) / sqrt(residual_cluster_spread + 1e-12) as residual_gap
+        (coalesce(value, 0) - clusters.n * mean_value) / compared.n
+        + (coalesce(residual, 0) - clusters.n_gold * mean_residual) * residual_weight as gap
     from (
         select study, segment, cluster, count(*) as n, sum(is_gold::integer) as n_gold
         from {{ members }}
@@ -36,8 +40,9 @@ gaps as (
 correlations as (
     select
         study, item, own.segment, other.segment as rival, count(*) as n_shared,
-        sum(own.value_gap * other.value_gap) as of_values,
-        sum(own.residual_gap * other.residual_gap) as of_residuals
+        sum(own.gap * other.gap) as products,
+        sum(own.gap * own.gap) as own_squares,
+        sum(other.gap * other.gap) as other_squares
     from gaps as own
     inner join (from gaps where is_rival) as other using (study, item, cluster)
     group by all
@@ -52,10 +57,11 @@ select
     sqrt(
         own.sampling_variance + other.sampling_variance + own.gold_noise + other.gold_noise
         -- A correlation that few clusters show is taken in part.
-        - 2 * coalesce(n_shared / (n_shared + 3), 0) * (
-            coalesce(of_values, 0) * sqrt(own.paired_variance * other.paired_variance)
-            + coalesce(of_residuals, 0) * sqrt(own.gold_noise * other.gold_noise)
-        )
+        - 2 * coalesce(
+            products / sqrt(greatest(own_squares, own.squares) * greatest(other_squares, other.squares) + 1e-24)
+            * n_shared / (n_shared + 3),
+            0
+        ) * sqrt((own.paired_variance + own.gold_noise) * (other.paired_variance + other.gold_noise))
         + own.bias_doubt + other.bias_doubt
         + pow(list_distance(own.shared_sds, other.shared_sds), 2) * own.shift_inflation
         + 0.25 / own.n / other.n

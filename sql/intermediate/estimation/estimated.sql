@@ -40,7 +40,7 @@ shrunk as (
 
 -- Equations 68 and 69, as shares of the scale.
 select
-    study, item, segment, n, n_gold, has_gold, value_cluster_spread, residual_cluster_spread, mean_value, mean_residual,
+    study, item, segment, n, n_gold, has_gold, value_cluster_spread, residual_cluster_spread, mean_value, mean_residual, weight,
     least(greatest(mean_value + lowest_shift * (1 - n_known / n) + weight * own_error, 0), 1) as corrected,
     corrected / case
         when study like 'ratings:%' then 1 else greatest(sum(corrected) over (partition by study, segment), 1e-9)
@@ -56,6 +56,8 @@ select
     shift_inflation,
     greatest(
         sampling_variance + gold_noise + bias_doubt
+        -- A hard prompt may lower both the predictions and their errors.
+        + 2 * greatest(cluster_products, 0) / n / greatest(n_gold, 1) * case when is_all then 1 else weight end
         + (list_dot_product(shared_sds, shared_sds) - weight * weight * gold_shift_variance) * shift_inflation,
         sampling_variance + 0.25 / n / n
     ) as variance

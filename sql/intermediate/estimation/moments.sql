@@ -26,6 +26,7 @@ sums as (
         sum(value * value) as cluster_values, sum(value * n) as value_by_size,
         sum(residual) as residual, sum(residual_squares) as residual_squares,
         sum(residual * residual) as cluster_residuals, sum(residual * n_gold) as residual_by_size,
+        sum(value * residual) as products, sum(value * n_gold) as value_by_gold, sum(residual * n) as residual_by_n,
         sum(plain) as plain, sum(variance) as variance, sum(shared_sd) as shared_sd
     from totals
     inner join clusters using (study, segment, cluster)
@@ -57,6 +58,8 @@ select
     {{ squares_about('mean_value', 'cluster_values', 'value_by_size', 'n_squares') }} as value_cluster_spread,
     {{ squares_about('mean_residual', 'residual_squares', 'residual', 'n_gold') }} as residual_spread,
     {{ squares_about('mean_residual', 'cluster_residuals', 'residual_by_size', 'gold_squares') }} as residual_cluster_spread,
+    coalesce(products - mean_residual * value_by_gold - mean_value * residual_by_n, 0)
+    + mean_value * mean_residual * size_products as cluster_products,
     coalesce(plain, 0) / n as plain,
     coalesce(variance, 0) / n as mean_variance,
     coalesce(shared_sd, 0) / n as shared_sd,

@@ -14,6 +14,7 @@ select
     sum(n_gold)::double as n_gold,
     sum(n_known)::double as n_known,
     sum(n * n)::double as n_squares,
-    sum(n_gold * n_gold)::double as gold_squares
+    sum(n_gold * n_gold)::double as gold_squares,
+    sum(n * n_gold)::double as size_products
 from clusters
 group by all

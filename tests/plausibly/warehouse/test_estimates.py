@@ -104,17 +104,20 @@ def test_differences_are_seldom_found_where_there_are_none(judged):
     assert np.mean(p_higher[gap > 0.3] > 0.975) > 0.8
 
 
-def test_shared_prompts_narrow_a_difference_and_widen_a_total(judged):
-    widths = """
-        select (select avg(high - low) from estimate_differences),
-            (select avg(high - low) from estimates where segment = 'all')
-    """
-    ((difference, total),) = judged.sql(widths)
-    judged.sql("update segments set cluster = null")
-    assert "0 cases fitted" in judged.run("--only", "rankings").out
-    ((unpaired, as_if_independent),) = judged.sql(widths)
-    assert difference < 0.97 * unpaired
-    assert total > 2 * as_if_independent
+def test_shared_prompts_narrow_a_difference_and_widen_a_total(project):
+    """With gold for every case, the plain paired and clustered intervals are the oracle."""
+    _, truth, votes, _ = (part[: 6 * PROMPTS] for part in study())
+    segments = {"segment": SYSTEM[: len(truth)], "cluster": PROMPT[: len(truth)]}
+    publish(project, votes, truth, np.ones(len(truth), bool), segments, "--no-learn")
+    by_prompt, widths = truth.reshape(6, PROMPTS) * 1.0, "select avg(high - low) / 2 / 1.645 from"
+    paired = np.mean([np.std(a - b, ddof=1) / 10 for a, b in permutations(by_prompt, 2)])
+    assert paired < 0.8 * np.sqrt(2 * 0.25 / PROMPTS)
+    assert project.sql(f"{widths} estimate_differences") == [(approx(paired, rel=0.12),)]
+    clustered = np.std(by_prompt.mean(axis=0), ddof=1) / 10
+    assert clustered > 1.7 * np.sqrt(0.25 / len(truth))
+    assert project.sql(f"{widths} estimates where segment = 'all'") == [
+        (approx(clustered, rel=0.15),)
+    ]
 
 
 def test_overlaps_and_the_panel_s_worth(judged):
