@@ -1,5 +1,7 @@
 """Scores, agreement and tags on public ratings, beside their peers."""
 
+import io
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -32,9 +34,10 @@ def video(_: Path, data: Path) -> Part:
             others = np.average(panel, axis=1, weights=~is_seen[clips, : panel.shape[1]])
             seen = np.where(is_seen, given, np.nan)
             scores = ours["score"].to_numpy(), np.nanmean(seen, axis=1), _sureal(seen)
-            holds = (ours["low"] <= panel.mean(axis=1)) & (panel.mean(axis=1) <= ours["high"])
+            low, high = ours.select("low", "high").to_numpy().T
+            holds = (low <= panel.mean(axis=1)) & (panel.mean(axis=1) <= high)
             errors = [np.sqrt(np.mean((score - others) ** 2)) for score in scores]
-            found.append([*errors, np.mean(holds.to_numpy())])
+            found.append([*errors, np.mean(holds)])
         names = "Plausibly", "plain mean", "sureal", "intervals hold"
         rows.append(
             {"careless viewers": n_careless} | dict(zip(names, np.mean(found, 0), strict=True))
@@ -101,5 +104,6 @@ def _sureal(seen: np.ndarray) -> np.ndarray:
     study = SimpleNamespace(
         ref_videos=[{"content_id": 0, "content_name": "", "path": ""}], dis_videos=clips
     )
-    fitted = SubjectMLEModelProjectionSolver(RawDatasetReader(study)).run_modeling()
+    with redirect_stdout(io.StringIO()):
+        fitted = SubjectMLEModelProjectionSolver(RawDatasetReader(study)).run_modeling()
     return np.array(fitted["quality_scores"])

@@ -35,13 +35,12 @@ class Measure(NamedTuple):
 
 
 def measure(name: str, file: Path) -> Measure:
-    """Run a sampler twice, and time the second run, warm-up included."""
+    """Time a sampler once it is compiled, warm-up included."""
     rows = pl.read_csv(file).filter(question="coherence")
     case, reader = (
         np.unique(rows[ids], return_inverse=True)[1] for ids in ("case_id", "reader_id")
     )
     sample = SAMPLERS[name](Ratings.of(case, reader, rows["rating"].to_numpy()))
-    sample()
     start = time.perf_counter()
     draws = sample()
     seconds = time.perf_counter() - start
@@ -63,6 +62,7 @@ def _gibbs(ratings: Ratings) -> Sampler:
         draws = np.concatenate([copy.draws for copy in copies], axis=2)
         return draws.transpose(1, 2, 0)[: ratings.case.max() + 1]
 
+    sample()
     return sample
 
 
@@ -118,10 +118,12 @@ def _nuts(ratings: Ratings, *, is_centred: bool) -> Sampler:
         )
         return jnp.asarray(draws[WARMUP:])
 
+    compiled = chain.lower(0).compile()
+
     def sample() -> np.ndarray:
         with ThreadPoolExecutor(THREADS) as threads:
             return np.stack(
-                [*threads.map(lambda seed: np.asarray(chain(seed)).T, range(THREADS))], 1
+                [*threads.map(lambda seed: np.asarray(compiled(seed)).T, range(THREADS))], 1
             )
 
     return sample

@@ -13,7 +13,7 @@ from sampler_core.ordered_probit.proxy import Proxy
 from sampler_core.ordered_probit.ratings import Covariates, Scale
 
 # Longer chains keep more draws. They come in batches: with four chains, the halves of each.
-DRAWS, BATCHES = (64, 256, 1024), 8
+DRAWS, BATCHES = (64, 512), 8
 # The pool's ratings are tabulated at so many places, from at most so many of its readers.
 _PLACES, _SAMPLED_READERS = 512, 128
 

@@ -18,7 +18,7 @@ PAGES = {
     path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
 GUIDES = (
-    *("votes", "leaderboards", "ratings", "documents", "report"),
+    *("votes", "leaderboards", "ratings", "judges", "documents", "report"),
     *("model", "learning", "commands", "decisions", "tables"),
 )
 

@@ -118,6 +118,13 @@ def _question_roles(cells: Cells, table: Table) -> None:
         cause = f"{cells.name} seems to hold ratings, and no labels in {quoted(used['label'])}."
         cells.stop(cause, **changes)
     is_one_case = absent(cells, ["case_id"]) and not reading.ordered
+    if "label" in guessed and "rank" not in used and not has_few_labels(cells):
+        changes = guess_layout(table, reading)
+        if changes or is_one_case:
+            cause = (
+                f"{cells.name} seems misread: few of the labels in {quoted(used['label'])} recur."
+            )
+            cells.stop(f"{cause} Its other columns are {listed(cells.ignored, 40)}.", **changes)
     signs = [QUESTION, *([CASE, ID, LABEL, _TEXT] if guessed or is_one_case else [])]
     if not any(sign.search(header) for sign in signs for header in cells.ignored):
         return

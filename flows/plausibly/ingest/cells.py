@@ -58,7 +58,7 @@ class Cells:
     @property
     def wide_headers(self) -> list[str]:
         """The headers of the `wide` columns."""
-        return [column.name for column in self.wide]
+        return [column.name.rstrip() for column in self.wide]
 
     def place(self, at: int) -> str:
         """Name a row, for a message."""
@@ -119,6 +119,11 @@ def as_frame(names: Sequence[str], rows: Iterable[Sequence[object]]) -> pl.DataF
     return pl.DataFrame(list(rows), schema, orient="row").with_columns(trimmed(pl.col(pl.String)))
 
 
+def headed(column: pl.Series, header: str) -> pl.Series:
+    """Name a column. A last space keeps Polars from taking a header such as ^x$ for a pattern."""
+    return column.alias(header + " " * (header.startswith("^") and header.endswith("$")))
+
+
 def gather(file: File, table: Table, reading: Reading) -> Cells:
     """Read the wanted columns of the wanted rows."""
     columns, layout, vector = Columns(table, reading), reading.layout, reading.table.vector
@@ -162,7 +167,7 @@ def gather(file: File, table: Table, reading: Reading) -> Cells:
     if layout.is_wide:
         _leave_out_summary(cells)
     titles = {at: table.titles.get(at, columns.headers[at]) for at in columns.wide}
-    cells.wide = [cells.frame[str(at)].alias(title) for at, title in titles.items()]
+    cells.wide = [headed(cells.frame[str(at)], title) for at, title in titles.items()]
     cells.frame = cells.frame.drop(others)
     return cells
 

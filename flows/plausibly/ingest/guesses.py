@@ -207,6 +207,7 @@ def _long_or(
     # Beside readers who share cases, most numbers are notes on an answer, such as its time.
     is_sure = wide.get("layout") in (layout_holding(held, reading) for held in ("marks", "ranks"))
     is_sure = is_sure and "higher_is_better" not in wide
+    is_sure |= bool(wide) and all(map(READER.search, wide["used"]))
     if wide and study.given["label"] is None and (is_sure or not study.has_panels):
         return wide if {*named} <= {*wide["used"]} else {}
     return {"column": found[0].as_options(reading)} if len(found) == 1 else {}

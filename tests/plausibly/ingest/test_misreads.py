@@ -205,3 +205,19 @@ def test_a_preflib_data_set_counts_each_voter_once(read, ranked):
         archive.writestr("set/g.json", "[]")
     assert ranked(content.getvalue(), "zip") == ["e - x4: 1", "f - x2: 2 > 1"]
     assert "Passed over 3 other files" in read(content.getvalue(), "zip").describe()[1]
+
+
+def test_an_answer_that_names_its_row_is_no_label(read):
+    lots = random.Random(0)
+    rows = (
+        f"p{n // 3}-{n % 3},s{n % 3},p{n // 3}," + ",".join(lots.choices(["pass", "fail"], k=3))
+        for n in range(30)
+    )
+    file = "\n".join(["answer,system,prompt,judge-a,judge-b,judge-c", *rows])
+    assert offer(read, file) == "--layout readers case_id=answer"
+
+
+@pytest.mark.parametrize("layout", ["grid", "counts", "readers"])
+def test_a_header_is_never_a_pattern(read, layout):
+    rows = read("case_id,^x$,b\n1,1,2\n2,2,1\n", layout=layout).frame
+    assert {*rows["reader_id" if layout == "readers" else "label"]} == {"^x$", "b"}

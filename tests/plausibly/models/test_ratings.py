@@ -221,6 +221,20 @@ def test_segments_and_trusted_readers(project):
     assert project.sql("select count(*) from _plausibly.segment_effects") == [(3,)]
     assert "nothing had changed" in project.run("--trusted", "r?").out
 
+    # A batch may have no trusted rating at all.
+    project.sql("insert into ratings values ('late', 'model', 'quality', 7)")
+    assert "1 score fitted" in project.run("--trusted", "r?").out
+    assert project.sql("select score > 4 from case_scores where case_id = 'late'") == [(True,)]
+
+    project.sql("delete from ratings where case_id = 'c007' or reader_id = 'r2'")
+    project.sql("delete from segments where case_id = 'c007'")
+    project.run("--trusted", "r?", "--relearn", "never")
+    held = "select count(*) filter (case_id = 'c007') from _plausibly.held_out_ratings"
+    named = "select count(*) filter (reader_id = 'r2') from _plausibly.raters"
+    assert project.sql(f"select ({held}), ({named})") == [(1, 1)]
+    project.ok("prune", "--keep", 1)
+    assert project.sql(f"select ({held}), ({named})") == [(0, 0)]
+
 
 def test_deleted_ratings_leave_and_a_prune_forgets_them(rated):
     rated.sql("delete from ratings where question = 'rude'")

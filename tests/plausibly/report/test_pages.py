@@ -5,6 +5,8 @@ from collections import Counter
 
 import pytest
 
+from tests.conftest import ROOT
+
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("demo")]
 in_both_browsers = pytest.mark.parametrize("report", ["chromium", "firefox"], indirect=True)
 ENDS = "[node.getBoundingClientRect().left, node.getBoundingClientRect().right]"
@@ -268,3 +270,31 @@ def test_dermatology(made_once, publish_dermatology, report):
     for row in report.open(f"#case?id={case}").saved():
         found[row["First choice"],] += int(row["Given"])
     assert found == Counter(firsts)
+
+
+def test_scores_and_raters(project, shown):
+    (lowest,) = column(project, "select arg_min(case_id, score) from case_scores")
+    assert shown.go("#scores?sort=score").rows()[0][:2] == [lowest, "sharpness"]
+    queued = shown.go("#queue?kind=rating").rows()[0][2]
+    assert [row[0] for row in shown.click("#view tbody a").rows()] == [queued]
+    guesser, harshest, *_ = shown.go("#habits").rows()
+    assert (guesser[0], guesser[-1], harshest[0]) == ("reader-7", "guessing", "reader-11")
+
+
+def test_estimates_lead_to_their_differences(project, report):
+    example = ROOT / "docs" / "example"
+    named = "--column", "case_id=answer", "--column", "segment=system"
+    project.ok("load", "rankings", example / "judges.csv", "--layout", "readers", *named)
+    project.ok("load", "gold", example / "verdicts.csv")
+    project.run()
+    report.write()
+    (rate,) = column(
+        project, "select estimate from estimates where (segment, label) = ('large', 'pass')"
+    )
+    (row,) = report.open("#estimates?segment=large&item=pass").rows()
+    assert (row[2], row[-2]) == (f"{rate:.0%}", "gold")
+    assert {(*row[:3],) for row in report.click("#view tbody a").rows()} == {
+        ("large", "medium", "pass"),
+        ("large", "small", "pass"),
+    }
+    assert len(report.go("#overlaps").rows()) == 3

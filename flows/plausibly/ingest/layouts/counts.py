@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from plausibly.ingest.cells import Cells
+from plausibly.ingest.cells import Cells, headed
 from plausibly.ingest.checks import as_numbers, number, whole_number
 from plausibly.ingest.headers import COUNTS, column_name
 from plausibly.ingest.layouts import wide
@@ -16,7 +16,7 @@ from plausibly.ingest.tables import MAX_WEIGHT, RANKINGS
 
 
 def _recognise(sample: Sample) -> list[str] | None:
-    numeric = [column.cells.alias(column.header) for column in sample if column.is_numeric]
+    numeric = [headed(column.cells, column.header) for column in sample if column.is_numeric]
     return [column.name for column in numeric] if _summed(numeric) else None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from plausibly.errors import InputError
-from plausibly.ingest.cells import Cells
+from plausibly.ingest.cells import Cells, headed
 from plausibly.ingest.checks import number, unless_missing
 from plausibly.ingest.headers import READERS, USUAL
 from plausibly.ingest.layouts import wide
@@ -21,7 +21,7 @@ _OF_LABELS = re.compile(r"id\b|name|label|model|system", re.I)
 
 
 def _recognise(sample: Sample) -> list[str] | None:
-    slots = _find_slots([column.cells.alias(column.header) for column in sample])
+    slots = _find_slots([headed(column.cells, column.header) for column in sample])
     return [sample[at].header for slot in slots for at in slot] or None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
 
+from plausibly.ingest.cells import headed
 from plausibly.ingest.checks import as_numbers
 from plausibly.ingest.formats.table import Table
 from plausibly.ingest.headers import called, matching
@@ -41,7 +42,7 @@ class Rubric(Trial):
         if use := self.reading.use:
             used = {headers[at] for pattern in use for at in matching(pattern, headers)}
             return [column for column in columns if column.header in used]
-        found = rated_columns([c.cells.alias(c.header) for c in columns], self.reading)
+        found = rated_columns([headed(c.cells, c.header) for c in columns], self.reading)
         rated = [columns[at] for at in found]
         may_be_id = len(rated) > 1 and rated[0].header == headers[0] and not self.given["case_id"]
         return rated[1:] if may_be_id and _numbers_rows(rated[0], rated[1:]) else rated

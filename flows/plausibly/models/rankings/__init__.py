@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from plausibly.ingest.tables import GOLD, LABELS, RANKINGS
 from plausibly.inputs import InputTable
+from plausibly.models.forgetting import forget_readers, forget_rows
 from plausibly.models.protocol import Batch, Model, Tables
 from plausibly.models.rankings.learning import FITS, LEARNINGS
 from plausibly.models.rankings.options import RankingOptions
@@ -41,6 +42,10 @@ class RankingModel(Model[RankingOptions]):
         from plausibly.models.rankings.infer import fit_cases
 
         return fit_cases(batch, options)
+
+    def forget(self, staging: Staging, first_kept: int) -> None:
+        forget_rows(staging, "held_out_labels", "case_id", unless_in="gold")
+        forget_readers(staging, "learned_readers", unless_in="rankings")
 
     def describe_run(self, run: Run) -> str | None:
         if not (run.cases_fitted or run.cases_reused or run.cases_removed):

@@ -1,12 +1,14 @@
 """Ratings on a scale, to each case's score under an ordered probit."""
 
 from plausibly.ingest.tables import RATINGS
+from plausibly.models.forgetting import forget_readers, forget_rows
 from plausibly.models.protocol import Batch, Model, Tables
 from plausibly.models.ratings.options import RatingOptions
 from plausibly.models.ratings.stage import SCALES, SCORES, stage_ratings
 from plausibly.models.ratings.summary import summarise_scores
 from plausibly.runs import Run
 from plausibly.warehouse.history import History
+from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted
 
 
@@ -34,6 +36,11 @@ class RatingModel(Model[RatingOptions]):
         from plausibly.models.ratings.infer import score_batch
 
         return score_batch(batch)
+
+    def forget(self, staging: Staging, first_kept: int) -> None:
+        forget_rows(staging, "held_out_ratings", "case_id", unless_in="given_ratings")
+        forget_rows(staging, "segment_effects", "segment", unless_in="case_segments")
+        forget_readers(staging, "raters", unless_in="given_ratings")
 
     def describe_run(self, run: Run) -> str | None:
         return f"{counted(run.scores_fitted, 'score')} fitted" if run.scores_fitted else None
