@@ -30,7 +30,8 @@ class Target(NamedTuple):
     @property
     def met(self) -> bool:
         """Whether the figure is within its bounds."""
-        return (self.least or 0) <= self.found <= (self.found if self.most is None else self.most)
+        most = self.found if self.most is None else self.most
+        return bool((self.least or 0) <= self.found <= most)
 
 
 Part = tuple[dict[str, list[Row]], list[Target]]
@@ -92,7 +93,7 @@ def report(path: Path, tables: Mapping[str, Sequence[Row]], targets: Sequence[Ta
     """Print the tables and write them as JSON. Exit with 1 if a target is missed."""
     tables = {**tables, "targets": [target._asdict() | {"met": target.met} for target in targets]}
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"machine": machine(), **tables}, indent=2), "utf-8")
+    path.write_text(json.dumps({"machine": machine(), **tables}, indent=2, default=float), "utf-8")
     print(machine())
     for title, rows in tables.items():
         names = list(dict.fromkeys(name for row in rows for name in row))
