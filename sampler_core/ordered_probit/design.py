@@ -31,10 +31,8 @@ def design_of(
         case, covariate, value = (column[entries] for column in covariates)
         own, values = np.full(n_cases, n_effects - 1, np.int32), np.zeros(n_cases, np.float32)
         own[case], values[case] = covariate, value
-        is_own, covers_all = (
-            np.isin(range(n_effects), covariate),
-            np.sum(value == 1) == len(case_rows),
-        )
+        is_own = np.isin(range(n_effects), covariate)
+        covers_all = np.sum(value == 1) == len(case_rows)
         facets.append(Facet._make([own, values, is_own, covers_all]))
 
     # The padding rows have the first level to themselves, and nothing bounds them.

@@ -160,10 +160,8 @@ def _sample(
         covariates._replace(covariate=places[covariates.covariate]),
         scale,
     )
-    sizes, n_cases = (
-        (len(scale.points) - 1, 3, len(used), *[len(readers)] * 2),
-        ratings.case.max() + 1,
-    )
+    sizes = len(scale.points) - 1, 3, len(used), len(readers), len(readers)  # as in `Parameters`
+    n_cases = ratings.case.max() + 1
     # Some cases stand for all: random ones, and those whose ratings are the most unusual.
     oddness = np.bincount(ratings.case, (ratings.value - ratings.value.mean()) ** 2)
     probed = np.union1d(random.permutation(n_cases)[:_PROBED], oddness.argsort()[-_PROBED:])

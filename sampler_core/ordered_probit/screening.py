@@ -57,10 +57,8 @@ def screen_readers(ratings: Ratings, scale: Scale, n_readers: int) -> list[str |
 def compare_plainly(ratings: Ratings, heard: Bool[np.ndarray, "row"], n_readers: int) -> Habits:
     """Return the named readers' habits, from their gaps to the mean of the others who are heard."""
     totals, others = _of_others(ratings.case, heard, ratings.value)
-    gaps, compared = (
-        ratings.value - totals / np.maximum(others, 1),
-        (others > 0) & (ratings.reader >= 0),
-    )
+    gaps = ratings.value - totals / np.maximum(others, 1)
+    compared = (others > 0) & (ratings.reader >= 0)
     n, first, second = (
         np.bincount(ratings.reader[compared], gaps[compared] ** k, n_readers) for k in range(3)
     )

@@ -1,11 +1,24 @@
 -- One row: the segments, what the estimates lack, and what each panel is worth.
 -- Reads: _plausibly.case_segments, _plausibly.fits, _plausibly.given_ratings, _plausibly.gold
--- Reads: intermediate/mistakes, intermediate/scores
+-- Reads: _plausibly.scores, intermediate/documents, intermediate/mistakes, intermediate/scores
 
 with mistakes as (
     select *, wrong - avg(wrong) over (partition by source, reader_id) as surprise
     from {{ ref('intermediate/mistakes') }}
     qualify count(*) over (partition by source, reader_id) >= 10
+),
+
+segments as (
+    select segment, count(counted.case_id) > 0 as is_counted
+    from {{ published('case_segments') }} as given
+    left join (
+        select case_id from {{ published('fits') }}
+        union all
+        select case_id from {{ published('scores') }}
+        union all
+        select unnest([document_id, case_id]) from {{ ref('intermediate/documents') }}
+    ) as counted on given.case_id = counted.case_id
+    group by segment
 ),
 
 -- If readers erred apart, the square of a case's summed surprises would be about their summed squares.
@@ -22,7 +35,8 @@ panels as (
 )
 
 select
-    (select count(distinct segment) from {{ published('case_segments') }}) as segments,
+    (select count(*) filter (is_counted) from segments) as segments,
+    (select list(segment order by segment) filter (not is_counted) from segments) as empty_segments,
     (select coalesce(list(panels order by source), []) from panels) as panels,
     cases.*,
     scores.*

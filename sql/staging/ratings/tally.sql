@@ -1,5 +1,5 @@
 -- One row, which counts the questions and the published scores, and lists what deserves a warning.
--- Reads: _plausibly.scores, {cases}, {memberships}, {ratings}, {segments}
+-- Reads: _plausibly.scores, {cases}, {ratings}
 
 with questions as (
     select question, bool_or(is_trusted) as has_trusted, max(n_readers) as most_readers
@@ -17,7 +17,6 @@ select
     coalesce(list(question order by question) filter (has_trusted is null), []) as untrusted,
     list(question order by question) filter (most_readers = 1) as read_once,
     (select coalesce(list(distinct reader_id order by reader_id), []) from {{ ratings }} where len($trusted::varchar[]) > 0 and reader_id is not null) as readers,
-    case when count(*) > 0 and exists (from {{ segments }}) then (select count(*) from {{ memberships }}) end as segmented,
     (select count(*) from {{ published('scores') }}) as published,
     (select count(*) from {{ published('scores') }} anti join {{ cases }} using (case_id, question)) as removed
 from questions

@@ -240,3 +240,14 @@ def test_known_labels_are_the_documents_gold(project):
     assert [row[3:] for row in found] == [(200, "documents")] * 3
     for label, low, high, *_ in found:
         assert low < np.mean(truth == label) < high < low + 0.15
+
+
+def test_a_segment_whose_cases_are_unknown_is_named(published):
+    published.load("segments", "case_id,segment\na,known\nzz,misspelt\nb,ALL\n")
+    said = published.run()
+    assert '"misspelt"' in said.err
+    assert "1 segment in estimates" in said.out
+    assert published.sql("select distinct segment, n_cases from estimates order by 1") == [
+        ("all", 4),
+        ("known", 1),
+    ]

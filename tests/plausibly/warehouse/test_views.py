@@ -106,7 +106,7 @@ def test_the_views_stand_alone(study):
     with duckdb.connect() as client:
         client.execute(f"attach '{study.db}' as attached (read_only)")
         counts = [len(client.sql(f"from attached.other.{view}").fetchall()) for view in COLUMNS]
-    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 0, 0, 4, 2, 0, 0]
+    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 2, 0, 0]
 
 
 def test_analyses_live_side_by_side(published):

@@ -47,6 +47,7 @@ class EstimateModel(Model[Options]):
         )
 
     def summarise(self, published: Published, options: Options) -> Summary:
+        """Count the segments, say what each panel is worth, and how much gold would help."""
         n = published.row("summaries/estimates")
         lines = [(n.segments, f"{plural(n.segments, 'segment')} in estimates")] * bool(n.segments)
         lines += [
@@ -61,8 +62,15 @@ class EstimateModel(Model[Options]):
             "select segment, label, question, estimate, low, high, basis from {schema}estimates "
             "order by question, label, estimate desc limit 20"
         )
+        warnings = []
+        if n.empty_segments:
+            warnings.append(
+                f"No ranked or rated case, and no document, is in {listed(n.empty_segments)}, so "
+                "estimates has no row there. Check that segments spells each case_id as they do."
+            )
         return Summary(
             lines,
+            warnings=warnings,
             suggestion=("each segment's estimates", query) if n.segments else None,
             advice=" ".join(_advise(n)) or None,
         )

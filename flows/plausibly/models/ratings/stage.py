@@ -53,10 +53,8 @@ def stage_ratings(staging: Staging, options: RatingOptions) -> Staged:
     )
     scales = staging.find_changes(SCALES, learning, may_force=relearn != "never")
     scores = staging.find_changes(SCORES, steps.query("hashed"))
-    n, rejects = (
-        steps.row("tally"),
-        staging.rejects(checked, "rating", "case_id", "reader_id", "round", distinct=False),
-    )
+    rejects = staging.rejects(checked, "rating", "case_id", "reader_id", "round", distinct=False)
+    n = steps.row("tally")
     rows = {"ratings": ratings, "segments": steps["memberships"]}
     return Staged(
         ratings.n_rows,
@@ -112,5 +110,3 @@ def _warn(n: SimpleNamespace, options: RatingOptions) -> Iterator[str]:
             "told from its reader's noise. Those scores and intervals rest on an assumed noise. "
             "Have 30 or more cases rated twice."
         )
-    if n.segmented == 0:
-        yield "No rated case is in the table segments. Check that both spell case_id alike."
