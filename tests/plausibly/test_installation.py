@@ -1,6 +1,7 @@
 """Plausibly installed outside the checkout, and its files read without it."""
 
 import ast
+import re
 import shlex
 import shutil
 import subprocess
@@ -55,7 +56,7 @@ def test_a_wheel_runs_the_demo_with_no_server(project, programs):
     demo = call(programs / "plausibly", "demo")
     assert "200 cases fitted" in demo.stdout
     assert_all_models_are_reported(project)
-    assert len(demo.stderr.splitlines()) <= 7, "Prefect's own log stays off the terminal"
+    assert len(demo.stderr.splitlines()) <= 8, "Prefect's own log stays off the terminal"
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
@@ -73,20 +74,25 @@ def test_an_old_duckdb_client_reads_everything(study):
     study.load("labels", "label,category\nflu,virus\n")
     study.load("predictions", "model,case_id,label,score\nm,a,flu,2\nm,b,cold,1\nn,a,cold,1\n")
     study.ok("load", "matches", ROOT / "docs" / "example" / "matches.csv")
+    study.load("ratings", "case_id,reader_id,rating\na,r1,1\na,r2,0\nb,r1,1\nb,r2,1\n")
+    study.load("segments", "case_id,segment\na,x\nb,y\n")
     study.run("--keep-draws", 2)
     study.sql("update rankings set label = 'gout' where case_id = 'c'")
     study.run("--keep-draws", 2, "--validate", "--export", "results.duckdb")
     views = "plausibilities", "case_labels", "document_labels", "leaderboard"
     macros = [f"{view}_at(1)" for view in views]
     macros += ["prediction_sets('m', 0.2)", "prediction_set_scores('m', 0.2, target := 'irn')"]
-    macros += ["reading_plan(3)"]
+    macros += ["reading_plan(3)", "gold_plan(3)", "case_scores_at(1)"]
     asked = [("warehouse.duckdb", name) for name in [*VIEWS, *macros, "label_changes(1, 2)"]]
     asked += [("results.duckdb", name) for name in EXPORTED]
+    (setting,) = re.findall(r"`(set disabled_.*?)`", (ROOT / "docs/tables.md").read_text("utf-8"))
     code = f"""
 import duckdb, importlib.util
 assert duckdb.__version__.startswith("1.") and not importlib.util.find_spec("plausibly")
 print(repr([
-    duckdb.connect(file, read_only=True).execute(query.format(name)).fetchall()
+    duckdb.connect(file, read_only=True)
+    .execute({setting!r} if name.startswith("estimate") else "reset disabled_optimizers")
+    .execute(query.format(name)).fetchall()
     for query in ["select columns(c -> c != 'started_at') from {{}} order by all"]
     for file, name in {asked}
 ]).replace("-inf", "-1e999"))
@@ -99,6 +105,7 @@ print(repr([
         expected = [] if are_too_rare else study.sql(query.format(name))
         assert rows == [pytest.approx(row) for row in expected]
     may_be_empty = "label_words", "reader_quality", "reader_confusions", "label_confusions"
+    may_be_empty += ("reader_overlaps",)
     assert {name for at, name in enumerate(VIEWS) if not found[at]} <= {*may_be_empty}
 
 

@@ -33,7 +33,7 @@ def as_table(cases):
         (case, n, f"{label:03}", rank, ranking.weight, ranking.omitted)
         for case, rankings in cases.items()
         for n, ranking in enumerate(rankings)
-        for rank, group in enumerate(ranking.groups)
+        for rank, group in enumerate(ranking.groups, start=1)
         for label in group
     ]
     return pl.DataFrame(

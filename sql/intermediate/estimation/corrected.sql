@@ -1,8 +1,6 @@
 -- The cells in each of their segments.
 -- Reads: {bands}, {errors}, {members}
 
-with lowest as (select study, item, shift as lowest_shift from {{ bands }} as bands where band = 0)
-
 -- Each cell's corrected prediction and its remaining error, measured from those of a cell that is 0.
 select
     study, item, segment, cluster, band, members.is_gold, plain, errors.variance, shared_sd,
@@ -10,5 +8,4 @@ select
     (error - shift + lowest_shift) * members.is_gold::integer as residual
 from {{ errors }} as errors
 inner join {{ bands }} as bands using (study, item, band)
-inner join lowest using (study, item)
 inner join {{ members }} as members using (study, id)

@@ -7,13 +7,11 @@ with compared as (
         dense_rank() over (partition by study order by n desc, segment) <= 50 as is_rival,
         weight / greatest(n_gold, 1) as residual_weight,
         value_cluster_spread / n / n + residual_cluster_spread * pow(residual_weight, 2) as squares
-    from {{ estimated }}
-    semi join (
-        from {{ estimated }}
-        where segment = 'all'
-        qualify row_number() over (partition by study order by estimate desc, item) <= 20
-    ) using (study, item)
+    from (
+        select *, max(estimate) filter (segment = 'all') over (partition by study, item) as overall from {{ estimated }}
+    )
     where segment != 'all'
+    qualify dense_rank() over (partition by study order by overall desc, item) <= 20
 ),
 
 -- How far each shared cluster's total is from what its size would give, in units of the estimate.

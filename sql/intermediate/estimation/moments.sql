@@ -7,8 +7,6 @@ with clusters as (
     group by all
 ),
 
-lowest as (select study, item, shift as lowest_shift from {{ bands }} as bands where band = 0),
-
 totals as (
     select
         study, item, segment, cluster,
@@ -36,7 +34,7 @@ sums as (
 -- Each segment's share of its cases in each band, and of its gold.
 mixtures as (
     select
-        study, item, segment, band, variance, shift_variance,
+        study, item, segment, band, variance, shift_variance, lowest_shift,
         case when band = 0 then 1 - (n_known + sum(coalesce(n_in, 0) * (band > 0)::integer) over of_segment) / n else coalesce(n_in, 0) / n end
             as share,
         case when band = 0 then n_gold - sum(coalesce(gold_in, 0) * (band > 0)::integer) over of_segment else coalesce(gold_in, 0) end
@@ -50,7 +48,7 @@ mixtures as (
 )
 
 select
-    study, item, segment, n, n_gold, n_known, n_squares, gold_squares, lowest_shift,
+    study, item, segment, n, n_gold, n_known, n_squares, gold_squares,
     segment = 'all' as is_all,
     coalesce(value, 0) / n as mean_value,
     coalesce(residual, 0) / greatest(n_gold, 1) as mean_residual,
@@ -64,12 +62,10 @@ select
     coalesce(variance, 0) / n as mean_variance,
     coalesce(shared_sd, 0) / n as shared_sd,
     mixed.* exclude (study, item, segment)
-from {{ sizes }} as sizes
-inner join lowest using (study)
-left join sums using (study, item, segment)
-inner join (
+from (
     select
         study, item, segment,
+        any_value(lowest_shift) as lowest_shift,
         sum(gold_share * variance) as gold_variance,
         sum(share * variance) as error_variance,
         least(sum(share * sqrt(variance)) / greatest(sum(gold_share * sqrt(variance)), 1e-9), 1) as reach,
@@ -77,4 +73,6 @@ inner join (
         list(share * sqrt(shift_variance) order by band) as shift_sds
     from mixtures
     group by all
-) as mixed using (study, item, segment)
+) as mixed
+inner join {{ sizes }} using (study, segment)
+left join sums using (study, item, segment)

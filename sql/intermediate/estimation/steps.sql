@@ -1,4 +1,5 @@
 -- The steps that estimates and their differences share, and then the file `result` of this folder.
+-- An older client works out a step anew for each use, so each is used as seldom as it can be.
 -- Reads: _plausibly.scales, intermediate/estimation/bands, intermediate/estimation/corrected
 -- Reads: intermediate/estimation/errors, intermediate/estimation/estimated
 -- Reads: intermediate/estimation/members, intermediate/estimation/moments

@@ -130,7 +130,7 @@ def test_pairs_alone_matches_alone_and_documents_alone(project, report):
     assert (
         {"#documents", "#classes"}
         <= {*report.menu}
-        <= {"#overview", "#queue", "#documents", "#classes"}
+        <= {"#overview", "#queue", "#documents", "#classes", "#estimates"}
     )
 
 

@@ -201,7 +201,7 @@ def test_the_pictures_are_to_scale(project, shown):
 @in_both_browsers
 def test_every_page_fits_a_phone(shown):
     shown.page.set_viewport_size({"width": 360, "height": 700})
-    assert len(shown.menu) == 10
+    assert len(shown.menu) == 13
     for address in *shown.menu, "#case?id=demo-photo-001", "#reader?id=reader-1", "#cases?tied=no":
         assert shown.go(address).width <= 360, address
 
@@ -292,7 +292,7 @@ def test_estimates_lead_to_their_differences(project, report):
         project, "select estimate from estimates where (segment, label) = ('large', 'pass')"
     )
     (row,) = report.open("#estimates?segment=large&item=pass").rows()
-    assert (row[2], row[-2]) == (f"{rate:.0%}", "gold")
+    assert (row[2], row[-2]) == (f"{rate:.1%}", "gold")
     assert {(*row[:3],) for row in report.click("#view tbody a").rows()} == {
         ("large", "medium", "pass"),
         ("large", "small", "pass"),
