@@ -212,9 +212,12 @@ def _question_codes(cells: Cells, answers: pl.LazyFrame) -> None:
     if code > 0 or code % 1 or not others or others[0] < 0 or any(other % 0.5 for other in others):
         return
     counts = answers.group_by(*_UNIT, "ranking").agg(n=(rank == 0).sum()).collect()["n"]
-    # Places that count from 0 give each ranking one 0, or in a tie more. So may a grid's gaps.
-    may_be_first = code == 0 and (counts > 0).all() and (counts == 1).mean() >= 0.5  # type: ignore[operator]
-    if others[-1] > 0 and (not may_be_first or cells.reading.layout.has_labels_in_header):
+    # Places that count from 0 give each ranking one 0, and so does a grid with one label unranked.
+    # Outside a grid, a few rankings may have more, for a tie.
+    is_grid = cells.reading.layout.has_labels_in_header
+    n_single = (counts == 1).sum() * (1 if is_grid else 2)
+    may_be_first = code == 0 and (counts > 0).all() and n_single >= len(counts)
+    if others[-1] > 0 and (is_grid or not may_be_first):
         ((at,),) = _first(answers.filter(rank == code), "at")
         cells.stop(
             f"{cells.place(at)}: the rank {code:g} is read as better than 1. If it means not "

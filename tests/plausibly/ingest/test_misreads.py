@@ -221,3 +221,9 @@ def test_an_answer_that_names_its_row_is_no_label(read):
 def test_a_header_is_never_a_pattern(read, layout):
     rows = read("case_id,^x$,b\n1,1,2\n2,2,1\n", layout=layout).frame
     assert {*rows["reader_id" if layout == "readers" else "label"]} == {"^x$", "b"}
+
+
+def test_places_from_zero_may_tie(ranked):
+    rows = "a,1,x,0", "a,1,y,0", "a,1,z,1", "a,2,x,0", "a,2,z,1", "a,3,y,0", "a,3,x,1"
+    file = "\n".join(["case_id,reader_id,label,rank", *rows])
+    assert ranked(file) == ["a 1: x = y > z", "a 2: x > z", "a 3: y > x"]
