@@ -17,6 +17,7 @@ from plausibly.ingest.tables import GOLD, LABELS, MATCHES, RANKINGS, RATINGS, SE
 from plausibly.inputs import InputTable
 from plausibly.models.matches import MatchOptions
 from plausibly.models.numbering import numbers
+from plausibly.models.protocol import Options
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.ratings.options import RatingOptions
 from plausibly.models.registry import OUTPUTS
@@ -108,8 +109,7 @@ def aggregate(
     `plausibly run` for rankings, such as `reliability=3`. Bad input raises `InputError`, and
     warnings go to the logger `plausibly`.
     """
-    of_run = [name for name in RankingOptions.model_fields if name != "relearn"]  # none is stored
-    of_load, settings = _split("aggregate", options, [*_OF_A_FRAME, "case"], of_run)
+    of_load, settings = _split("aggregate", options, [*_OF_A_FRAME, "case"], RankingOptions)
     inputs = _read(RANKINGS, rankings, **of_load)
     if labels is not None:
         is_list = isinstance(labels, list | tuple | range) or getattr(labels, "ndim", 2) == 1
@@ -120,8 +120,7 @@ def aggregate(
         gold = pl.DataFrame({"case_id": [*map(str, gold)], "label": [*map(str, gold.values())]})
     if gold is not None:
         inputs |= _read(GOLD, gold)
-    if segments is not None:
-        inputs |= _read(SEGMENTS, segments)
+    inputs |= _read_segments(segments, inputs)
 
     *frames, catalogue = _run(inputs, settings, *_views_of(Aggregate), "_plausibly.catalogue")
     views: dict[str, Any] = dict(zip(_views_of(Aggregate), frames, strict=True))
@@ -160,7 +159,7 @@ def leaderboard(matches: object, **options: Any) -> Leaderboard:  # noqa: ANN401
     The options are those of `plausibly load matches`, such as `column={"winner": "verdict"}` or
     `layout="long"` for rankings, and those of `plausibly run` for matches, such as `seed=1`.
     """
-    of_load, settings = _split("leaderboard", options, _OF_A_FRAME, [*MatchOptions.model_fields])
+    of_load, settings = _split("leaderboard", options, _OF_A_FRAME, MatchOptions)
     inputs = _read(MATCHES, matches, **of_load)
     board, *others = _run(inputs, settings, *_views_of(Leaderboard), "_plausibly.rivalries")
     return Leaderboard(
@@ -191,20 +190,17 @@ def rate(ratings: object, segments: object = None, **options: Any) -> Scores:  #
     `segments` is such a table too. The options are those of `plausibly load ratings`, such as
     `layout="wide"`, and those of `plausibly run` for ratings, such as `trusted="human:*"`.
     """
-    of_run = [name for name in RatingOptions.model_fields if name != "relearn"]
-    of_load, settings = _split("rate", options, [*_OF_A_FRAME, "case", "scale"], of_run)
+    of_load, settings = _split("rate", options, [*_OF_A_FRAME, "case", "scale"], RatingOptions)
     inputs = _read(RATINGS, ratings, **of_load)
-    if segments is not None:
-        if SEGMENTS in inputs:
-            raise InputError("Give the segments as a table or as a column, and not as both.")
-        inputs |= _read(SEGMENTS, segments)
+    inputs |= _read_segments(segments, inputs)
     return Scores(*_run(inputs, settings, *_views_of(Scores)))
 
 
 def _split(
-    function: str, options: Mapping[str, Any], of_load: Sequence[str], of_run: Sequence[str]
+    function: str, options: Mapping[str, Any], of_load: Sequence[str], of_model: type[Options]
 ) -> tuple[dict[str, Any], Settings]:
     """Return a call's options for the load, and its settings for the run."""
+    of_run = [name for name in of_model.model_fields if name != "relearn"]  # none is stored
     known = [*of_load, *of_run, *_OF_ANY_RUN]
     if unknown := sorted(options.keys() - {*known}):
         raise InputError(f"{unknown[0]} is not an option of {function}. Use {', '.join(known)}.")
@@ -236,6 +232,14 @@ def _read(table: InputTable, frame: object, **options: Any) -> dict[InputTable, 
         log.log(logging.WARNING if rows.ignored and rows.notes else logging.INFO, "%s", line)
     # The documents of a review are not among what these functions fit.
     return {found.table: found.frame for found in (rows, *rows.beside) if not found.table.merges}
+
+
+def _read_segments(segments: object, inputs: _Inputs) -> dict[InputTable, pl.DataFrame]:
+    if segments is None:
+        return {}
+    if SEGMENTS in inputs:
+        raise InputError("Give the segments as a table or as a column, and not as both.")
+    return _read(SEGMENTS, segments)
 
 
 def _run(inputs: _Inputs, settings: Settings, *views: str) -> list[pl.DataFrame]:

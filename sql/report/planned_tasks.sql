@@ -1,13 +1,9 @@
 -- The cases and documents of gold_plan($n), as the rows of report/tasks. A reader is told nothing of them.
--- Reads: marts/gold_plan, {documents}
+-- Reads: marts/gold_plan, report/texts
 
 with planned as (from {{ ref('marts/gold_plan', n='$n::bigint') }}),
 
-texts as (
-    select 'document' as kind, document_id as id, text from {{ documents }}
-    union all
-    select 'case', case_id, arg_min(text, document_id) from {{ documents }} group by case_id
-)
+texts as {{ ref('report/texts') }}
 
 select
     coalesce(texts.kind, 'case') as kind, planned.case_id as id, texts.text, 'It was drawn at random.' as reason,

@@ -1,11 +1,7 @@
--- The queue's cases and documents, with each thing's text. A case has that of a document which is linked to it.
--- Reads: marts/review_queue, {documents}
+-- The queue's cases and documents, with each thing's text.
+-- Reads: marts/review_queue, report/texts
 
-with texts as (
-    select 'document' as kind, document_id as id, text from {{ documents }}
-    union all
-    select 'case', case_id, arg_min(text, document_id) from {{ documents }} group by case_id
-)
+with texts as {{ ref('report/texts') }}
 
 select queue.kind, queue.id, texts.text, queue.label, queue.certainty, queue.reason, queue.priority
 from {{ mart('review_queue') }} as queue

@@ -103,3 +103,11 @@ assert "prefect" not in sys.modules
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "Learnt nothing from 1 ranking" in done.stderr
     assert list(project.folder.iterdir()) == []
+
+
+def test_segments_that_are_given_twice_are_refused():
+    votes = [{"case_id": "a", "reader_id": "r", "label": "flu", "system": "x"}]
+    with pytest.raises(plausibly.InputError, match="not as both"):
+        plausibly.aggregate(
+            votes, column={"segment": "system"}, segments=[{"case_id": "a", "segment": "y"}]
+        )
