@@ -1,17 +1,50 @@
--- Every label that is new, changed or gone since the run $since, with the labels that tie for it.
--- Rest: select * from {schema}label_changes({since}, {run}) order by old_label is null, new_label is null, kind, id offset {kept}
--- Reads: marts/label_changes, report/standings, {standings}
+-- Each case, document and score that is new or gone since the run $since, or whose label or standing moved.
+-- Rest: select 'case' as kind, case_id as id, old.label as was, new.label as is_now, old.certainty as old_value, new.certainty as new_value from {schema}case_labels_at({since}) as old full join {schema}case_labels as new using (case_id) union all select 'document', document_id, old.label, new.label, old.probability, new.probability from {schema}document_labels_at({since}) as old full join {schema}document_labels as new using (document_id) union all select 'rating', case_id, old.question, new.question, old.score, new.score from {schema}case_scores_at({since}) as old full join {schema}case_scores as new using (case_id, question)
+-- Reads: marts/review_queue, report/documents, report/scores, report/standings, report/states
 
-select
-    kind, id,
-    case when old_label is null then 'new' when new_label is null then 'removed' else 'changed' end as change,
-    coalesce(earlier.leaders, list_filter([old_label], lambda label: label is not null)) as old_leaders,
-    case when kind = 'case' then earlier.certainty else old_certainty end as old_certainty,
-    earlier.standing as old_standing,
-    coalesce(later.leaders, list_filter([new_label], lambda label: label is not null)) as leaders,
-    case when kind = 'case' then later.certainty else new_certainty end as certainty,
-    later.standing
-from {{ ref('marts/label_changes', from_run='$since::integer', to_run=run_id()) }}
-left join {{ ref('report/standings', at='$since::integer') }} as earlier on kind = 'case' and id = earlier.case_id
-left join {{ standings }} as later on kind = 'case' and id = later.case_id
-order by change = 'new', change = 'removed', kind, id
+{% set since = '$since::integer' %}
+with earlier as {{ ref(
+    'report/states',
+    standings=ref('report/standings', at=since),
+    documents=ref('report/documents', at=since, all_queue=mart('review_queue', at=since), texts=none),
+    scores=ref('report/scores', at=since)
+) }},
+
+later as {{ ref('report/states', documents=all_documents, scores=all_scores) }},
+
+compared as (
+    select
+        coalesce(earlier.kind, later.kind) as kind,
+        coalesce(earlier.id, later.id) as id,
+        coalesce(earlier.question, later.question) as question,
+        len(earlier.leaders) > 1 as was_tied,
+        len(later.leaders) > 1 as is_tied,
+        list_filter([
+            case
+                when earlier.id is null then 'new'
+                when later.id is null then 'removed'
+                when earlier.leaders = later.leaders then null
+                -- A label that only gains an equal, or loses it, has not changed.
+                when was_tied = is_tied or not list_has_any(earlier.leaders, later.leaders) then 'relabelled'
+            end,
+            case when is_tied > was_tied then 'into a tie' when is_tied < was_tied then 'out of a tie' end,
+            case when earlier.standing != later.standing then 'now ' || later.standing end
+        ], lambda found: found is not null) as change,
+        coalesce(earlier.leaders, []) as old_leaders,
+        earlier.certainty as old_certainty,
+        earlier.score as old_score,
+        earlier.standing as old_standing,
+        coalesce(later.leaders, []) as leaders,
+        later.certainty,
+        later.score,
+        later.standing
+    from earlier
+    full join later on {{ same(['kind', 'id', 'question'], 'earlier', 'later') }}
+)
+
+select * exclude (was_tied, is_tied)
+from compared
+where $is_compared and len(change) > 0
+order by
+    list_position(['relabelled', 'into a tie', 'out of a tie', 'removed', 'now in doubt'], change[1]),
+    change[1] = 'new', kind, id, question

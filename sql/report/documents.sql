@@ -4,7 +4,7 @@
 
 select
     documents.document_id as id, documents.label, probability as certainty, runner_up, source,
-    documents.case_id, hidden_guess, familiarity, queue.reason,
+    documents.case_id, hidden_guess, hidden_certainty, hidden_probability, familiarity, queue.reason,
     case when queue.id is not null then 'in doubt' when source = 'known' then 'known' else 'clear' end as standing,
     {% if texts %}left(texts.text, $longest) || case when length(texts.text) > $longest then '…' else '' end
     {% else %}null::varchar{% endif %} as text

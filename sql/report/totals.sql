@@ -12,14 +12,14 @@ from {{ ref('summaries/cases') }}, (
     from {{ all_documents }}
 ), (
     select
-        count(*) filter (change = 'changed') as relabelled,
-        count(*) filter (change = 'new') as added,
-        count(*) filter (change = 'removed') as removed
+        count(*) as changes,
+        (select histogram(one) from (select unnest(change) as one from {{ all_changes }})) as by_change
     from {{ all_changes }}
 ), (
     select
         count(*) as scores,
         count(*) filter (standing = 'clear') as clear_scores,
+        count(*) filter (standing = 'read once') as scores_read_once,
         count(*) filter (not converged) as unconverged_scores,
         count(distinct id) filter (standing != 'clear') as queued_ratings
     from {{ all_scores }}

@@ -10,7 +10,8 @@ import polars as pl
 from plausibly.errors import InputError
 from plausibly.ingest.tables import DOCUMENTS
 from plausibly.pipeline.stage import open_staging
-from plausibly.report.trust import Verdict, judge
+from plausibly.report.trust import judge
+from plausibly.report.verdicts import Verdict
 from plausibly.runs import Run
 from plausibly.settings import Settings
 from plausibly.warehouse.connection import Warehouse
@@ -26,10 +27,10 @@ LONGEST_TEXT = 1000
 # A list whose file says how to get the `Rest` is cut at `MOST_ROWS`. A later list may read an
 # earlier one as it is shown, or whole as `all_<name>`.
 _LISTS = (
-    *("queue", "cases", "shares", "rankings", "categories", "changes", "rejects", "documents"),
-    *("chances", "spread", "classes", "models", "guesses", "readers", "confusions", "checks"),
-    *("ratings", "rivalries", "effects", "scores", "habits", "questions"),
-    *("estimates", "contrasts", "overlaps"),
+    *("queue", "cases", "shares", "rankings", "categories", "confusions", "models", "guesses"),
+    *("documents", "chances", "classes", "ratings", "rivalries", "effects"),
+    *("scores", "given_ratings", "habits", "questions", "estimates", "contrasts", "overlaps"),
+    *("panels", "readers", "checks", "spread", "changes", "rejects"),
 )
 
 
@@ -62,7 +63,9 @@ def read_findings(
         staging = open_staging(connection, whole, Path(folder))
         since = (earlier or run).run_id
         steps = Steps(staging, "report", since=since, most_rows=MOST_RANKED, longest=LONGEST_TEXT)
-        steps.give(texts=staging.read(DOCUMENTS) if texts else None)
+        steps.give(
+            is_compared=since != run.run_id, texts=staging.read(DOCUMENTS) if texts else None
+        )
         steps.save("standings")
         schema = "" if analysis == "main" else f"{identifier(analysis)}."
         left_out = {}

@@ -13,6 +13,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plausibly.errors import InputError
 from plausibly.files import put_copy_in_place, refuse_address, scratch_in
 from plausibly.models.registry import MODELS
+from plausibly.report.checks import CHECKS
+from plausibly.report.contents import Entry, contents
 from plausibly.report.findings import Findings, read_findings
 from plausibly.settings import Settings, changed_options
 from plausibly.spreadsheets import FORMULA, PLAIN_NUMBER
@@ -22,20 +24,13 @@ from plausibly.wording import counted
 
 _HERE = Path(__file__).parent
 _SCRIPTS = (
-    *("elements", "search", "lists", "charts", "columns"),
-    *(
-        "cases",
-        "documents",
-        "readers",
-        "models",
-        "leaderboards",
-        "scores",
-        "estimates",
-        "work",
-        "main",
-    ),
+    *("elements", "numbers", "search", "filters", "tables", "saving", "places", "lists"),
+    *("charts", "matrix", "columns", "absences", "cases", "labels", "documents", "readers"),
+    *("confusions", "models", "checks", "leaderboards", "scores", "raters", "estimates"),
+    *("overlaps", "work", "main"),
 )
-# Numbers are cut off at this many decimals, not rounded, so that the page rounds each only once.
+# Numbers are cut off at this many decimals, not rounded. So the page rounds each only once, and
+# each is on the same side of a threshold as in SQL.
 _DECIMALS = 5
 
 
@@ -67,6 +62,7 @@ def _render(findings: Findings, name: str, has_texts: bool) -> str:
     before = json.loads(findings.earlier.settings) if findings.earlier else {}
     scripts = [(_HERE / "scripts" / f"{script}.js").read_text("utf-8") for script in _SCRIPTS]
     options = dict.fromkeys(name for model in MODELS for name in model.options.model_fields)
+    entries = contents(findings)
 
     environment = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
@@ -83,22 +79,32 @@ def _render(findings: Findings, name: str, has_texts: bool) -> str:
         clear=CLEAR,
         has={name for name, rows in findings.lists.items() if len(rows)},
         has_texts=has_texts,
-        data=_packed(findings),
+        entries=entries,
+        data=_packed(findings, name, entries),
         scripts={_digest(script): script for script in scripts},
     )
 
 
-def _packed(findings: Findings) -> str:
+def _packed(findings: Findings, name: str, entries: list[Entry]) -> str:
     """Return the lists, by column, as JSON that is gzipped and in Base64."""
-    size = ((cs.float().abs() * 10**_DECIMALS + 1e-6).floor() * cs.float().sign()).fill_nan(None)
-    cut = pl.when(size.is_finite()).then((size / 10**_DECIMALS).round(_DECIMALS))
+    size = cs.float().abs()
+    nearest = size.round(_DECIMALS)
+    below = (nearest - 10**-_DECIMALS).round(_DECIMALS)
+    cut = pl.when(size.is_finite()).then(
+        pl.when(nearest > size).then(below).otherwise(nearest) * cs.float().sign()
+    )
     data = {
         "lists": {
-            name: rows.cast({cs.float() | cs.decimal(): pl.Float64})
+            key: rows.cast({cs.float() | cs.decimal(): pl.Float64})
             .with_columns(cut)
             .to_dict(as_series=False)
-            for name, rows in findings.lists.items()
+            for key, rows in findings.lists.items()
         },
+        "entries": [entry._asdict() for entry in entries],
+        "checkNames": {key: check._asdict() for key, check in CHECKS.items()},
+        "name": name if findings.analysis == "main" else f"{name}-{findings.analysis}",
+        "run": findings.run.run_id,
+        "clear": CLEAR,
         "leftOut": findings.left_out,
         "schema": "" if findings.analysis == "main" else f"{findings.analysis}.",
         "since": findings.earlier and findings.earlier.run_id,

@@ -1,35 +1,23 @@
 """Whether a run can be trusted: which checks held, which failed, and which were not made."""
 
-import re
 from collections.abc import Iterator, Mapping
-from itertools import starmap
 from types import SimpleNamespace
-from typing import Literal, NamedTuple
+from typing import get_args
 
 import polars as pl
 
-from plausibly.errors import InputError
-from plausibly.pipeline.attempt import running, start_records
-from plausibly.pipeline.stage import stage_models
+from plausibly.models.registry import MODELS
 from plausibly.pipeline.summary import summarise
+from plausibly.report.checks import checks_of, of_checks
+from plausibly.report.freshness import of_input, of_later_runs
+from plausibly.report.verdicts import Kind, Verdict
 from plausibly.runs import Run
-from plausibly.settings import Settings, read_sources
+from plausibly.settings import Settings
 from plausibly.warehouse.connection import Warehouse
-from plausibly.warehouse.runs import find_run, last_runs
-from plausibly.warehouse.saved import Saved
-from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Staging
-from plausibly.wording import counted, legible
+from plausibly.wording import counted
 
-_KINDS = "caution", "unchecked", "sound"
-
-
-class Verdict(NamedTuple):
-    """One line of the report's status, and the page that has the rows behind it."""
-
-    kind: Literal["caution", "unchecked", "sound"]
-    text: str
-    address: str | None = None
+_MORE_DRAWS = "Those numbers are rough. Run again with a higher --draws."
 
 
 def judge(
@@ -41,137 +29,117 @@ def judge(
     lists: Mapping[str, pl.DataFrame],
 ) -> list[Verdict]:
     """Return the verdicts, the cautions first."""
-    rejected = totals.rejected or {}
+    by_subject = {
+        "ranking": _of_cases(totals, checks_of("ranking", lists["checks"])),
+        "rating": _of_scores(totals, checks_of("rating", lists["checks"])),
+        "document": _of_documents(totals, staging.row("summaries/documents").estimated_accuracy),
+        "match": _of_boards(lists["ratings"]),
+        "segment": _of_estimates(lists["estimates"]),
+    }
     verdicts = [
-        *_of_later_runs(warehouse, staging, run),
-        *_of_input(warehouse, staging, settings, sum(rejected.values())),
+        *of_later_runs(warehouse, staging, run),
+        *of_input(warehouse, staging, settings, totals.rejected or {}),
         *(
-            Verdict(
-                "caution",
-                f"{counted(n, 'gold row' if kind == 'gold' else kind)} rejected.",
-                f"rejects?kind={kind}",
-            )
-            for kind, n in rejected.items()
+            verdict._replace(subjects=[subject])
+            for subject, found in by_subject.items()
+            for verdict in found
         ),
-        *_of_cases(totals, lists["checks"].filter(pl.col("question").is_null())),
-        *_of_scores(totals, lists["checks"].filter(pl.col("question").is_not_null())),
-        *_of_documents(totals, staging.row("summaries/documents").estimated_accuracy),
-        *_of_boards(lists["ratings"]),
     ]
-    for summary in summarise(staging.connection, settings):
-        verdicts += [Verdict("caution", caveat) for caveat in summary.caveats]
-    return sorted(verdicts, key=lambda verdict: _KINDS.index(verdict.kind))
-
-
-def _of_later_runs(warehouse: Warehouse, staging: Staging, run: Run) -> Iterator[Verdict]:
-    (latest,) = last_runs(staging.connection, staging.analysis, 1)
-    unrecorded = [
-        start.as_failure(0)
-        for start in start_records(warehouse)
-        if start.analysis == staging.analysis
-        and start != running(warehouse)
-        and not find_run(staging.connection, start.attempt)
-    ]
-    if (last := [latest, *unrecorded][-1]) != run:
-        name = f"Run {last.run_id}" if last.run_id else "A run"
-        # A document's text may stand in quotes, in brackets or on further lines.
-        cause = legible(re.sub(r'(?s):?\s*["(\n].*', " …", last.error or ""), 200)
-        yield Verdict(
-            "caution", f"{name} failed after this one, so this may be out of date: {cause}"
-        )
-
-
-def _of_input(
-    warehouse: Warehouse, staging: Staging, settings: Settings, n_rejected: int
-) -> Iterator[Verdict]:
-    def differs(table: str, rows: Saved) -> bool:
-        columns = identifiers(staging.columns(rows))
-        both = {"staged": rows, "before": staging.published(table)}
-        return any(staging.rows("report/differences", columns=columns, **both))
-
-    try:
-        stages = [staged for _, staged in stage_models(staging, settings)]
-        has_sources = bool(read_sources(warehouse.path))
-    except InputError as error:
-        yield Verdict("caution", f"The input can't be read now: {legible(str(error), 200)}")
-        return
-    if n_rejected != sum(rejects.n for staged in stages for rejects in staged.all_rejects) or any(
-        staged.waiting or staged.losses.removed or any(starmap(differs, staged.cleaned.items()))
-        for staged in stages
-    ):
-        yield Verdict("caution", "The input has changed since this run. Run again to take that in.")
-    else:
-        yield Verdict("sound", "The input tables are as this run read them.")
-    if has_sources:
-        yield Verdict("unchecked", "The sources were not read again, and may be newer.")
-    warnings = [warning for staged in stages for warning in staged.warnings]
-    yield from (Verdict("caution", legible(warning, 300)) for warning in warnings)
-    if not (warnings or n_rejected):
-        yield Verdict("sound", "No row was rejected or skipped.")
+    for model, summary in zip(MODELS, summarise(staging.connection, settings), strict=True):
+        verdicts += [Verdict("caution", text, subjects=[model.noun]) for text in summary.caveats]
+    return sorted(verdicts, key=lambda verdict: get_args(Kind).index(verdict.kind))
 
 
 def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict]:
     if not totals.cases:
         return
     if totals.unconverged:
-        text = f"{counted(totals.unconverged, 'case')} did not converge. Raise --draws."
-        yield Verdict("caution", text, "cases?converged=no")
+        text = f"{counted(totals.unconverged, 'case')} did not converge."
+        yield Verdict("caution", text, _MORE_DRAWS, "cases?converged=no")
     else:
-        yield Verdict("sound", "Every case converged.", "cases?sort=ess")
-    passed = checks["passed"].drop_nulls()
-    if passed.is_empty():
-        why = "too few cases have a second reader or gold" if len(checks) else "run with --validate"
+        yield Verdict("sound", "Every case converged.", address="cases?sort=ess")
+    if checks["passed"].drop_nulls().is_empty():
+        step = "A check takes ten cases with a second reader or gold" + (
+            "." if len(checks) else ", and a run that learns or has --validate."
+        )
         yield Verdict(
             "unchecked",
-            f"The cases' probabilities were not checked: {why}.",
+            "The cases' probabilities were not checked.",
+            f"They may be too sure or too cautious. {step}",
             "checks" if len(checks) else None,
         )
-    else:
-        text = f"{passed.sum()} of {counted(len(passed), 'check')} of the fit passed."
-        yield Verdict("sound" if passed.all() else "caution", text, "checks")
-        if n := checks["passed"].null_count():
-            text = f"{counted(n, 'check')} of the fit had too few cases to tell."
-            yield Verdict("unchecked", text, "checks")
-        if checks.filter(name="gold")["passed"].drop_nulls().is_empty():
-            yield Verdict(
-                "unchecked" if totals.is_learned else "sound",  # a flat prior claims no truth
-                "The labels were checked against readers and not against the truth, and readers "
-                "who err together look right. Load gold for 50 random cases.",
-                "checks",
-            )
+        return
+    step = "Run with --learn, which fits them to the data."
+    if totals.is_learned or totals.gain is not None:
+        step = (
+            "Gold for 50 random cases calibrates them, and unlike kinds of case fit better apart."
+        )
+    yield from of_checks(
+        checks, "of the fit", f"Don't take the cases' probabilities at face value. {step}"
+    )
+    if checks.filter(name="gold")["passed"].drop_nulls().is_empty():
+        yield Verdict(
+            "unchecked" if totals.is_learned else "sound",  # a flat prior claims no truth
+            "The labels were checked against readers and not against the truth.",
+            "Readers who err together look right. Load gold for 50 random cases.",
+            "checks",
+        )
 
 
 def _of_scores(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict]:
     if not totals.scores:
         return
     if totals.unconverged_scores:
-        text = f"{counted(totals.unconverged_scores, 'score')} did not converge. Raise --draws."
-        yield Verdict("caution", text, "scores?converged=no")
+        text = f"{counted(totals.unconverged_scores, 'score')} did not converge."
+        yield Verdict("caution", text, _MORE_DRAWS, "scores?converged=no")
     else:
-        yield Verdict("sound", "Every score converged.", "scores")
-    if (passed := checks["passed"].drop_nulls()).is_empty():
-        text = "The scores were not checked: too few cases have a second reader."
-        yield Verdict("unchecked", text)
+        yield Verdict("sound", "Every score converged.", address="scores")
+    if checks["passed"].drop_nulls().is_empty():
+        advice = "Their intervals may be too narrow. A check takes ten cases with a second reader."
+        yield Verdict("unchecked", "The scores were not checked.", advice)
     else:
-        text = f"{passed.sum()} of {counted(len(passed), 'check')} on hidden ratings passed."
-        yield Verdict("sound" if passed.all() else "caution", text, "checks")
+        remedy = (
+            "Take those intervals as rough. If the readers are of unlike kinds, such as people and "
+            "models, name the ones whose view you want with --trusted."
+        )
+        yield from of_checks(checks, "on hidden ratings", remedy)
 
 
 def _of_documents(totals: SimpleNamespace, accuracy: float | None) -> Iterator[Verdict]:
     if totals.inferred and accuracy is not None:  # or else there is a caveat
         text = f"Hidden labels put the documents' accuracy at about {accuracy:.0%}."
-        yield Verdict("sound", text, "classes")
+        yield Verdict("sound", text, address="classes")
 
 
 def _of_boards(ratings: pl.DataFrame) -> Iterator[Verdict]:
     if ratings.is_empty():
         return
     if ratings["converged"].all():
-        yield Verdict("sound", "Every leaderboard converged.", "leaderboard")
+        yield Verdict("sound", "Every leaderboard converged.", address="leaderboard")
     else:
-        yield Verdict("caution", "A leaderboard did not converge. Raise --draws.", "leaderboard")
+        yield Verdict("caution", "A leaderboard did not converge.", _MORE_DRAWS, "leaderboard")
     if (ratings.filter(board="all")["linked_group"] > 1).any():
         yield Verdict(
-            "caution", "Some groups of labels never met, and have no order.", "leaderboard"
+            "caution",
+            "Some groups of labels never met.",
+            "They have no order between them. Play the matches that next_matches suggests.",
+            "leaderboard",
         )
     yield Verdict("unchecked", "The win chances were not checked on hidden matches.")
+
+
+def _of_estimates(estimates: pl.DataFrame) -> Iterator[Verdict]:
+    of_segments = estimates.filter(pl.col("segment") != "all")
+    if of_segments.is_empty():
+        return
+    if (of_segments["basis"] == "gold").all():
+        yield Verdict("sound", "Gold has corrected every segment's estimates.", address="estimates")
+    else:
+        yield Verdict(
+            "unchecked",
+            "Some segments' estimates rest on the readers alone.",
+            "They share any bias that all the readers have. Give the cases of gold_plan(100) to "
+            "trusted readers, and load their answers as gold, or for ratings name them with "
+            "--trusted.",
+            "estimates?every=yes&basis=readers",
+        )

@@ -25,9 +25,26 @@ FILL = """([name, value]) => {
 SAVE = """() => {
     let saved;
     URL.createObjectURL = (file) => { saved = file; return "blob:"; };
-    HTMLAnchorElement.prototype.click = () => delete HTMLAnchorElement.prototype.click;
+    HTMLAnchorElement.prototype.click = function () {
+        document.body.dataset.saved = this.download;
+        delete HTMLAnchorElement.prototype.click;
+    };
     document.querySelector(".save").click();
     return saved.text();
+}"""
+BACK = """() => new Promise((done) => {
+    addEventListener("hashchange", () => done(), { once: true });
+    history.back();
+})"""
+# Opens each address in turn, and returns how many rows its list has.
+COUNT = """async (addresses) => {
+    const counts = [];
+    for (const address of addresses) {
+        location.hash = address;
+        while (document.body.dataset.shown !== location.hash) await new Promise(setTimeout);
+        counts.push(parseInt(document.querySelector(".found").textContent.replaceAll(",", "")));
+    }
+    return counts;
 }"""
 
 
@@ -56,6 +73,12 @@ class Report:
     def go(self, address):
         return self.do("(address) => { location.hash = address; }", address)
 
+    def back(self):
+        return self.do(BACK)
+
+    def count_rows(self, addresses):
+        return self.page.evaluate(COUNT, addresses)
+
     def click(self, selector, text=""):
         return self.do(CLICK, [selector, text])
 
@@ -78,6 +101,15 @@ class Report:
     def saved(self):
         """Return the rows of the list's CSV file."""
         return list(csv.DictReader(io.StringIO(self.page.evaluate(SAVE), newline="")))
+
+    @property
+    def saved_name(self):
+        return self.page.evaluate("() => document.body.dataset.saved")
+
+    @property
+    def verdicts(self):
+        """The failed and missing checks that the open page shows."""
+        return " ".join(self.select("#view .verdicts li"))
 
     @property
     def address(self):
@@ -138,3 +170,37 @@ def report(project, request):
     page, faults = request.getfixturevalue(f"in_{getattr(request, 'param', 'chromium')}")
     yield Report(project, page)
     assert faults == []
+
+
+@pytest.fixture
+def shown(project, demo, report):
+    """The demo's report. Use it in the xdist group demo."""
+    (project.folder / "demo.duckdb").rename(project.db)
+    (project.folder / "demo-report.html").rename(report.path)
+    return report.open("")
+
+
+@pytest.fixture(scope="session")
+def _pages():
+    return {}
+
+
+@pytest.fixture
+def reported(made_once, report, _pages):
+    """Opens the report of the warehouse that `make(project)` leaves, and makes each only once."""
+
+    def show(make):
+        made_once(make)
+        if make not in _pages:
+            _pages[make] = report.write().path.read_bytes()
+        report.path.write_bytes(_pages[make])
+        return report.open("")
+
+    return show
+
+
+in_both_browsers = pytest.mark.parametrize("report", ["chromium", "firefox"], indirect=True)
+
+
+def column(project, query):
+    return [value for (value,) in project.sql(query)]

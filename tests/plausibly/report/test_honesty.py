@@ -21,6 +21,13 @@ def test_checks_pass_only_if_they_were_made_on_the_input_as_it_is(project, repor
     project.sql(VOTES)
     project.run()
     assert "Not fully checked" in report.write().text("#trust")
+    project.run("--validate", "--prior-shape", 0.01)
+    ((claimed, observed),) = project.sql(
+        "select claimed, observed from fit_checks where name = 'first_choice' and not passed"
+    )
+    said = report.write().open("#case?id=0").verdicts
+    assert f"first ({observed:.1%}, claimed {claimed:.1%})" in said
+    assert "Run with --learn" in said
     project.run("--validate", "--prior-shape", 30, "--unlisted", "each")
     assert "Checks passed" in report.write().text("#trust")
     for change, undo, said in [
@@ -69,8 +76,8 @@ def test_changes_rejects_ties_and_lone_readers(study, report):
     study.load("rankings", "case_id,reader_id,label\ntie,r1,flu\ntie,r2,cold")
     study.sql("delete from rankings where case_id = 'c'")
     study.run("--reliability", 9, "--draws", 4)
-    assert [row[:4] + row[5:6] for row in report.write().open("#changes").rows()] == [
-        ["changed", "case", "a", "flu", "mumps"],
+    assert [row[:4] + row[6:7] for row in report.write().open("#changes").rows()] == [
+        ["relabelled, now clear", "case", "a", "flu", "mumps"],
         ["removed", "case", "c", "flu", ""],
         ["new", "case", "new", "", "flu"],
         ["new", "case", "tie", "", "cold = flu tie"],
@@ -88,6 +95,8 @@ def test_changes_rejects_ties_and_lone_readers(study, report):
     assert "#changes" not in report.write().menu
     for text in "With care", "Run 4 failed", "did not converge", "1 ranking rejected":
         assert text in report.text("#trust")
+    assert "higher --draws" in report.open("#case?id=a").verdicts
+    assert "since run 2" in report.open("#changes").text(".empty")
     assert "reliability 1 → 9" in report.write("--since", 1).text("#changed")
     assert len(report.open("#changes").rows()) == 4
     assert "Name one of 3, 2, 1" in study.refused("report", "--since", 4)
@@ -199,17 +208,18 @@ def test_past_the_limit_it_keeps_the_most_doubtful_and_gives_the_rest(project, r
     project.load("matches", "label_a,label_b,winner\na,b,a\nb,c,a\nc,d,a\n")
     project.run("--analysis", "wide", "--max-loss", 1)
     report.write("--analysis", "wide")
-    for n, query in report.page.evaluate(
-        "Object.entries(report.leftOut).filter(([name]) => name != 'readers').map(([, cut]) => cut)"
-    ):
-        assert len(project.sql(query)) == n, query
+    for name, (n, query) in report.page.evaluate("report.leftOut").items():
+        if " offset " in query:
+            assert len(project.sql(query)) == n, name
+        else:  # it gives the rows that are shown too
+            assert len(project.sql(query)) >= n + 3, name
     shown = [row[0] for row in report.open("#cases").rows()]
     queue = project.sql(
         "select id from wide.review_queue where kind = 'case' order by priority limit 3"
     )
     assert shown == [case for (case,) in queue]
-    assert "leaves out 37" in report.text(".left-out")
-    assert {*shown} | {row[1] for row in project.sql(report.text(".left-out pre"))} == {
+    assert "leaves out 37" in report.text(".notice")
+    assert {*shown} | {row[1] for row in project.sql(report.text(".notice pre"))} == {
         *map(str, range(5, 45))
     }
     assert "no room" in report.open(f"#case?id={shown[2]}").text()

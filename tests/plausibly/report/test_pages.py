@@ -1,30 +1,13 @@
-"""The demo's report and dermatology's, used as a team lead would."""
+"""The demo's report, used as a team lead would."""
 
 import csv
-from collections import Counter
 
 import pytest
 
-from tests.conftest import ROOT
+from tests.plausibly.report.conftest import column, in_both_browsers
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("demo")]
-in_both_browsers = pytest.mark.parametrize("report", ["chromium", "firefox"], indirect=True)
 ENDS = "[node.getBoundingClientRect().left, node.getBoundingClientRect().right]"
-BACK = """() => new Promise((done) => {
-    addEventListener("hashchange", () => done(), { once: true });
-    history.back();
-})"""
-
-
-@pytest.fixture
-def shown(project, demo, report):
-    (project.folder / "demo.duckdb").rename(project.db)
-    (project.folder / "demo-report.html").rename(report.path)
-    return report.open("")
-
-
-def column(project, query):
-    return [value for (value,) in project.sql(query)]
 
 
 @in_both_browsers
@@ -35,8 +18,9 @@ def test_every_count_of_the_overview_opens_as_many_rows(project, shown):
     assert shown.text("h1") == f"{clear} of 200 cases have a clear label"
     links = shown.select(".card li a, .bars a", "[node.hash, node.title || node.textContent]")
     assert len(links) > 20
-    for address, text in links:
-        assert shown.go(address).text(".found").split()[0] == text.split()[0], address
+    assert shown.count_rows([address for address, _ in links]) == [
+        int(text.split()[0]) for _, text in links
+    ]
 
 
 @in_both_browsers
@@ -61,9 +45,9 @@ def test_a_list_is_filtered_sorted_paged_and_saved_and_its_address_holds_all_tha
     assert [row[0] for row in first + last] == [row["Case"] for row in saved]
     assert shown.click("#view tbody a").text("#view h1") == f"Case {last[0][0]}"
     for expected in last, first:
-        assert shown.do(BACK).rows() == expected
+        assert shown.back().rows() == expected
     assert shown.open(address).rows() == last
-    assert shown.select("[name=category]", "node.value") == ["warbler"]
+    assert shown.click("summary").select("[name=category]", "node.value") == ["warbler"]
     assert shown.click(".clear-all").text(".found") == "200 rows"
 
     listed = column(
@@ -89,7 +73,7 @@ def test_a_saved_list_is_a_file(shown):
         shown.page.click("text=Save as CSV")
     with saving.value.path().open(encoding="utf-8-sig", newline="") as file:
         assert shown.text(".found") == f"{len(list(csv.DictReader(file)))} rows"
-    assert saving.value.suggested_filename == "queue.csv"
+    assert saving.value.suggested_filename == "demo-run-1-queue.csv"
 
 
 def test_search_forgives_the_way_that_an_id_is_typed(shown):
@@ -172,8 +156,6 @@ def test_the_pictures_are_to_scale(project, shown):
         """,
     )
     assert grid[0][5] == f"{wins:.0%}"
-    (effect,) = column(project, "select coefficient from match_effects")
-    assert shown.rows("> .scrolling")[0][:2] == ["position", f"{effect:.2f}"]
     assert len(shown.click(".matrix a").rows()) == 1
 
     shown.open("#models").click(".choices a", "Top 3")
@@ -201,9 +183,12 @@ def test_the_pictures_are_to_scale(project, shown):
 @in_both_browsers
 def test_every_page_fits_a_phone(shown):
     shown.page.set_viewport_size({"width": 360, "height": 700})
-    assert len(shown.menu) == 13
-    for address in *shown.menu, "#case?id=demo-photo-001", "#reader?id=reader-1", "#cases?tied=no":
+    assert len(shown.menu) == 14
+    assert shown.select("#trust", "node.getBoundingClientRect().top")[0] < 250
+    of_one = "#case?id=demo-photo-001", "#rated?id=demo-photo-001", "#reader?id=reader-1"
+    for address in *shown.menu, *of_one, "#cases?plausible=Siskin":
         assert shown.go(address).width <= 360, address
+    assert shown.click("summary").width <= 360
 
 
 def test_the_keyboard_a_dark_theme_and_paper(shown):
@@ -211,7 +196,8 @@ def test_the_keyboard_a_dark_theme_and_paper(shown):
     for key in "Tab", "Tab", "Tab", "Enter":
         page.keyboard.press(key)
     assert shown.do("() => {}").text(":focus") == "Cases"
-    page.keyboard.press("Tab")
+    for _ in "the missing check", "the search":
+        page.keyboard.press("Tab")
     page.keyboard.type("photo 12")
     while not page.locator("tbody a:focus").count():
         page.keyboard.press("Tab")
@@ -232,69 +218,143 @@ def test_the_keyboard_a_dark_theme_and_paper(shown):
     ]
 
 
-@pytest.fixture(scope="module")
-def publish_dermatology(dermatology):
-    def publish(project):
-        for kind in "labels", "rankings":
-            project.ok("load", kind, dermatology / f"{kind}.csv")
-        project.run()
+def test_a_label_that_is_filtered_by_shows_its_own_numbers(project, shown):
+    wanted = project.sql("""
+        select case_id, own.plausibility, p_top1
+        from plausibilities as own join case_labels using (case_id)
+        where own.label = 'Siskin' and case_labels.label != 'Siskin'
+        and case_id in (select case_id from rankings where label = 'Siskin')
+        order by p_top1 desc, case_id
+    """)
+    shown.open("#cases").click("summary").page.focus("[name=plausible]")
+    shown.fill("plausible", "Siskin")
+    assert shown.select(":focus", "node.name") == ["plausible"]
+    shown.fill("leads", "no").click("th button", "Chance that Siskin")
+    saved = shown.click("th button", "Chance that Siskin").saved()
+    heads = "Plausibility of Siskin", "Chance that Siskin is true"
+    assert {row["Case"]: [float(row[head]) for head in heads] for row in saved} == {
+        case: pytest.approx(numbers, abs=1e-5) for case, *numbers in wanted
+    }
+    assert shown.rows()[0][:4] == [wanted[0][0], *(f"{n:.0%}" for n in wanted[0][1:]), "no"]
+    assert shown.saved_name == "demo-run-1-cases-Siskin-no.csv"
+    assert "Siskin" not in shown.fill("plausible", "").text("thead")
+    assert "Plausibility of Redwing" in shown.open("#cases?leaders=Redwing").text("thead")
 
-    return publish
+    assert shown.open("#labels?q=siskin").rows()[0][-1] == str(len(wanted))
+    links = shown.go("#labels").select("td.n a", "[node.hash, Number(node.textContent)]")
+    assert shown.count_rows([address for address, _ in links]) == [n for _, n in links]
+
+
+def test_a_dropdown_counts_the_rows_that_the_other_filters_leave(project, shown):
+    def options(name):
+        return shown.select(f"[name={name}] option")[1:]
+
+    searched = tuple(row["Case"] for row in shown.open("#cases?q=photo+1").saved())
+    counts = project.sql(f"""
+        select label, count(*) from case_labels join labels using (label)
+        where category = 'warbler' and case_id in {searched} group by label order by label
+    """)
+    shown.open("#cases?category=warbler&leaders=Blackcap&q=photo+1").click("summary")
+    assert options("leaders") == [f"{label} ({n})" for label, n in counts]
+    assert options("category") == [f"warbler ({dict(counts)['Blackcap']})"]
+    assert len(shown.fill("leaders", "").select("[name=category] option")) == 1 + 3
 
 
 @in_both_browsers
-def test_dermatology(made_once, publish_dermatology, report):
-    project = made_once(publish_dermatology)
-    assert "Checks passed" not in report.write().text("#trust")
-    cases = {row["Case"]: row for row in report.open("#cases").saved()}
-    assert len(cases) == 1947
-    tied = column(project, "select case_id from case_labels where tied")
-    assert {case for case, row in cases.items() if row["Tied"] == "yes"} == set(tied)
-    assert all(" = " in row[1] for row in report.open("#cases?tied=yes").rows())
+def test_paging_begins_at_the_top_and_back_returns_the_keyboard(shown):
+    def press(selector, text):
+        find = "[...document.querySelectorAll(all)].find((node) => node.textContent == text)"
+        shown.do(f"([all, text]) => {{ {find}.focus(); }}", [selector, text])
+        return shown.click(":focus")
 
-    # Every number is the warehouse's, rounded once.
-    certainties = dict(project.sql("select case_id, certainty from case_labels"))
-    for case, _, certainty, *_ in report.open("#cases?rows=1000&certainty.below=99").rows():
-        assert abs(int(certainty[:-1]) - 100 * certainties[case]) <= 0.5 + 1e-6
+    def top_of(selector):
+        return shown.select(selector, "node.getBoundingClientRect().top")[0]
 
-    ((case, _),) = project.sql(
-        "select case_id, n_rankings from case_labels order by 2 desc, 1 limit 1"
-    )
-    firsts = project.sql(f"""
-        select string_agg(label, '; ' order by label) from (
-            from rankings where case_id = '{case}' qualify rank = min(rank) over (partition by
-                reader_id)
-        ) group by reader_id
+    shown.page.set_viewport_size({"width": 1280, "height": 700})
+    shown.open("#cases").click("summary")
+    press("button", "Next")
+    assert 0 < top_of("tbody tr") < 200
+    case = shown.rows()[40][0]
+    assert press("tbody a", case).text(":focus") == f"Case {case}"
+    assert shown.back().text(":focus") == case
+    assert 0 < top_of(":focus") < 700
+    assert shown.back().text(":focus") == "Next"
+    assert shown.select("details", "node.open") == [True]
+
+
+def test_a_saved_file_says_what_it_holds_and_links_to_it(shown):
+    for address, name, scope, heading in [
+        ("#case?id=demo-photo-007", "rankings-case-demo-photo-007", "Case", "Case demo-photo-007"),
+        ("#reader?id=reader-7", "answers-reader-reader-7", "Reader", "Case demo-photo-"),
+        ("#leaderboard?board=thrush", "leaderboard-board-thrush", "Board", "Win chances"),
+        ("#models?k=3", "models-top-3", "Top", "The models' guesses"),
+        ("#rated?id=demo-photo-007", "ratings-case-demo-photo-007", "Case", "Raters"),
+    ]:
+        saved = shown.go(address).saved()
+        assert shown.saved_name == f"demo-run-1-{name}.csv"
+        assert {(row[scope], row["Run"]) for row in saved} == {(address.partition("=")[2], "1")}
+        file, _, link = saved[0]["Link"].partition("#")
+        assert file == shown.path.as_uri()
+        assert shown.go(link).text("#view h1").startswith(heading)
+
+
+def test_a_bar_and_a_certainty_are_on_the_same_side_of_every_threshold_as_in_sql(project, shown):
+    project.sql("""
+        update _plausibly.fits
+        set certainty = (n % 20 + 1) / 20 - [0, 1e-15, 1e-9, 1e-6, 4e-3][n // 20 % 5 + 1]
+        from (select case_id, row_number() over (order by case_id) as n from case_labels) as cases
+        where fits.case_id = cases.case_id
     """)
-    found = Counter()
-    for row in report.open(f"#case?id={case}").saved():
-        found[row["First choice"],] += int(row["Given"])
-    assert found == Counter(firsts)
+    bars = shown.write().select("[data-spread=cases] a", "[node.hash, parseInt(node.title)]")
+    assert shown.count_rows([address for address, _ in bars]) == [n for _, n in bars]
+    in_band = "select count(*) from case_labels where certainty >= 0.2 and certainty < 0.25"
+    assert [bars[4][1]] == column(project, in_band)
+    near = {
+        (row[2], row[3]) for row in shown.go("#cases?certainty.from=89&certainty.below=91").rows()
+    }
+    assert near == {("89.6%", "in doubt"), ("89.9%", "in doubt"), ("90%", "clear")}
 
 
-def test_scores_and_raters(project, shown):
+def test_rivals_are_named_however_the_table_is_sorted(project, shown):
+    ((best, rival, chance),) = project.sql(
+        "select model, rival, p_better from model_comparisons where k = 1 and difference > 0"
+    )
+    for sort in "accuracy", "-accuracy":
+        said = {row[1]: row[-1] for row in shown.open(f"#models?sort={sort}").rows()}
+        assert said == {
+            best: f"{'>99%' if chance >= 0.995 else f'{chance:.0%}'} against {rival}",
+            rival: "",
+        }
+
+    chances = {
+        (label, rival): chance
+        for label, rival, chance in project.sql(
+            "select label, rival, p_better from win_probabilities where board = 'all'"
+        )
+    }
+    *saved, last = shown.open("#leaderboard?sort=-rating").saved()
+    assert [row["Rival"] for row in saved] == [row["Label"] for row in [*saved[1:], last]]
+    for row in saved:
+        found = float(row["Chance that it is stronger"])
+        assert found == pytest.approx(chances[row["Label"], row["Rival"]], abs=1e-5)
+    assert "not settled" not in shown.text("#view")
+
+
+def test_a_rated_case_and_the_raters(project, shown):
     (lowest,) = column(project, "select arg_min(case_id, score) from case_scores")
     assert shown.go("#scores?sort=score").rows()[0][:2] == [lowest, "sharpness"]
     queued = shown.go("#queue?kind=rating").rows()[0][2]
-    assert [row[0] for row in shown.click("#view tbody a").rows()] == [queued]
-    guesser, harshest, *_ = shown.go("#habits").rows()
-    assert (guesser[0], guesser[-1], harshest[0]) == ("reader-7", "guessing", "reader-11")
-
-
-def test_estimates_lead_to_their_differences(project, report):
-    example = ROOT / "docs" / "example"
-    named = "--column", "case_id=answer", "--column", "segment=system"
-    project.ok("load", "rankings", example / "judges.csv", "--layout", "readers", *named)
-    project.ok("load", "gold", example / "verdicts.csv")
-    project.run()
-    report.write()
-    (rate,) = column(
-        project, "select estimate from estimates where (segment, label) = ('large', 'pass')"
+    ((*numbers,),) = project.sql(
+        f"select score, low, high from case_scores where case_id = '{queued}'"
     )
-    (row,) = report.open("#estimates?segment=large&item=pass").rows()
-    assert (row[2], row[-2]) == (f"{rate:.1%}", "gold")
-    assert {(*row[:3],) for row in report.click("#view tbody a").rows()} == {
-        ("large", "medium", "pass"),
-        ("large", "small", "pass"),
-    }
-    assert len(report.go("#overlaps").rows()) == 3
+    (row,) = shown.click("#view tbody a").rows("> .scrolling")
+    assert row[1:3] == "{:.2f}|{:.2f} to {:.2f}".format(*numbers).split("|")
+    given = project.sql(f"select reader_id, rating from ratings where case_id = '{queued}'")
+    assert {(row["Reader"], float(row["Rating of sharpness"])) for row in shown.saved()} == {*given}
+
+    guesser, harshest, *_ = shown.go("#habits").rows()
+    assert (guesser[0], guesser[-1]) == ("reader-7", "guessing")
+    assert (harshest[0], harshest[-1]) == ("reader-11", "harsh")
+    (alpha,) = column(project, "select alpha from question_agreement")
+    (row,) = shown.rows("> .scrolling")
+    assert (row[1], row[-2]) == (f"{alpha:.2f}", f"reader-11 {harshest[2]}")

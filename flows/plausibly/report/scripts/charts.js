@@ -1,8 +1,5 @@
-// The pictures. They are plain elements, so they wrap, print and take the keyboard as text does.
+// Intervals and bars. They are plain elements, so they wrap, print and take the keyboard as text does.
 "use strict";
-
-// A matrix shows so many labels. The list below it has them all.
-const MOST_IN_MATRIX = 25;
 
 // Returns a function that places a value along a track, with all of `values` in view.
 function scaleFor(values) {
@@ -24,44 +21,35 @@ function interval(scale, low, value, high, reference) {
   );
 }
 
-// The columns of an estimate and its interval, which is both drawn and written.
-function intervalColumns({ key, head, kind, format, scale, low = "low", high = "high", reference }) {
-  const cell = (row) => [
-    interval(scale, row[low], row[key], row[high], reference),
-    row[low] !== null && quiet(`${format(row[low])} to ${format(row[high])}`),
-  ];
-  return [
-    { key, head, kind, cell: (row) => el("b", {}, format(row[key])) },
-    { key: low, head: "90% interval", kind, cell, saved: "Interval's low end" },
-    { key: high, head: "Interval's high end", kind, hidden: true },
-  ];
+// Returns a scale that holds the rows' intervals, and any further values.
+const scaleOver = (rows, ...more) => scaleFor([...more, ...rows.flatMap((row) => [row.low, row.high])]);
+
+// Returns a function from a row to the scale that its group shares.
+function scalesBy(rows, groupOf, ...more) {
+  const scales = new Map([...Map.groupBy(rows, groupOf)].map(([group, alike]) => [group, scaleOver(alike, ...more)]));
+  return (row) => scales.get(groupOf(row));
 }
 
-// `cell(row, column)` gives null, or a share with its text and the address of its rows.
-function matrix({ rowHead, columnHead, rows, columns = rows, cell }) {
-  const [down, across] = [rows, columns].map((labels) => labels.slice(0, MOST_IN_MATRIX));
-  const square = (row, column) => {
-    const { share, text, href } = cell(row, column) ?? {};
-    if (!href) return el("td", {});
-    const look = { class: share > 0.7 && "strong", style: `--share:${Math.round(100 * share)}%` };
-    return el("td", look, el("a", { href, title: `${row}, ${column}: ${text}` }, text));
-  };
-  const caption = `Rows: ${rowHead}. Columns: ${columnHead}.`;
-  const table = el(
-    "table",
-    { class: "matrix" },
-    el("thead", {}, el("tr", {}, el("td", {}), across.map((column) => el("th", { scope: "col", title: column }, el("span", {}, column))))),
-    el("tbody", {}, down.map((row) => el("tr", {}, el("th", { scope: "row", title: row }, row), across.map((column) => square(row, column))))),
-  );
-  const isCut = down.length < rows.length || across.length < columns.length;
-  return el("figure", {}, el("figcaption", {}, caption, isCut && ` These are the first ${MOST_IN_MATRIX} labels.`), scrolling(caption, table));
+// The columns of an estimate and its interval, which is both drawn and written. Rows that differ in
+// their units give `formatOf(row)` and `scaleOf(row)` in place of `format` and `scale`.
+function intervalColumns({ key, head, kind = "number", format, scale, formatOf = () => format, scaleOf = () => scale, low = "low", high = "high", reference }) {
+  const written = (row, name) => formatOf(row)(row[name]);
+  const cell = (row) => [
+    interval(scaleOf(row), row[low], row[key], row[high], reference),
+    row[low] !== null && quiet(`${written(row, low)} to ${written(row, high)}`),
+  ];
+  return [
+    { key, head, kind, cell: (row) => el("b", {}, written(row, key)) },
+    { key: low, head: "90% interval", kind, class: "drawn", cell, saved: "Interval's low end" },
+    { key: high, head: "Interval's high end", kind, hidden: true },
+  ];
 }
 
 // How many cases or documents have each certainty. Each bar opens its rows.
 function spread(kind) {
   const parts = report.spread.filter((part) => part.kind === kind);
   const bands = Array.from({ length: 20 }, (_, band) => parts.filter((part) => part.band === band));
-  const most = Math.max(...bands.map((band) => band.reduce((sum, part) => sum + part.n, 0)));
+  const most = Math.max(...bands.map((band) => sum(band.map((part) => part.n))));
   const bar = ({ band, standing, n }) => {
     const range = { "certainty.from": 5 * band, ...(band < 19 && { "certainty.below": 5 * band + 5 }) };
     const title = `${whole(n)} ${standing}, from ${5 * band}% to ${5 * band + 5}%`;
@@ -73,10 +61,4 @@ function spread(kind) {
     el("div", { class: "bars", "data-most": whole(most) }, bands.map((band) => el("div", {}, band.map(bar)))),
     el("div", { class: "axis" }, [0, 25, 50, 75, 100].map((tick) => el("span", {}, `${tick}%`))),
   ];
-}
-
-// Links that choose among a page's views.
-function choices(name, page, key, values, chosen, text = String) {
-  const choice = (value) => el("a", { href: address(page, { [key]: value }), "aria-current": value === chosen && "true" }, text(value));
-  return el("nav", { class: "choices", "aria-label": name }, values.map(choice));
 }

@@ -3,7 +3,7 @@
 
 const [documentOf, chancesOf] = ["documents", "chances"].map(byId);
 const classOf = once(() => new Map(report.classes.map((row) => [row.label, row])));
-const probability = (row) => (row.source === "known" ? quiet("known") : chance(row.certainty));
+const probability = (row) => (row.source === "known" ? quiet("known") : sureness(row.certainty));
 const chips = (words, marked) => joined(words.map((word) => el(marked?.has(word) ? "mark" : "span", { class: "tag" }, word)), " ");
 
 pages.documents = (state) => {
@@ -25,10 +25,10 @@ pages.documents = (state) => {
 pages.document = (state) => {
   const id = state.get("id") ?? "";
   const [found] = documentOf(id);
-  if (!found) return absent("document", id, "document_label_probabilities", "document_id");
+  if (!found) return absent("document", id);
   const words = new Set(found.text?.normalize("NFKC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu));
   const why = {
-    known: ["Its label was given.", found.hidden_guess && ` With that hidden, the model read it as "${found.hidden_guess}".`],
+    known: ["Its label was given.", found.hidden_guess && !found.reason && ` With that hidden, the model read it as "${found.hidden_guess}".`],
     readers: ["It rests on the readers of case ", linkTo("case", found.case_id), ", and on its own words."],
     model: "Nobody has read it. It rests on its words, and on its embedding if the run used those.",
   }[found.source];
@@ -43,6 +43,7 @@ pages.document = (state) => {
       ["Label", found.label],
       ["Probability", probability(found)],
       ["Standing", standingOf(found)],
+      formerly("document", id),
       found.source !== "known" && found.familiarity !== null && ["Wording seen in known documents", wholePercent(found.familiarity)],
     ]),
     found.text === null ? note("Its text is not in this file. ", el("code", {}, "plausibly report --texts"), " includes it.") : el("blockquote", {}, found.text),

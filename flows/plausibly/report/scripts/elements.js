@@ -1,4 +1,4 @@
-// Elements, addresses and numbers. Users' text only ever becomes a text node or an attribute's value.
+// Elements and addresses. Users' text only ever becomes a text node or an attribute's value.
 "use strict";
 
 // Filled in once the data is unpacked: its settings, and each list as an array of rows.
@@ -20,6 +20,15 @@ function filled(element, attributes, children) {
 const el = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
 const quiet = (...children) => el("span", { class: "quiet" }, children);
 const note = (...children) => el("p", { class: "note" }, children);
+const notice = (...children) => el("div", { class: "notice" }, children);
+const tag = (text, kind = "") => el("span", { class: `tag ${kind}` }, text);
+// An id such as 17-05 stays on one line, unless it could not fit on one.
+const unbroken = (id) => (id?.length <= 36 ? el("span", { class: "unbroken" }, id) : id);
+// The report's own text, in which backticks stand around a command.
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
+const distinct = (values) => [...new Set(values)];
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const alphabetical = new Intl.Collator("en", { numeric: true }).compare;
 const joined = (parts, between) => parts.flatMap((part, at) => (at ? [between, part] : [part]));
 
 function address(page, parameters = {}) {
@@ -28,21 +37,9 @@ function address(page, parameters = {}) {
 }
 
 const link = (page, parameters, ...children) => el("a", { href: address(page, parameters) }, children);
-// `kind` is case, document or reader.
-const linkTo = (kind, id) => link(kind === "rating" ? "scores" : kind, { id }, id);
-
-const formatter = (options) => {
-  const { format } = new Intl.NumberFormat("en", { signDisplay: "negative", ...options });
-  return (value) => (value === null || value === undefined ? "–" : format(value));
-};
-const decimals = (n, style) => formatter({ style, minimumFractionDigits: n, maximumFractionDigits: n });
-const whole = decimals(0);
-const percent = decimals(1, "percent");
-const wholePercent = decimals(0, "percent");
-const counted = (n, noun, plural = `${noun}s`) => `${whole(n)} ${n === 1 ? noun : plural}`;
-
-// A doubt is never rounded away.
-const chance = (value) => (value === null ? "–" : value < 0.005 ? "<1%" : value >= 0.995 ? ">99%" : wholePercent(value));
+// `kind` is case, document, reader or rating.
+const linkTo = (kind, id) => link(kind === "rating" ? "rated" : kind, { id }, unbroken(id));
+const currentPage = () => location.hash.slice(1).split("?")[0];
 
 // Returns a function that works out its value on the first call only.
 function once(make) {
@@ -56,18 +53,28 @@ function byId(list) {
   return (id) => groups().get(id) ?? [];
 }
 
+// Returns a function from the values of some columns to the row that has them, if any.
+function lookup(rows, ...keys) {
+  const found = new Map(rows.map((row) => [JSON.stringify(keys.map((key) => row[key])), row]));
+  return (...values) => found.get(JSON.stringify(values));
+}
+
 function facts(pairs) {
   const given = pairs.filter((pair) => pair && present([pair[1]]).length);
   return el("dl", { class: "facts" }, given.map(([term, value]) => el("div", {}, el("dt", {}, term), el("dd", {}, value))));
 }
 
-// What a page says of a case, document or reader that this file doesn't hold.
-function absent(kind, id, view, column) {
-  const query = `select * from ${report.schema}${view} where ${column} = '${id.replaceAll("'", "''")}'`;
-  return [
-    el("h1", {}, `No ${kind} ${id} here`),
-    note(`This file does not hold that ${kind}. If the warehouse has it, this query gives it:`),
-    el("pre", {}, query),
-    el("p", {}, link(`${kind}s`, { q: id }, `Search the ${kind}s`)),
-  ];
+// Links that choose among a page's views. Each option is its text, its parameters, and whether it is chosen.
+function choices(name, options) {
+  const hrefOf = (parameters) => address(currentPage(), parameters);
+  if (options.length <= 16) {
+    const choice = ([text, parameters, isChosen]) => el("a", { href: hrefOf(parameters), "aria-current": isChosen && "true" }, text);
+    return el("nav", { class: "choices", "aria-label": name }, options.map(choice));
+  }
+  const onchange = (event) => {
+    rememberPlace();
+    location.hash = event.target.value;
+  };
+  const option = ([text, parameters, selected]) => el("option", { value: hrefOf(parameters), selected }, text);
+  return el("label", { class: "choices" }, name, el("select", { name, onchange }, options.map(option)));
 }

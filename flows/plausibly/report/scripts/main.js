@@ -1,29 +1,37 @@
 // Unpacks the data, and shows the page that the address names.
 "use strict";
 
-// The entry of the menu that a page is under, if it has none of its own.
-const PARENTS = { case: "cases", document: "documents", reader: "readers", guesses: "models", rivalries: "leaderboard", contrasts: "estimates" };
 const TITLE = document.title;
 
-const currentPage = () => location.hash.slice(1).split("?")[0];
+// The overview's lines on checks that failed or were not made, as far as they bear on an entry's pages.
+function verdictsOn(entry) {
+  const bears = ({ dataset: { subjects } }) => !subjects || subjects.split(" ").some((subject) => entry.subjects.includes(subject));
+  const lines = [...document.querySelectorAll("#trust li")].filter(bears).map((line) => line.cloneNode(true));
+  return lines.length > 0 && el("ul", { class: `verdicts ${lines[0].className}`, "aria-label": "Checks that failed or were not made" }, lines);
+}
+
+function contentOf(name, entry) {
+  const state = new URLSearchParams(location.hash.slice(name.length + 2));
+  // The page of one thing says for itself why that is not there.
+  const isEmpty = !report[entry.list].length && !state.has("id");
+  const [heading, ...rest] = present(isEmpty ? emptyPage(entry) : pages[name](state));
+  return present([heading, !isEmpty && verdictsOn(entry), rest]);
+}
 
 function show(event) {
-  const [overview, view] = ["overview", "view"].map((id) => document.getElementById(id));
-  const name = Object.hasOwn(pages, currentPage()) ? currentPage() : "";
-  const state = new URLSearchParams(location.hash.slice(name.length + 2));
-  view.replaceChildren(...present(name ? pages[name](state) : []));
-  [overview.hidden, view.hidden] = [Boolean(name), !name];
-  for (const entry of document.querySelectorAll("#menu a")) {
-    const isCurrent = entry.hash === `#${PARENTS[name] ?? (name || "overview")}`;
-    entry.setAttribute("aria-current", isCurrent ? "page" : "false");
+  const [overview, view, menu] = ["overview", "view", "menu"].map((id) => document.getElementById(id));
+  const entry = report.entries.find((entry) => entry.pages.includes(currentPage()));
+  view.replaceChildren(...(entry ? contentOf(currentPage(), entry) : []));
+  [overview.hidden, view.hidden] = [Boolean(entry), !entry];
+  for (const item of menu.children) {
+    const isCurrent = item.hash === `#${entry?.pages[0] ?? "overview"}`;
+    item.setAttribute("aria-current", isCurrent ? "page" : "false");
+    if (isCurrent) menu.scrollLeft = item.offsetLeft - (menu.clientWidth - item.offsetWidth) / 2;
   }
-  const heading = (name ? view : overview).querySelector("h1");
-  document.title = name ? `${heading.textContent} · ${TITLE}` : TITLE;
+  const heading = (entry ? view : overview).querySelector("h1");
+  document.title = entry ? `${heading.textContent} · ${TITLE}` : TITLE;
   heading.tabIndex = -1;
-  if (event) {
-    heading.focus({ preventScroll: true });
-    scrollTo(0, history.state?.top ?? 0);
-  }
+  if (event) returnToPlace(heading);
   document.body.dataset.shown = location.hash;
 }
 
@@ -42,8 +50,10 @@ async function unpack(text) {
 
 unpack(document.getElementById("data").textContent).then(() => {
   for (const figure of document.querySelectorAll("[data-spread]")) figure.append(...spread(figure.dataset.spread));
-  // Back returns to the row that was opened.
-  addEventListener("click", (event) => event.target.closest("a[href^='#']") && history.replaceState({ top: scrollY }, ""));
+  addEventListener("click", (event) => {
+    const opened = event.target.closest("a[href^='#']");
+    if (opened) rememberPlace(opened);
+  });
   addEventListener("hashchange", show);
   show();
 });

@@ -1,4 +1,4 @@
-// The list of readers, a page for each, and the labels that readers confuse.
+// The list of readers, and a page for each.
 "use strict";
 
 const readerOf = byId("readers");
@@ -19,27 +19,42 @@ pages.readers = (state) => {
     { key: "n_cases", head: "Read", kind: "number", cell: (row) => link("reader", { id: row.id }, whole(row.n_cases)) },
     has("accuracy") && intervalColumns({ key: "accuracy", head: "Accuracy", kind: "share", format: wholePercent, scale: shareScale }),
     has("agreement") && { key: "agreement", head: "Agreement", kind: "share", cell: (row) => wholePercent(row.agreement) },
-    has("gold_accuracy") && { key: "gold_accuracy", head: "On gold", kind: "share", cell: (row) => wholePercent(row.gold_accuracy) },
-    has("accuracy") && { key: "flag", head: "Flag", kind: "choice", cell: flagOf },
+    has("gold_accuracy") && [
+      { key: "gold_accuracy", head: "On gold", kind: "share", cell: (row) => [wholePercent(row.gold_accuracy), row.n_gold > 0 && quiet(` of ${whole(row.n_gold)}`)] },
+      { key: "n_gold", head: "Gold cases", kind: "number", hidden: true },
+    ],
+    (has("accuracy") || has("flag")) && { key: "flag", head: "Flag", kind: "choice", cell: flagOf },
   ];
-  const about = note(
-    "The least reliable come first. Agreement is 100% for a reader whose first choice is always the others' favourite. ",
-    has("accuracy") ? "Accuracy is how often their first choice is right, as far as the other readers and any gold tell. " : "A run that learns across cases adds their accuracy. ",
+  const hasAccuracy = (source) => report.readers.some((row) => row.source === source && row.accuracy !== null);
+  const about = (has("agreement") || has("accuracy")) && note(
+    "The least reliable come first. ",
+    has("agreement") && "Agreement is 100% for a reader whose first choice is always the others' favourite. ",
+    hasAccuracy("rankings") && "Accuracy is how often their first choice is right, as far as the other readers and any gold tell. ",
+    has("agreement") && !report.isLearned && "A run that learns across cases adds their accuracy. ",
+    hasAccuracy("matches") && "A judge's accuracy is the share of their winners that the other judges rate higher. ",
     "One who stands apart may be careless, or may see what the others miss.",
   );
-  return listPage("readers", "Readers", columns, state, about);
+  return listPage("readers", "Readers", columns, state, about, distinct(present(report.readers.map(unjudged))).map((why) => note(why)));
 };
 
 // Counts each label of a case against each first choice. A tie on either side counts for all its labels.
 function answerMatrix(id, answers) {
-  const byLeader = Map.groupBy(answers.flatMap(({ leaders, first }) => leaders.map((label) => ({ label, first }))), ({ label }) => label);
-  const rows = [...byLeader.keys()].sort((a, b) => byLeader.get(b).length - byLeader.get(a).length);
-  const cell = (label, first) => {
-    const n = byLeader.get(label).filter((answer) => answer.first.includes(first)).length;
-    return n && { share: n / byLeader.get(label).length, text: whole(n), href: address("reader", { id, leaders: label, first }) };
+  const met = answers.flatMap(({ leaders, first }) => leaders.flatMap((row) => first.map((column) => ({ row, column }))));
+  const pairs = [...Map.groupBy(met, (pair) => JSON.stringify(pair)).values()].map((alike) => ({ ...alike[0], n: alike.length }));
+  const [pairOf, totals] = [lookup(pairs, "row", "column"), countValues({ key: "leaders" }, answers)];
+  const cell = (leaders, first) => {
+    const n = pairOf(leaders, first)?.n;
+    return n && { share: n / totals.get(leaders), text: whole(n), href: address("reader", { id, leaders, first }) };
   };
-  const columns = distinct([...rows, ...answers.flatMap((answer) => answer.first)]);
-  return matrix({ rowHead: "the case's leading label", columnHead: "this reader's first choice", rows, columns, cell });
+  return confusionMatrix(pairs, { rowHead: "the case's leading label", columnHead: "this reader's first choice", cell });
+}
+
+// Why a reader has no figure, if they have none.
+function unjudged(reader) {
+  if (reader.accuracy !== null || reader.agreement !== null) return null;
+  return reader.source === "matches"
+    ? "A judge is measured against the ratings that the other judges give, so one who judged alone is unchecked."
+    : "A reader is measured against gold or the other readers of their cases, so one who read alone is unchecked.";
 }
 
 pages.reader = (state) => {
@@ -48,7 +63,7 @@ pages.reader = (state) => {
     const [ranked] = caseOf(row.id);
     return { ...ranked, ties: row.ties, first: row.ties[0], differs: !row.ties[0].some((label) => ranked.leaders.includes(label)) };
   });
-  if (!readerOf(id).length && !answers.length) return absent("reader", id, "reader_agreement", "reader_id");
+  if (!readerOf(id).length && !answers.length) return absent("reader", id);
   const nDiffering = answers.filter((row) => row.differs).length;
   const quality = (reader) =>
     facts([
@@ -67,40 +82,20 @@ pages.reader = (state) => {
     { ...yesOrNo("differs", "Differs", (row) => row.differs), hidden: false },
     { key: "first", head: "Their first choice", kind: "choice", hidden: true },
   ];
-  const isPartial = report.leftOut.cases || report.cases.some((row) => !row.has_details);
   return [
     el("h1", {}, `Reader ${id}`),
-    readerOf(id).map(quality),
+    readerOf(id).map((reader) => [quality(reader), unjudged(reader) && note(unjudged(reader))]),
     answers.length > 0 && [
       el("h2", {}, "Their cases"),
       note(
         "Their first choice is not a leading label in ",
         link("reader", { id, differs: "yes" }, `${whole(nDiffering)} of ${counted(answers.length, "ranking")}`),
         ", which come first.",
-        isPartial && " These are only of the cases that this file holds.",
+        partialCases(),
       ),
-      list("answers", answers.sort((a, b) => b.differs - a.differs || b.certainty - a.certainty), columns, state),
+      list("answers", answers.sort((a, b) => b.differs - a.differs || b.certainty - a.certainty), columns, state, { Reader: id }),
       el("h2", {}, "What they confuse"),
       answerMatrix(id, answers),
     ],
   ];
-};
-
-pages.confusions = (state) => {
-  const pairs = new Map(report.confusions.map((row) => [JSON.stringify([row.true_label, row.given_label]), row]));
-  const casesOf = (row) => address("cases", { leaders: row.true_label, given: row.given_label });
-  const cell = (...pair) => {
-    const row = pairs.get(JSON.stringify(pair));
-    return row?.probability >= 0.005 ? { share: row.probability, text: chance(row.probability), href: casesOf(row) } : null;
-  };
-  const columns = [
-    { key: "true_label", head: "True label", kind: "choice" },
-    { key: "given_label", head: "First choice", kind: "choice" },
-    { key: "probability", head: "Share of answers", kind: "share", cell: (row) => el("a", { href: casesOf(row) }, chance(row.probability)) },
-    { key: "base_rate", head: "True label's share of cases", kind: "share", cell: (row) => chance(row.base_rate) },
-  ];
-  const rows = distinct(report.confusions.map((row) => row.true_label));
-  const about = note("How readers answer the cases of each true label. Anything off the diagonal is a label that they take for another.");
-  const picture = matrix({ rowHead: "the true label", columnHead: "a reader's first choice", rows, cell });
-  return listPage("confusions", "Confusions", columns, state, about, picture);
 };

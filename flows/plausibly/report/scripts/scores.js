@@ -1,54 +1,53 @@
-// The ratings: each case's scores, each question's agreement, and who is harsh.
+// The scores of the rated cases, and a page for each of those.
 "use strict";
 
-const questionColumn = { key: "question", head: "Question", kind: "choice" };
+const [scoresOf, givenOf] = ["scores", "given_ratings"].map(byId);
+// A tag is clear at either end, so neither end is rounded to.
+const chanceOfYes = (value) => (value !== null && sureness(1 - value) !== chance(1 - value) ? decimals(1, { style: "percent", roundingMode: "ceil" })(value) : sureness(value));
+
+const scoreColumns = (rows) => [
+  intervalColumns({ key: "score", head: "Score", format: hundredths, scaleOf: (row) => scaleFor([row.lowest, row.highest]) }),
+  rows.some((row) => row.p_yes !== null) && { key: "p_yes", head: "Chance that most say yes", kind: "share", cell: (row) => chanceOfYes(row.p_yes) },
+  { key: "mean", head: "Mean given", kind: "number", cell: (row) => hundredths(row.mean) },
+  { key: "n_ratings", head: "Ratings", kind: "number" },
+  { ...standingColumn, cell: (row) => [standingOf(row), !row.converged && el("small", {}, "It did not converge.")] },
+];
 
 pages.scores = (state) => {
-  const [score, ends, high] = intervalColumns({ key: "score", head: "Score", kind: "number", format: decimals(2) });
-  const onOwnScale = (row) => [
-    interval(scaleFor([row.lowest, row.highest]), row.low, row.score, row.high),
-    row.low !== null && quiet(`${decimals(2)(row.low)} to ${decimals(2)(row.high)}`),
-  ];
-  const columns = [
-    { key: "id", head: "Case", class: "name", cell: (row) => link("scores", { id: row.id }, row.id) },
-    questionColumn,
-    score,
-    { ...ends, cell: onOwnScale },
-    high,
-    report.scores.some((row) => row.p_yes !== null) && { key: "p_yes", head: "Chance that most say yes", kind: "share", cell: (row) => chance(row.p_yes) },
-    { key: "mean", head: "Mean given", kind: "number", cell: (row) => decimals(2)(row.mean) },
-    { key: "n_ratings", head: "Ratings", kind: "number" },
-    standingColumn,
-    yesOrNo("converged", "Converged", (row) => row.converged),
-  ];
-  const about = note("A score is the mean rating that the whole pool of readers would give. The least certain come first.");
+  const columns = [idColumn("Case", "rating"), questionColumn, scoreColumns(report.scores), yesOrNo("converged", "Converged", (row) => row.converged)];
+  const about = note("A score is the mean rating that the whole pool of readers would give, or the trusted ones. It is drawn on its question's whole scale. The least certain come first.");
   return listPage("scores", "Scores", columns, state, about);
 };
 
-pages.habits = (state) => {
-  const agreement = { key: "alpha", head: "Alpha", kind: "number", format: decimals(2), reference: 0 };
-  const ends = (rows, ...more) => scaleFor([...more, ...rows.flatMap((row) => [row.low, row.high])]);
-  const columns = [
-    { key: "reader_id", head: "Reader", class: "name" },
-    questionColumn,
-    intervalColumns({ key: "leniency", head: "Leniency", kind: "number", format: decimals(2), scale: ends(report.habits, 0), reference: 0 }),
-    { key: "noise", head: "Noise", kind: "number", cell: (row) => decimals(2)(row.noise) },
-    { key: "n_ratings", head: "Ratings", kind: "number" },
-    { key: "flag", head: "Flag", kind: "choice", cell: (row) => row.flag && el("span", { class: "tag caution" }, row.flag) },
-  ];
+// A row for each reader of a case, and a column for each question. Anonymous ratings share a row.
+function ratingList(id, questions, state) {
+  const readers = [...Map.groupBy(givenOf(id), (row) => row.reader_id)].map(([reader_id, given]) => ({ reader_id, given }));
+  const isTrusted = (row) => row.given.some((rating) => rating.is_trusted);
+  const name = (row) => [row.reader_id === null ? quiet("anonymous") : link("habits", { reader_id: row.reader_id }, row.reader_id), isTrusted(row) && [" ", tag("trusted")]];
+  const answers = (question, at) => {
+    const value = (row) => row.given.filter((rating) => rating.question === question).map(({ rating }) => rating);
+    const flag = (row) => habitOf()(row.reader_id, question)?.flag;
+    const cell = (row) => [value(row).map(asGiven).join(", ") || "–", value(row).length > 0 && flag(row) && [" ", tag(flag(row), "caution")]];
+    return { key: `question${at + 1}`, head: question, saved: `Rating of ${question}`, kind: "number", class: "n several", value, cell };
+  };
+  const columns = [{ key: "reader_id", head: "Reader", class: "name", cell: name }, questions.map(answers)];
+  return list("ratings", readers.sort((a, b) => isTrusted(b) - isTrusted(a)), columns, state, { Case: id });
+}
+
+pages.rated = (state) => {
+  const id = state.get("id") ?? "";
+  const scores = scoresOf(id).toSorted((a, b) => alphabetical(a.question, b.question));
+  if (!scores.length) return absent("rating", id);
+  const queued = report.queue.find((row) => row.kind === "rating" && row.id === id);
+  const questions = distinct(givenOf(id).map((row) => row.question)).sort(alphabetical);
   return [
-    el("h1", {}, "Raters"),
-    note("Krippendorff's ordinal alpha is 1 where readers always agree, and 0 where they agree no more than by chance."),
-    plainTable("Agreement", report.questions, [
-      { ...questionColumn, class: "name" },
-      ...intervalColumns({ ...agreement, scale: ends(report.questions, 0, 1) }).slice(0, 2),
-      { key: "n_cases", head: "Cases with two readers", kind: "number" },
-    ]),
-    report.habits.length > 0 && [
-      el("h2", {}, "Habits"),
-      note("A harsh reader has a leniency below zero, in points of the question's scale. Flagged readers are left out of the scores."),
-      leftOut("habits"),
-      list("habits", report.habits, columns, state),
-    ],
+    el("h1", {}, `Rated case ${id}`),
+    caseOf(id).length > 0 && facts([["Leading label", link("case", { id }, leading(caseOf(id)[0].leaders))]]),
+    queued && el("p", {}, "On ", el("b", {}, queued.leaders), `: ${queued.reason}`),
+    report.leftOut.scores && scores.length < report.questions.length && notice("This file may have had no room for its other scores. This query gives them all:", queryFor("rating", id)),
+    plainTable("Scores", scores, [{ ...questionColumn, class: "name", cell: ({ question }) => link("scores", { question }, question) }, scoreColumns(scores)]),
+    el("h2", {}, "The ratings given"),
+    questions.length < scores.length && note("This file has no room for all its ratings. They are in the input table."),
+    questions.length > 0 && ratingList(id, questions, state),
   ];
 };

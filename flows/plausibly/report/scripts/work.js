@@ -8,7 +8,7 @@ pages.queue = (state) => {
     { key: "priority", head: "Priority", kind: "number" },
     kindColumn,
     idColumn("Id"),
-    leadersColumn("leaders", "Label now"),
+    leadersColumn("leaders", report.scores.length ? "Label or question" : "Label now"),
     certaintyColumn(),
     reasonColumn,
   ];
@@ -17,21 +17,33 @@ pages.queue = (state) => {
 };
 
 pages.changes = (state) => {
+  const has = (kind) => report.changes.some((row) => (row.kind === "rating") === (kind === "rating"));
+  // What one of the two runs said. The keys of the earlier begin with old_.
+  const side = (prefix, head, when) => {
+    const said = (row) => (row.question === null ? leading(row[`${prefix}leaders`]) : row[`${prefix}score`] !== null && `${row.question} ${hundredths(row[`${prefix}score`])}`);
+    const sure = certaintyColumn(`${prefix}certainty`, `Certainty ${when}`, `${prefix}standing`);
+    return [
+      { key: `${prefix}leaders`, head, kind: "choice", cell: said },
+      has("label") && { ...sure, cell: (row) => row.question === null && sure.cell(row) },
+      has("rating") && { key: `${prefix}score`, head: `Score ${when}`, kind: "number", hidden: true },
+      { key: `${prefix}standing`, head: `Standing ${when}`, kind: "choice", cell: (row) => standingOf({ standing: row[`${prefix}standing`] }) },
+    ];
+  };
   const columns = [
-    { key: "change", head: "Change", kind: "choice", class: "short" },
+    { key: "change", head: "Change", kind: "choice" },
     kindColumn,
-    { ...idColumn("Id"), cell: (row) => (row.change === "removed" ? row.id : linkTo(row.kind, row.id)) },
-    leadersColumn("old_leaders", "Was"),
-    certaintyColumn("old_certainty", "Certainty then", "old_standing"),
-    leadersColumn("leaders", "Is now"),
-    certaintyColumn(),
+    idColumn("Id"),
+    has("rating") && { ...questionColumn, hidden: true },
+    side("old_", "Was", "then"),
+    side("", "Is now", "now"),
   ];
-  const about = note("Every case and document whose label changed, or that is new or removed.");
-  return listPage("changes", report.since ? `Changes since run ${report.since}` : "Changes", columns, state, about);
+  const about = note("Everything that is new or removed, has another label, went into or out of a tie, or moved between clear and in doubt.");
+  return listPage("changes", `Changes since run ${report.since}`, columns, state, about);
 };
 
 pages.rejects = (state) => {
-  const idOf = ({ kind, id }) => (["ranking", "gold", "prediction"].includes(kind) && caseOf(id).length ? linkTo("case", id) : id);
+  const isOfCase = ({ kind, id }) => ["ranking", "gold", "prediction"].includes(kind) && (caseOf(id).length > 0 || changeOf("case", id));
+  const idOf = (row) => (isOfCase(row) ? linkTo("case", row.id) : unbroken(row.id));
   const columns = [
     kindColumn,
     { ...idColumn("Id"), cell: idOf },
