@@ -88,7 +88,7 @@ def _has_changed(staging: Staging, staged: Staged, n_rejected: int) -> bool:
     def differs(table: str, rows: Saved) -> bool:
         columns = identifiers(staging.columns(rows))
         both = {"staged": rows, "before": staging.published(table)}
-        return any(staging.rows("report/differences", columns=columns, **both))
+        return bool(staging.row("report/differences", columns=columns, **both).differs)
 
     return bool(
         staged.waiting

@@ -7,7 +7,6 @@ from typing import get_args
 import polars as pl
 
 from plausibly.models.registry import MODELS
-from plausibly.pipeline.summary import summarise
 from plausibly.report.checks import checks_of, of_checks
 from plausibly.report.freshness import of_input, of_later_runs
 from plausibly.report.verdicts import Kind, Verdict
@@ -45,8 +44,10 @@ def judge(
             for verdict in found
         ),
     ]
-    for model, summary in zip(MODELS, summarise(staging.connection, settings), strict=True):
-        verdicts += [Verdict("caution", text, subjects=[model.noun]) for text in summary.caveats]
+    # Rankings and segments have no caveats, and their summaries of a large study take seconds.
+    for model in (model for model in MODELS if model.noun not in ("ranking", "segment")):
+        caveats = model.summarise(staging, settings.options_of(model)).caveats
+        verdicts += [Verdict("caution", text, subjects=[model.noun]) for text in caveats]
     return sorted(verdicts, key=lambda verdict: get_args(Kind).index(verdict.kind))
 
 

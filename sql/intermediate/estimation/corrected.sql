@@ -3,9 +3,12 @@
 
 -- Each cell's corrected prediction and its remaining error, measured from those of a cell that is 0.
 select
-    study, item, segment, cluster, band, members.is_gold, plain, errors.variance, shared_sd,
-    predicted + (shift - lowest_shift) * (band >= 0)::integer as value,
-    (error - shift + lowest_shift) * members.is_gold::integer as residual
+    errors.study, errors.item, segment, cluster, cluster_size, cluster_gold, merged_band as band,
+    members.is_gold, plain, errors.variance, shared_sd,
+    predicted + (merged_shift - lowest_shift) * (merged_band >= 0)::integer as value,
+    (error - merged_shift + lowest_shift) * members.is_gold::integer as residual
 from {{ errors }} as errors
-inner join {{ bands }} as bands using (study, item, band)
-inner join {{ members }} as members using (study, id)
+inner join {{ bands }} as bands
+    on errors.study = bands.study and errors.item = bands.item
+    and case when errors.is_known then -1 else errors.band end = bands.band
+inner join {{ members }} as members on errors.study = members.study and errors.id = members.id

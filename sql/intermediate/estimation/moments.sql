@@ -1,17 +1,14 @@
 -- One row per item and segment, with the means and spreads of its corrected cells.
--- Reads: {bands}, {corrected}, {members}, {sizes}
+-- Reads: {bands}, {corrected}, {sizes}
 
-with clusters as (
-    select study, segment, cluster, count(*) as n, sum(is_gold::integer) as n_gold, sum(is_known::integer) as n_known
-    from {{ members }} as members
-    group by all
-),
-
-totals as (
+-- A cluster of one is its own total, so all of those share a row here, which spares a row for each cell.
+with totals as (
     select
-        study, item, segment, cluster,
+        study, item, segment, case when cluster_size > 1 then cluster end as shared_cluster,
         sum(value) as value, sum(value * value) as value_squares,
-        sum(residual) as residual, sum(residual * residual) as residual_squares,
+        sum(residual) as residual, sum(residual * residual) as residual_squares, sum(value * residual) as products,
+        sum(value * cluster_size) as value_by_size, sum(value * cluster_gold) as value_by_gold,
+        sum(residual * cluster_gold) as residual_by_size, sum(residual * cluster_size) as residual_by_n,
         sum(plain) as plain, sum(variance) as variance, sum(shared_sd) as shared_sd
     from {{ corrected }} as corrected
     group by all
@@ -20,14 +17,15 @@ totals as (
 sums as (
     select
         study, item, segment,
+        sum(case when shared_cluster is null then value_squares else value * value end) as cluster_values,
+        sum(case when shared_cluster is null then residual_squares else residual * residual end) as cluster_residuals,
+        sum(case when shared_cluster is null then products else value * residual end) as products,
         sum(value) as value, sum(value_squares) as value_squares,
-        sum(value * value) as cluster_values, sum(value * n) as value_by_size,
         sum(residual) as residual, sum(residual_squares) as residual_squares,
-        sum(residual * residual) as cluster_residuals, sum(residual * n_gold) as residual_by_size,
-        sum(value * residual) as products, sum(value * n_gold) as value_by_gold, sum(residual * n) as residual_by_n,
+        sum(value_by_size) as value_by_size, sum(value_by_gold) as value_by_gold,
+        sum(residual_by_size) as residual_by_size, sum(residual_by_n) as residual_by_n,
         sum(plain) as plain, sum(variance) as variance, sum(shared_sd) as shared_sd
     from totals
-    inner join clusters using (study, segment, cluster)
     group by all
 ),
 

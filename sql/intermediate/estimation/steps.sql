@@ -10,7 +10,7 @@ sizes as {{ ref('intermediate/estimation/sizes', members='members') }},
 errors as {{ ref('intermediate/estimation/errors', members='members') }},
 bands as {{ ref('intermediate/estimation/bands', errors='errors', sizes='sizes') }},
 corrected as {{ ref('intermediate/estimation/corrected', errors='errors', bands='bands', members='members') }},
-moments as {{ ref('intermediate/estimation/moments', corrected='corrected', bands='bands', members='members', sizes='sizes') }},
+moments as {{ ref('intermediate/estimation/moments', corrected='corrected', bands='bands', sizes='sizes') }},
 estimated as {{ ref('intermediate/estimation/estimated', moments='moments') }}
 
 select
