@@ -19,7 +19,7 @@ PAGES = {
 }
 GUIDES = (
     *("votes", "leaderboards", "ratings", "judges", "documents", "report"),
-    *("model", "learning", "commands", "decisions", "tables"),
+    *("model", "learning", "commands", "decisions", "tables", "loading"),
 )
 
 
@@ -57,12 +57,14 @@ def test_commands(example, page, monkeypatch, demo):
 
 @pytest.mark.slow
 def test_every_form_of_file(project):
-    examples = re.findall(r"^```\w+\n([^`]*)```\n\n```sh\n([^`]*)```", PAGES["loading.md"], re.M)
-    assert len(examples) == len(blocks("loading.md", "sh"))
-    for content, commands in examples:
-        for command in commands.splitlines():
+    examples = re.findall(r"^\|[^|]+\| (`.+`) \| (`plausibly .+`) \|$", PAGES["loading.md"], re.M)
+    assert len(examples) == PAGES["loading.md"].count("| `plausibly ")
+    for cells in examples:
+        lines, commands = (re.findall("`(.+?)`", cell) for cell in cells)
+        for command in commands:
             _, _, kind, file, *options = shlex.split(command)
-            assert project.ok("load", kind, project.write(file, content), *options).err == ""
+            project.write(file, "".join(f"{line}\n" for line in lines))
+            assert project.ok("load", kind, file, *options).err == ""
     project.run("--strict", "--no-learn")  # these cases have nothing in common
     winners = dict(project.sql("select case_id, label from case_labels"))
     assert winners == {
