@@ -1,15 +1,17 @@
 // Whether Plausibly's own probabilities come true.
 "use strict";
 
+const checkOf = ({ name }) => report.checkNames[name] ?? { title: name };
+
 pages.checks = () => {
-  const written = (key, head) => ({ key, head, kind: "number", cell: (row) => (report.checkNames[row.name].is_share ? percent : hundredths)(row[key]) });
+  const written = (key, head) => ({ key, head, kind: "number", cell: (row) => (checkOf(row).is_share ? percent : hundredths)(row[key]) });
   const picture = ({ claimed, observed, se, passed }) => {
     const reach = Math.max(5 * se, Math.abs(observed - claimed));
     return passed !== null && interval(scaleFor([claimed - reach, claimed + reach]), claimed - 3 * se, observed, claimed + 3 * se, claimed);
   };
   const verdict = ({ passed }) => (passed === null ? tag("unchecked: too few cases") : passed ? tag("passed") : tag("failed", "caution"));
   const columns = [
-    { key: "name", head: "Check", class: "name", cell: (row) => [report.checkNames[row.name].title, row.question !== null && [" ", quiet(row.question)]] },
+    { key: "name", head: "Check", class: "name", cell: (row) => [checkOf(row).title, row.question !== null && [" ", quiet(row.question)]] },
     written("claimed", "Claimed"),
     written("observed", "Observed"),
     { key: "se", head: "Observed against claimed", class: "drawn", cell: picture },
