@@ -106,3 +106,8 @@ least(greatest(coalesce(
     1
 ), 0), 1)
 {%- endmacro %}
+
+{# Whether a row's reader is one of those that the patterns in $trusted name. #}
+{% macro is_trusted() -%}
+len(list_filter($trusted::varchar[], lambda pattern: reader_id = pattern or reader_id glob pattern)) > 0
+{%- endmacro %}

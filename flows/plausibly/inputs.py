@@ -24,6 +24,8 @@ class InputTable:
     merges: bool = False  # a loaded row fills in the stored one, instead of replacing it
     # The column that holds a file's path and a number, where nothing else identifies a unit.
     numbered: str | None = None
+    # Columns that a table gets only with their first values, since programs insert by position.
+    late: tuple[str, ...] = ()
     vector: str | None = None  # a column of lists of numbers, which is too bulky to stage
     family: str | None = None  # how the names begin of any further columns, which hold numbers
     # The columns that say which thing an id names. If they differ, the id was used again.
@@ -47,7 +49,7 @@ class InputTable:
 
     def is_number(self, name: str) -> bool:
         """Whether a column of the table, or of its family, holds a number."""
-        return name != self.vector and (name in self.types or name not in self.columns)
+        return self.types.get(name) in ("double", "bigint") or name not in self.columns
 
     @property
     def kind(self) -> str:

@@ -15,7 +15,7 @@ from plausibly.ingest.reading import Reading
 from plausibly.ingest.rows import read_table
 from plausibly.ingest.tables import GOLD, LABELS, MATCHES, RANKINGS, RATINGS, SEGMENTS
 from plausibly.inputs import InputTable
-from plausibly.models.matches import MatchOptions
+from plausibly.models.matches.options import MatchOptions
 from plausibly.models.numbering import numbers
 from plausibly.models.protocol import Options
 from plausibly.models.rankings.options import RankingOptions
@@ -136,10 +136,12 @@ class Leaderboard:
     """The result views of the same names."""
 
     leaderboard: pl.DataFrame
+    leaderboard_history: pl.DataFrame = field(repr=False)
     win_probabilities: pl.DataFrame = field(repr=False)
     match_effects: pl.DataFrame = field(repr=False)
     match_predictions: pl.DataFrame = field(repr=False)
     reader_quality: pl.DataFrame = field(repr=False)
+    fit_checks: pl.DataFrame = field(repr=False)
     rejects: pl.DataFrame = field(repr=False)
     _rivalries: pl.DataFrame = field(repr=False)
 
@@ -161,9 +163,13 @@ def leaderboard(matches: object, **options: Any) -> Leaderboard:  # noqa: ANN401
     """
     of_load, settings = _split("leaderboard", options, _OF_A_FRAME, MatchOptions)
     inputs = _read(MATCHES, matches, **of_load)
-    board, *others = _run(inputs, settings, *_views_of(Leaderboard), "_plausibly.rivalries")
+    board, history, *others = _run(
+        inputs, settings, *_views_of(Leaderboard), "_plausibly.rivalries"
+    )
     return Leaderboard(
-        board.sort(pl.col("board") != "all", "board", "linked_group", "group_rank"), *others
+        board.sort(pl.col("board") != "all", "board", "linked_group", "group_rank"),
+        history.sort(pl.col("board") != "all", "board", "label", "period"),
+        *others,
     )
 
 

@@ -9,7 +9,8 @@ from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import report_sweeps
 from sampler_core.rao_kupper.likelihood import Expansion
 from sampler_core.rao_kupper.matches import Matches
-from sampler_core.rao_kupper.mode import NormalPrior, find_mode
+from sampler_core.rao_kupper.mode import climb, find_mode
+from sampler_core.rao_kupper.priors import NormalPrior
 
 # How far a label's log strength on a board may be from that in the other matches,
 _GAPS = np.geomspace(0.02, 4, 24)
@@ -60,7 +61,7 @@ def _evidence(matches: Matches, elsewhere: _Elsewhere) -> list[float]:
     """Return the log marginal likelihood of each gap, by Laplace's method on the busiest labels."""
     busiest = np.argsort(-matches.of_each_label(matches.weights))[:_LABELS_TO_JUDGE_BY]
     elsewhere, matches = elsewhere.kept(busiest, matches.n_labels), matches.among(busiest).merged()
-    centre = find_mode(matches, elsewhere.prior(len(busiest), 2 * _USUAL_GAP)).parameters
+    centre = climb(matches, elsewhere.prior(len(busiest), 2 * _USUAL_GAP))
     terms = Expansion(matches, centre)
     curvature, gradient = terms.curvature(), terms.gradient()
 

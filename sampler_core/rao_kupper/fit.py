@@ -2,138 +2,169 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.mcmc.convergence import Lengths, sample_posterior
+from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import DeviceChoice, find_device
-from sampler_core.mcmc.diagnostics import Diagnostics
-from sampler_core.mcmc.hamiltonian import Watched, choose_kernel
 from sampler_core.rao_kupper.boards import board_priors
-from sampler_core.rao_kupper.kernel import CentredMatches, evaluate
+from sampler_core.rao_kupper.drift import Calendar, Doubt
+from sampler_core.rao_kupper.learn import Learned, learn
 from sampler_core.rao_kupper.likelihood import margin_of
 from sampler_core.rao_kupper.matches import Matches
-from sampler_core.rao_kupper.mode import Mode, NormalPrior, find_mode, learn_spread
-from sampler_core.rao_kupper.prompts import prompt_shifts
-from sampler_core.rao_kupper.readers import Verdicts, judge_readers
+from sampler_core.rao_kupper.mode import find_mode
+from sampler_core.rao_kupper.priors import NormalPrior
+from sampler_core.rao_kupper.prompts import prompt_luck
+from sampler_core.rao_kupper.sampling import sample
 from sampler_core.rao_kupper.standings import Board
 
-# A proposal takes the first of these numbers of steps that accepts enough.
-_STEPS = 2, 6, 18, 54
+_PATHS = 200  # that are drawn, each with its mirror image
+
+
+class History(NamedTuple):
+    """Each period beside the present."""
+
+    gaps: Float[np.ndarray, "period label"]  # in log strength
+    widths: Float[np.ndarray, "period label"]  # of its interval, over the present one's
 
 
 @dataclass
 class FittedMatches:
-    """The overall board, and what the other boards and the readers are judged from."""
+    """The overall board, and what the other boards are sampled from."""
 
-    matches: Matches  # with only the measured effects, each divided by its scale
+    learned: Learned  # with only the measured effects, each divided by its scale
+    played: Float[np.ndarray, "row"]  # each row's matches, whatever they are worth
     prompts: Int[np.ndarray, "row"]
     groups: Int[np.ndarray, "label"]
     scales: Float[np.ndarray, "effect"]
-    spread: float  # the prior's standard deviation of a log strength
-    mode: Float[np.ndarray, "parameter"]
     lengths: Lengths
     device: jax.Device
     random: np.random.Generator
+    doubt: Doubt | None = field(init=False)  # about the drift
     overall: Board = field(init=False)
+
+    def __post_init__(self) -> None:
+        matches, drift = self.learned.matches, self.learned.drift
+        self.doubt = drift.doubt(matches, _PATHS, self.random) if drift else None
+        every = np.arange(len(matches)), np.arange(matches.n_labels)
+        self.overall = self._board(*every, self.learned.prior, self.learned.mode, None)
 
     @property
     def measured(self) -> Bool[np.ndarray, "effect"]:
         """Which effects can be told from the strengths and the other effects."""
         return self.scales > 0
 
+    @property
+    def speed(self) -> float:
+        """The variance that a year adds to a log strength."""
+        return self.learned.drift.speed if self.learned.drift else 0.0
+
     def boards(self, boards: Int[np.ndarray, "row"]) -> Iterator[Board]:
         """Yield a leaderboard for each board. They are numbered from 0, and -1 is none."""
-        matches, plain = self.matches, NormalPrior.plain(self.matches, self.spread)
+        learned = self.learned
         row_sets = [np.flatnonzero(boards == board) for board in range(boards.max() + 1)]
-        if len(row_sets) == 1 and len(row_sets[0]) == len(matches):
+        if len(row_sets) == 1 and len(row_sets[0]) == len(learned.matches):
             yield self.overall
             return
-        for rows, labels, prior in board_priors(matches, row_sets, plain, self.mode):
-            merged = matches[rows].among(labels).merged()
-            yield self._board(rows, labels, merged, find_mode(merged, prior))
+        for found in board_priors(learned.matches, row_sets, learned.prior, learned.mode):
+            yield self._board(*found, None, self.overall.blur)
 
-    def readers(self, readers: Int[np.ndarray, "row"]) -> Verdicts:
-        """Set each reader against the others. They are numbered from 0, and -1 is anonymous."""
-        plain = NormalPrior.plain(self.matches, self.spread)
-        return judge_readers(self.matches, readers, plain, self.mode)
+    def history(self, board: Board, n_periods: int) -> History:
+        """Return how a board's labels stood in each period. They move as on the overall board."""
+        shape = n_periods, len(board.labels)
+        if not (self.learned.drift and self.doubt):
+            return History(np.zeros(shape), np.ones(shape))
+        gaps = self.learned.drift.gaps[:, board.labels] * board.blur
+        variances = board.still_variances + self.doubt.variances[:, board.labels] * board.blur**2
+        return History(gaps - gaps.mean(axis=1, keepdims=True), np.sqrt(variances / variances[-1]))
 
     def _board(
-        self, rows: np.ndarray | slice, labels: Int[np.ndarray, "_"], merged: Matches, mode: Mode
+        self,
+        rows: Int[np.ndarray, "_"],
+        labels: Int[np.ndarray, "_"],
+        prior: NormalPrior,
+        start: Float[np.ndarray, "parameter"] | None,
+        blur: float | None,
     ) -> Board:
-        """Sample a board's posterior, and widen it by what the model leaves out."""
-        n, random, groups = len(labels), self.random, self.groups[labels]
+        """Sample a board's posterior, and widen it by what the sampler leaves out."""
+        n, random, worth = len(labels), self.random, self.learned.judges.worth
+        own = self.learned.matches[rows].among(labels)
+        n_matches, heard = own.of_each_label(self.played[rows]), worth[rows] > 0
+        own, rows = own[heard], rows[heard]
+        merged = own.merged()
+        mode = find_mode(merged, prior, start)
         draws, diagnostics, root = sample(merged, mode, self.lengths, self.device, random)
         draws = draws.reshape(len(draws), -1)
-        narrow, own = draws[:n].std(axis=1), self.matches[rows].among(labels)
-        shifts = prompt_shifts(own, self.prompts[rows], mode.parameters, root, random)
-        draws += shifts[:, random.permutation(draws.shape[1]) % shifts.shape[1]]
+        narrow = draws[:n].std(axis=1)
+        luck = prompt_luck(own, worth[rows], self.prompts[rows], mode.parameters, root, random)
+        draws += self._dealt(luck.shifts, draws.shape[1])
         widening = float(np.median((draws[:n].std(axis=1) + 1e-12) / (narrow + 1e-12)))
 
-        # A group that met no other could be as far from the rest as any one label could.
-        if (places := np.unique(groups, return_inverse=True)[1]).any():
-            offsets = random.normal(0, self.spread, (places.max() + 1, draws.shape[1]))
-            draws[:n] += (offsets - offsets.mean(axis=1, keepdims=True))[places]
-            draws[:n] -= draws[:n].mean(axis=0)
+        for shifts in self._further_shifts(labels, draws.shape[1]):
+            draws[:n] += shifts - shifts.mean(axis=0)
+        still_variances = draws[:n].var(axis=1) * (blur := blur or luck.blur) ** 2
+        if self.doubt:
+            shifts = self._dealt(self.doubt.shifts[labels], draws.shape[1])
+            draws[:n] += shifts - shifts.mean(axis=0)
+        draws[:-1] *= blur
         coefficients = np.zeros((len(self.scales), draws.shape[1]))
         coefficients[self.measured] = draws[n:-1] / self.scales[self.measured, None]
-        n_matches, margins = merged.of_each_label(merged.weights), margin_of(draws)
-        return Board(
-            labels, groups, n_matches, draws[:n], coefficients, margins, diagnostics, widening
-        )
+        numbers = n_matches, draws[:n], coefficients, margin_of(draws)
+        widths = widening, blur, still_variances
+        return Board(labels, self.groups[labels], *numbers, diagnostics, *widths)
+
+    def _further_shifts(
+        self, labels: Int[np.ndarray, "label"], n_draws: int
+    ) -> Iterator[Float[np.ndarray, "label draw"]]:
+        """Yield what other judges and unlinked groups could do to the strengths."""
+        if (variances := self.learned.judges.taste_variances[labels]).any():
+            yield self._normal(np.sqrt(variances), n_draws)
+        # A group that met no other could be as far from the rest as any one label could.
+        if (places := np.unique(self.groups[labels], return_inverse=True)[1]).any():
+            yield self._normal(np.full(places.max() + 1, self.learned.spread), n_draws)[places]
+
+    def _dealt(
+        self, shifts: Float[np.ndarray, "n replicate"], n_draws: int
+    ) -> Float[np.ndarray, "n draw"]:
+        return shifts[:, self.random.permutation(n_draws) % shifts.shape[1]]
+
+    def _normal(self, spreads: Float[np.ndarray, "n"], n_draws: int) -> Float[np.ndarray, "n draw"]:
+        shifts = self.random.normal(0, spreads[:, None], (len(spreads), n_draws))
+        return np.asarray(shifts - shifts.mean(axis=1, keepdims=True))
 
 
 def fit_matches(
     matches: Matches,
     *,
     prompts: Int[np.ndarray, "row"] | None = None,
+    readers: Int[np.ndarray, "row"] | None = None,
+    is_trusted: Bool[np.ndarray, "row"] | None = None,
+    calendar: Calendar | None = None,
     seed: int = 0,
     chains: int = 4,
     warmup: int = 50,
     draws: int = 400,
     device: DeviceChoice = "auto",
 ) -> FittedMatches:
-    """Fit the overall leaderboard. `prompts` numbers what each row was played on, or is -1."""
+    """Fit the overall leaderboard. `prompts` and `readers` are numbered from 0, and -1 is none."""
+    unknown = np.full(len(matches), -1)
+    is_trusted = np.ones(len(matches), bool) if is_trusted is None else is_trusted
     peaks = np.maximum(np.abs(matches.effects).max(axis=0), np.finfo(float).tiny)
     matches = replace(matches, effects=matches.effects / peaks)
-    merged = matches.merged()
-    kept = merged.measurable_effects()
-    sizes = np.sqrt(np.average(merged.effects**2, axis=0, weights=merged.weights))
+    wanted = matches[is_trusted]
+    kept = wanted.measurable_effects()
+    sizes = np.sqrt(np.average(wanted.effects**2, axis=0, weights=wanted.weights))
     matches = replace(matches, effects=matches.effects[:, kept] / sizes[kept])
-    merged = replace(merged, effects=merged.effects[:, kept] / sizes[kept])
-    spread, mode = learn_spread(merged)
-    fitted = FittedMatches(
-        matches,
-        np.full(len(matches), -1) if prompts is None else prompts,
-        merged.linked_groups(),
+    return FittedMatches(
+        learn(matches, unknown if readers is None else readers, is_trusted, calendar),
+        matches.weights * is_trusted,
+        unknown if prompts is None else prompts,
+        matches.linked_groups(),
         peaks * sizes * kept,
-        spread,
-        mode.parameters,
         Lengths(chains, warmup, draws),
         find_device(device),
         np.random.default_rng(seed),
     )
-    fitted.overall = fitted._board(slice(None), np.arange(matches.n_labels), merged, mode)
-    return fitted
-
-
-def sample(
-    matches: Matches, mode: Mode, lengths: Lengths, device: jax.Device, random: np.random.Generator
-) -> tuple[Float[np.ndarray, "parameter chain draw"], Diagnostics, Float[np.ndarray, "_ _"]]:
-    """Return draws whose log strengths sum to zero, their diagnostics, and the mode's `root`."""
-    root, n = mode.root().astype(np.float32), matches.n_labels
-    data = jax.device_put(CentredMatches.of(matches, mode, root), device)
-
-    def centred_shifts(watched: Watched) -> Float[np.ndarray, "draw parameter chain"]:
-        labels, others = watched.shift[:, :n], watched.shift[:, n - len(root) :]
-        return np.concatenate([labels - labels.mean(axis=1, keepdims=True), others], axis=1)
-
-    # A CPU gives each core a chain, and an accelerator takes all at once.
-    together = 1 if device.platform == "cpu" else lengths.chains
-    kernel = choose_kernel(evaluate, _STEPS, data, random, together)
-    draws, diagnostics = sample_posterior(kernel, data, random, lengths, centred_shifts, len(root))
-    centre = np.append(mode.parameters[:n] - mode.parameters[:n].mean(), mode.parameters[n:])
-    draws += centre[:, None, None]
-    return draws, diagnostics, root

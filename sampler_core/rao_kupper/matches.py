@@ -1,6 +1,6 @@
 """Matches as columns, and the linear map from the parameters to each match's lead."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -21,13 +21,18 @@ class Matches:
     counts: Float[np.ndarray, "row 3"]
     effects: Float[np.ndarray, "row effect"]  # what may favour `a`
     n_labels: int
+    # A known part of each lead: how far `a` has since fallen behind. One 0 stands for all.
+    offsets: Float[np.ndarray, "#row"] = field(default_factory=lambda: np.zeros(1))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "offsets", np.broadcast_to(self.offsets, self.a.shape))
 
     def __len__(self) -> int:
         return len(self.a)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         columns = self.a[rows], self.b[rows], self.counts[rows], self.effects[rows]
-        return type(self)(*columns, self.n_labels)
+        return type(self)(*columns, self.n_labels, self.offsets[rows])
 
     @property
     def n_parameters(self) -> int:
@@ -38,6 +43,10 @@ class Matches:
     def weights(self) -> Float[np.ndarray, "row"]:
         """How many matches each row stands for."""
         return np.asarray(self.counts @ np.ones(3))
+
+    def weighted(self, worth: Float[np.ndarray, "row"]) -> Self:
+        """Count each row's matches for so much."""
+        return replace(self, counts=self.counts * worth[:, None])
 
     def among(self, labels: Int[np.ndarray, "_"]) -> Self:
         """Return the matches between these labels, which are numbered anew in that order."""
@@ -50,19 +59,20 @@ class Matches:
         """Return a row for each distinct pairing, in an order that only their content decides."""
         is_turned = (self.a > self.b)[:, None]
         a, b = np.minimum(self.a, self.b), np.maximum(self.a, self.b)
-        effects = np.where(is_turned, -self.effects, self.effects)
-        order = np.lexsort([*effects.T, a * self.n_labels + b])
+        effects = np.c_[self.effects, self.offsets] * np.where(is_turned, -1, 1)
+        order = np.lexsort([*effects.T[effects.any(axis=0)], a * self.n_labels + b])
         a, b, effects = a[order], b[order], effects[order]
         differs = (np.diff(a) != 0) | (np.diff(b) != 0) | np.diff(effects, axis=0).any(axis=1)
         starts = np.flatnonzero(np.r_[True, differs][: len(a)])
         counts = np.where(is_turned, self.counts[:, ::-1], self.counts)[order]
         counts = np.add.reduceat(counts, starts)
-        return type(self)(a[starts], b[starts], counts, effects[starts], self.n_labels)
+        effects, offsets = effects[starts, :-1], effects[starts, -1]
+        return type(self)(a[starts], b[starts], counts, effects, self.n_labels, offsets)
 
     def leads(
         self, parameters: Float[np.ndarray, "parameter *draw"]
     ) -> Float[np.ndarray, "row *draw"]:
-        """Return how far `a` is ahead in each row: equation 38."""
+        """Return how far `a` is ahead in each row, but for the offset: equation 38."""
         coefficients = parameters[self.n_labels : -1]
         return np.asarray(parameters[self.a] - parameters[self.b] + self.effects @ coefficients)
 

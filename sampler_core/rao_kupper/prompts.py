@@ -4,6 +4,8 @@ A prompt suits some labels better than others, so other prompts would have given
 residuals say how large that is, and the fit's linear response says how far it moves the ratings.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sampler_core.axes import Float, Int
@@ -12,18 +14,28 @@ from sampler_core.rao_kupper.matches import Matches
 
 # Rows to simulate, over all replicates, unless the least number of those takes more.
 _ROWS_TO_CALIBRATE, _ROWS_TO_WIDEN = 5e5, 4e6
+# Normal noise of variance v in a lead flattens the logistic curve about 1 + this v times, squared.
+_FLATTENING = 0.346
 
 
-def prompt_shifts(
+class Luck(NamedTuple):
+    """What the choice of prompts does to a board."""
+
+    shifts: Float[np.ndarray, "parameter replicate"]  # by which others might have moved it
+    blur: float  # how many times as large a lead is on the usual prompt as on all together
+
+
+def prompt_luck(
     matches: Matches,
+    worth: Float[np.ndarray, "row"],
     prompts: Int[np.ndarray, "row"],
     parameters: Float[np.ndarray, "parameter"],
     root: Float[np.ndarray, "parameter parameter"],
     random: np.random.Generator,
-) -> Float[np.ndarray, "parameter replicate"]:
-    """Return how other prompts might have moved the parameters: equation 47. -1 is no prompt."""
-    n, unmoved = matches.n_labels, np.zeros((len(root), 1), np.float32)
-    if prompts.max() < 1:
+) -> Luck:
+    """Return equation 47, for matches that have been weighted by `worth`. -1 is no prompt."""
+    n, unmoved = matches.n_labels, Luck(np.zeros((len(root), 1), np.float32), 1.0)
+    if prompts.max(initial=0) < 1:
         return unmoved
     # An answer is one label's showing on one prompt. Only one that is judged again can mislead.
     keys = (prompts + 1) * n + np.stack([matches.a, matches.b])
@@ -35,7 +47,7 @@ def prompt_shifts(
     def of_answers(values: np.ndarray, sign: int = 1) -> Float[np.ndarray, "answer"]:
         return np.bincount(a, values, len(keys)) + sign * np.bincount(b, values, len(keys))
 
-    is_repeated = (keys >= n) & (of_answers(np.maximum(matches.weights, 1)) > 1)
+    is_repeated = (keys >= n) & (of_answers(np.maximum(matches.weights / worth, 1)) > 1)
     if len(np.unique(keys[is_repeated] // n)) < 2:
         return unmoved
     scales = is_repeated / (of_answers(known) + 1e-9)
@@ -54,7 +66,7 @@ def prompt_shifts(
         return np.asarray(known * (luck[a] - luck[b]))
 
     turns = range(int(np.clip(_ROWS_TO_CALIBRATE / len(matches), 4, 64)))
-    noises = (np.sqrt(known) * random.standard_normal(len(known)) for _ in turns)
+    noises = (np.sqrt(known * worth) * random.standard_normal(len(known)) for _ in turns)
     by_chance = np.mean([left_by_a_fit(noise) for noise in noises], axis=0)
     by_prompts = np.mean([left_by_a_fit(of_luck(np.ones(n))) for _ in turns], axis=0)
     n_answers = np.bincount(labels, is_repeated, n)
@@ -64,7 +76,10 @@ def prompt_shifts(
     turns = range(int(np.clip(_ROWS_TO_WIDEN / len(matches), 128, 400)))
     shifts = np.stack([response(of_luck(np.sqrt(variances))) for _ in turns], axis=1)
     shifts[:n] -= shifts[:n].mean(axis=0)
-    return np.concatenate([shifts, -shifts], axis=1)
+    of_a_lead = np.average(
+        (is_repeated * variances[labels])[np.stack([a, b])].sum(axis=0), weights=known
+    )
+    return Luck(np.hstack([shifts, -shifts]), float(np.sqrt(1 + _FLATTENING * of_a_lead)))
 
 
 def _variances(

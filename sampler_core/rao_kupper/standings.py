@@ -29,6 +29,24 @@ class Pairs(NamedTuple):
     gain: Float[np.ndarray, "pair"]  # equation 50
 
 
+class Fixtures(NamedTuple):
+    """Matches to come. -1 is a label that never played."""
+
+    a: Int[np.ndarray, "row"]
+    b: Int[np.ndarray, "row"]
+    effects: Float[np.ndarray, "row effect"]
+    drift: Float[np.ndarray, "row"]  # the variance that a log strength will have gained by then
+    # The habits of the row's judge.
+    attention: Float[np.ndarray, "row"]
+    leniency: Float[np.ndarray, "row"]
+
+    def on(self, board: "Board", rows: Bool[np.ndarray, "row"]) -> "Fixtures":
+        """Return some rows, with their labels numbered as on a board."""
+        a, b, *others = (column[rows] for column in self)
+        a, b = (np.where(side < 0, -1, np.searchsorted(board.labels, side)) for side in (a, b))
+        return Fixtures(a, b, *others)
+
+
 @dataclass(frozen=True)
 class Board:
     """One leaderboard. Its labels are numbered by their place in `labels`."""
@@ -41,6 +59,8 @@ class Board:
     margins: Float[np.ndarray, "draw"]
     diagnostics: Diagnostics  # of the labels, the measured effects and the margin
     widening: float  # how many times as wide the prompts have made the usual interval
+    blur: float  # how many times as large a lead is on the usual prompt as on a random one
+    still_variances: Float[np.ndarray, "label"]  # of the strengths, were their drift known
 
     @property
     def converged(self) -> Bool[np.ndarray, "label"]:
@@ -75,7 +95,7 @@ class Board:
         """
         n, n_rivals = len(self.labels), min(len(self.labels), PAIRED_LABELS)
         rivals = self.order[((np.arange(n_rivals) + 0.5) * n / n_rivals).astype(int)]
-        strengths, margins = _few(self.strengths), _few(self.margins)
+        strengths, margins = _few(self.strengths) / self.blur, _few(self.margins)
         of_rivals = strengths[rivals]
         leads = [np.subtract(*chances(own - of_rivals, margins)).mean() for own in strengths]
         return np.asarray(0.5 + np.array(leads, float) / 2 * n / (n - 1))
@@ -90,7 +110,7 @@ class Board:
         found = np.empty((4, len(a)))
         for first in range(0, len(a), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
-            leads = self.strengths[a[rows]] - self.strengths[b[rows]]
+            leads = (self.strengths[a[rows]] - self.strengths[b[rows]]) / self.blur
             win, loss = (p.mean(axis=1) for p in chances(_few(leads), _few(self.margins)))
             mean, variance = leads.mean(axis=1), leads.var(axis=1).astype(float) + 1e-30
             learned = variance * (1 - win) * (1 - loss) * (win + loss)
@@ -98,24 +118,21 @@ class Board:
             found[:, rows] = win, loss, (leads > 0).mean(axis=1), gain
         return Pairs(a, b, *found)
 
-    def predict(
-        self,
-        a: Int[np.ndarray, "row"],
-        b: Int[np.ndarray, "row"],
-        effects: Float[np.ndarray, "row effect"],
-        spread: float,
-    ) -> Float[np.ndarray, "2 row"]:
-        """Return the chances that `a` wins, and that `b` does. -1 is a label that never played."""
+    def predict(self, fixtures: Fixtures, spread: float) -> Float[np.ndarray, "2 row"]:
+        """Return the chances that `a` wins, and that `b` does."""
         strengths, coefficients = _few(self.strengths), _few(self.coefficients)
-        n_draws = strengths.shape[1]
-        newcomers = np.random.default_rng(0).normal(0, spread, (2, n_draws // 2 + 1))
-        newcomers = np.concatenate([newcomers, -newcomers], axis=1)[:, :n_draws]
-        strengths, found = np.concatenate([strengths, newcomers]), np.empty((2, len(a)))
-        b = np.where((a < 0) & (b < 0), -2, b)
-        for first in range(0, len(a), _ROWS_AT_ONCE):
+        half = np.random.default_rng(0).standard_normal((3, strengths.shape[1] // 2 + 1))
+        *newcomers, walk = np.hstack([half, -half])[:, : strengths.shape[1]]
+        strengths = np.vstack([strengths, spread * np.array(newcomers)]) / self.blur
+        found = np.empty((2, len(fixtures.a)))
+        for first in range(0, len(fixtures.a), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
-            leads = strengths[a[rows]] - strengths[b[rows]] + effects[rows] @ coefficients
-            found[:, rows] = np.mean(chances(leads, _few(self.margins)), axis=2)
+            a, b, effects, drift, attention, leniency = (column[rows] for column in fixtures)
+            gaps = strengths[a] - strengths[np.where((a < 0) & (b < 0), -2, b)]
+            gaps += np.sqrt(2 * drift[:, None]) * walk
+            leads = attention[:, None] * gaps + effects @ coefficients / self.blur
+            margins = np.exp(leniency[:, None]) * _few(self.margins)
+            found[:, rows] = np.mean(chances(leads, margins), axis=2)
         return found
 
 

@@ -1,4 +1,4 @@
--- One row per board and label, with its rating from the matches.
+-- One row per board and label, with its rating from the matches. If strengths drift, that is at the time of the last match.
 -- Reads: _plausibly.ratings, _plausibly.tournaments
 --   board (key): all for every match, or else a category of them.
 --   label (key): A label that played there.
@@ -10,7 +10,7 @@
 --   worst_rank: Worse end of that interval.
 --   p_best: Chance that it is the board's strongest. NULL likewise.
 --   score: Its expected share of the points against the board's other labels, a tie being half. NULL likewise.
---   n_matches: The summed weight of its matches there.
+--   n_matches: The summed weight of its matches there. With --trusted, of the trusted judges'.
 --   converged: Whether its chains have, and those of the effects and the margin.
 --   linked_group: 1 for the most labels that chains of matches link. Different groups have no order.
 --   group_rank: Its place by rating within its linked group, from 1.

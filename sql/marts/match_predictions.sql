@@ -1,4 +1,4 @@
--- One row per match not yet played, with its effects, and by its own board where both labels have played there.
+-- One row per match not yet played, with its effects, date and judge, and by its own board where both labels have played there.
 -- Reads: _plausibly.forecasts, _plausibly.tournaments
 --   match_id (key): The match.
 --   label_a: One label. If it has never played, it is taken for any label at random.

@@ -36,6 +36,8 @@ def comparable(table: InputTable, *frames: pl.DataFrame) -> list[pl.DataFrame]:
             return given.cast(pl.List(pl.Float32)).alias(name)
         if table.is_number(name):
             return given.cast(pl.Float64).alias(name)
+        if table.types.get(name) == "timestamp":
+            return given.cast(pl.Datetime).alias(name)
         return trimmed(given.cast(pl.String)).alias(name)
 
     return [frame.with_columns(column(frame, n) for n in names).select(names) for frame in frames]

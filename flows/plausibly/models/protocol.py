@@ -34,8 +34,8 @@ Trusted = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
     Field(
-        description="The readers of ratings whose view is the one wanted, as in 'human:*'. The "
-        "others only help to predict them. Repeat it for more."
+        description="The readers of ratings and matches whose view is the one wanted, as in "
+        "'human:*'. The others only help to predict them. Repeat it for more."
     ),
 ]
 Tables: TypeAlias = "Mapping[str, pl.DataFrame]"

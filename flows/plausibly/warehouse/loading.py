@@ -48,8 +48,7 @@ def create_inputs(connection: Connection, tables: Iterable[InputTable]) -> None:
     """Make the input tables that are not there yet."""
     level(connection)
     for table in tables:
-        # Only a load that has vectors adds their column, since programs insert rows by position.
-        names = (name for name in table.columns if name != table.vector)
+        names = (name for name in table.columns if name not in table.late)
         columns = {identifier(name): Sql(table.types.get(name, "varchar")) for name in names}
         run(connection, "loading/create", table=identifier("main", table.name), columns=columns)
 
@@ -116,8 +115,8 @@ def stored_rows(
     names = list(_column_types(connection, target, table))
     if key not in names or is_empty(connection, target.sql):
         return rows.clear()
-    others = {name: Sql("double") for name in names if table.is_number(name)}
-    others |= {name: Sql(table.types[name]) for name in names if name == table.vector}
+    others = {name: Sql(table.types[name]) for name in names if name in table.types}
+    others |= {name: Sql("double") for name in names if table.is_number(name)}
     with _as_table(rows.select(key).unique()) as incoming:
         rows_met = query(
             "loading/stored",
@@ -207,7 +206,11 @@ def _as_frame(connection: Connection, rows: Relation) -> "pl.DataFrame":
 
 
 def _without_blanks(incoming: Sql, rows: "pl.DataFrame") -> Sql:
-    texts = identifiers(c.name for c in rows if not (c.dtype.is_numeric() or c.dtype.is_nested()))
+    texts = identifiers(
+        column.name
+        for column in rows
+        if not (column.dtype.is_numeric() or column.dtype.is_nested() or column.dtype.is_temporal())
+    )
     cleared = ", ".join(f"nullif({name}::varchar, '') as {name}" for name in texts)
     return Sql(f"(select * replace ({cleared}) from {incoming})")
 

@@ -3,7 +3,9 @@
 -- Reads: {typed}
 
 select
-    label_a, label_b, board, case_id, reader_id, {% for effect in effects %}{{ effect }}, {% endfor %}
+    label_a, label_b, board, case_id, reader_id, played_on,
+    {{ is_trusted() }} as is_trusted,
+    {% for effect in effects %}{{ effect }}, {% endfor %}
     {% for name, winner in [('wins', 'a'), ('ties', 'tie'), ('losses', 'b')] %}
     coalesce(sum(weight::decimal(18, 8)) filter (winner = '{{ winner }}'), 0)::double as {{ name }},
     {% endfor %}

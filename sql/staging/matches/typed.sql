@@ -29,6 +29,14 @@ select
     once.reader_id,
     once.case_id,
     case when lower(once.board) != 'all' then boards.label end as board,
+    once.played_at is not null as has_time,
+    -- A number is taken for seconds since 1970, if it has as many digits as those have had since 1973.
+    case
+        when try_cast(once.played_at as double) between 1e8 and 1e10
+            then make_timestamp((once.played_at::double * 1e6)::bigint)::date
+        when try_cast(once.played_at as timestamp) between '0001-01-01' and '9999-12-31'
+            then once.played_at::timestamp::date
+    end as played_on,
     {% for effect in effects %}coalesce({{ as_number('once.' ~ effect) }}, 0) as {{ effect }},{% endfor %}
     case
         when a.label is null or b.label is null then 'it lacks a label'

@@ -16,7 +16,6 @@ select
     count(*) as questions,
     coalesce(list(question order by question) filter (has_trusted is null), []) as untrusted,
     list(question order by question) filter (most_readers = 1) as read_once,
-    (select coalesce(list(distinct reader_id order by reader_id), []) from {{ ratings }} where len($trusted::varchar[]) > 0 and reader_id is not null) as readers,
     (select count(*) from {{ published('scores') }}) as published,
     (select count(*) from {{ published('scores') }} anti join {{ cases }} using (case_id, question)) as removed
 from questions

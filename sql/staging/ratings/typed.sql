@@ -9,6 +9,6 @@ select
     answers.rating as written,
     -- Adding 0 turns -0 into 0.
     case when abs({{ as_number('answers.rating') }}) < 1e15 then {{ as_number('answers.rating') }} + 0 end as rating,
-    len(list_filter($trusted::varchar[], lambda pattern: reader_id = pattern or reader_id glob pattern)) > 0 as is_trusted
+    {{ is_trusted() }} as is_trusted
 from {{ answers }} as answers
 left join {{ questions }} as questions on answers.question = questions.spelling

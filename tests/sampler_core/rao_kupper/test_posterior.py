@@ -11,8 +11,10 @@ from sampler_core.mcmc import hamiltonian
 from sampler_core.mcmc.convergence import Lengths
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.diagnostics import mcse
-from sampler_core.rao_kupper import fit, kernel
-from sampler_core.rao_kupper.mode import NormalPrior, find_mode
+from sampler_core.rao_kupper import kernel, sampling
+from sampler_core.rao_kupper.mode import find_mode
+from sampler_core.rao_kupper.priors import NormalPrior
+from sampler_core.rao_kupper.simulate import simulate_matches
 from tests.sampler_core.rao_kupper.games import matches_of
 
 SPREAD = 1.5
@@ -21,7 +23,7 @@ SPREAD = 1.5
 def draw(matches, seed=0, chains=4, draws=2000):
     mode = find_mode(matches, NormalPrior.plain(matches, SPREAD))
     lengths, random = Lengths(chains, 50, draws), np.random.default_rng(seed)
-    return fit.sample(matches, mode, lengths, find_device("auto"), random)[0]
+    return sampling.sample(matches, mode, lengths, find_device("auto"), random)[0]
 
 
 def outcomes(lead, x, xp=np):
@@ -63,7 +65,7 @@ def uncorrected(monkeypatch):
     def choose_kernel(evaluate, steps, data, random, chains):
         return hamiltonian.hamiltonian_kernel(evaluate, steps[0], chains)._replace(step=step)
 
-    monkeypatch.setattr(fit, "choose_kernel", choose_kernel)
+    monkeypatch.setattr(sampling, "choose_kernel", choose_kernel)
 
 
 @pytest.mark.usefixtures("uncorrected")
@@ -146,6 +148,22 @@ def test_simulation_based_calibration():
 @pytest.mark.usefixtures("uncorrected")
 def test_calibration_catches_the_normal_alone():
     assert calibration(300) > LIMIT
+
+
+def test_the_normal_of_a_vast_board_agrees_with_the_chains(monkeypatch):
+    """With 20 matches a label the mode is far enough from the mean for its correction to show."""
+    random = np.random.default_rng(5)
+    matches = simulate_matches(random.normal(0, SPREAD, (1, 40)), np.zeros(400, int), random)
+    exact = draw(matches)[:40].reshape(40, -1)
+    monkeypatch.setattr(sampling, "MOST_FOR_CHAINS", 0)
+    normal = draw(matches)[:40].reshape(40, -1)
+    mode = find_mode(matches, NormalPrior.plain(matches, SPREAD)).parameters[:40]
+
+    def error(means):
+        return np.abs((means - exact.mean(axis=1)) / exact.std(axis=1)).max()
+
+    assert error(normal.mean(axis=1)) < 0.07 < error(mode - mode.mean()) / 3
+    np.testing.assert_allclose(normal.std(axis=1), exact.std(axis=1), rtol=0.08)
 
 
 def test_sides_order_and_repeats_make_no_difference():

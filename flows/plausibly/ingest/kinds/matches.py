@@ -21,6 +21,7 @@ from plausibly.ingest.protocol import Kind, Layout
 from plausibly.ingest.reading import Changes, Reading
 from plausibly.ingest.sample import sample_of
 from plausibly.ingest.tables import MATCHES, MAX_WEIGHT, RANKINGS, RIVALS
+from plausibly.ingest.times import read_times
 from plausibly.ingest.tools import find_tool
 from plausibly.wording import counted, listed
 
@@ -35,6 +36,7 @@ _USUAL = {
     "reader_id": (*READERS, "judge"),
     "case_id": ("case", "prompt", "question", "instruction", "task"),
     "board": ("category",),
+    "played_at": ("date", "timestamp", "tstamp", "time"),
     "wins_a": ("a_wins", "wins", "model_a_wins"),
     "wins_b": ("b_wins", "losses", "model_b_wins"),
     "ties": ("draws",),
@@ -99,11 +101,15 @@ def _pairs_of(cells: Cells) -> pl.DataFrame:
 def _check(cells: Cells) -> pl.DataFrame:
     cells.frame = _numbered(cells, cells.frame)
     _read_effects(cells)
+    read_times(cells, "played_at")
     has_winners = "winner" in cells.frame or ONE_HOT_WINNER[0] in cells.frame
     frame = _of_winners(cells) if has_winners else _of_counts(cells)
     cells.frame = frame.filter(pl.col("weight").ne_missing(0)) if "weight" in frame else frame
     halves = (checks.needed(side, "match needs two labels", beside=_SIDES) for side in _SIDES)
-    frame = checks.check_cells(cells, *halves).cast({"weight": pl.Float64})
+    times = pl.coalesce("^played_at$", None).cast(pl.Datetime)
+    frame = checks.check_cells(cells, *halves).with_columns(
+        pl.col("weight").cast(pl.Float64), played_at=times
+    )
     if n := len(frame.drop_nulls(_SIDES).filter(pl.col("winner").is_null())):
         cells.notes.append(f"Took {counted(n, 'match')} with no winner as not yet played.")
     return frame.select("at", *MATCHES.columns_among(frame.columns))

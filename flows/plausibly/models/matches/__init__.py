@@ -1,29 +1,12 @@
 """Matches between two labels, to leaderboards under the model of Rao and Kupper."""
 
 from plausibly.ingest.tables import MATCHES
+from plausibly.models.matches.options import MatchOptions
 from plausibly.models.matches.stage import TOURNAMENTS, stage_matches
 from plausibly.models.matches.summary import summarise_boards
-from plausibly.models.protocol import (
-    Batch,
-    ChainCount,
-    DrawCount,
-    Model,
-    Options,
-    Seed,
-    Tables,
-    Warmup,
-)
+from plausibly.models.protocol import Batch, Model, Tables
 from plausibly.runs import Run
 from plausibly.wording import counted
-
-
-class MatchOptions(Options):
-    """A change to any option of the matches' model fits the leaderboards again."""
-
-    seed: Seed = 0
-    chains: ChainCount = 4
-    warmup: Warmup = 50
-    draws: DrawCount = 400
 
 
 class MatchModel(Model[MatchOptions]):
@@ -35,7 +18,7 @@ class MatchModel(Model[MatchOptions]):
     inputs = (MATCHES,)
     outputs = (
         *("leaderboard", "win_probabilities", "match_effects", "match_predictions"),
-        *("next_matches", "leaderboard_at"),
+        *("leaderboard_history", "next_matches", "leaderboard_at"),
     )
     history = (TOURNAMENTS,)
     stage = staticmethod(stage_matches)

@@ -13,15 +13,17 @@ def summarise_boards(published: Published, options: Options) -> Summary:
     if not n.labels:
         return Summary(record={"matches_fitted": 0})
     widened = f", with intervals {n.widening:.1f} times as wide for shared prompts"
+    dated = f" as of {n.latest}, drifting {n.drift:.0f} points in a year" if n.drift else ""
     lines = [
         (
             n.labels,
-            f"{plural(n.labels, 'label')} on the leaderboard"
+            f"{plural(n.labels, 'label')} on the leaderboard{dated}"
             + widened * (n.widening >= _WORTH_SAYING),
         ),
         (n.boards, f"further {plural(n.boards, 'board')}"),
         (n.forecasts, f"{plural(n.forecasts, 'match')} predicted"),
         (n.dissenters, f"of {counted(n.readers, 'judge')} at odds with the rest"),
+        (n.flagged, f"{plural(n.flagged, 'judge')} flagged in reader_quality"),
     ]
     warnings = []
     if n.groups > 1:
@@ -35,6 +37,12 @@ def summarise_boards(published: Published, options: Options) -> Summary:
             f"Left out {counted(len(n.unmeasured), 'effect')} that can't be told from the "
             f"strengths or from another effect: {listed(n.unmeasured)}. To measure one, let it "
             "vary between matches of the same labels, as by swapping their sides."
+        )
+    if n.failed:
+        warnings.append(
+            f"The win chances failed {counted(len(n.failed), 'check')} on hidden matches: "
+            f"{listed(n.failed)}. See fit_checks. A board or an effect for what the results "
+            "depend on may mend that."
         )
     if n.unconverged:
         warnings.append(

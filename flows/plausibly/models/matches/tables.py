@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from sampler_core.rao_kupper.fit import FittedMatches
-from sampler_core.rao_kupper.readers import Verdicts
+from sampler_core.rao_kupper.fit import FittedMatches, History
+from sampler_core.rao_kupper.judges.verdicts import FLAGS
+from sampler_core.rao_kupper.judges.weigh import Judges
 from sampler_core.rao_kupper.standings import INTERVAL, Board
 
 # Ratings are on Elo's scale: 400 points are odds of ten to one.
-_CENTRE, _POINTS = 1000, 400 / np.log(10)
+_CENTRE, POINTS = 1000, 400 / np.log(10)
 
 
 def ratings(board: Board, labels: pl.Series) -> pl.DataFrame:
@@ -20,9 +21,9 @@ def ratings(board: Board, labels: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "label": labels.gather(board.labels),
-            "rating": _CENTRE + _POINTS * board.strengths.mean(axis=1, dtype=float),
-            "low": _CENTRE + _POINTS * low,
-            "high": _CENTRE + _POINTS * high,
+            "rating": _CENTRE + POINTS * board.strengths.mean(axis=1, dtype=float),
+            "low": _CENTRE + POINTS * low,
+            "high": _CENTRE + POINTS * high,
             "rank": rank,
             "best_rank": best,
             "worst_rank": worst,
@@ -33,6 +34,18 @@ def ratings(board: Board, labels: pl.Series) -> pl.DataFrame:
             "linked_group": board.groups + 1,
         }
     )
+
+
+def past_ratings(now: pl.DataFrame, history: History, periods: pl.Series) -> pl.DataFrame:
+    """Return a row for each period and each row of a board's `ratings`."""
+    rating = pl.col("rating")
+    then = rating + POINTS * pl.Series(history.gaps.ravel())
+    ends = {
+        end: then + (pl.col(end) - rating) * pl.Series(history.widths.ravel())
+        for end in ("low", "high")
+    }
+    rows = periods.to_frame("period").join(now, how="cross", maintain_order="left_right")
+    return rows.select("label", "period", rating=then, **ends)
 
 
 def rivalries(board: Board, labels: pl.Series) -> pl.DataFrame:
@@ -51,12 +64,11 @@ def coefficients(fitted: FittedMatches, effects: Sequence[str]) -> pl.DataFrame:
     return pl.DataFrame({"effect": pl.Series(effects, dtype=pl.String), **numbers}).fill_nan(None)
 
 
-def verdicts(judged: Verdicts, readers: pl.Series) -> pl.DataFrame:
-    """Return a row for each named reader. Their habit is the outcome that they give most."""
-    sums = judged._asdict()
-    outcomes, expected = sums.pop("outcomes"), sums.pop("expected_outcomes")
-    habit = np.arange(len(readers)), outcomes.argmax(axis=1)
-    totals = {"n_matches": outcomes.sum(axis=1), "n_habitual": outcomes[habit]}
-    return pl.DataFrame(
-        {"reader_id": readers, **totals, "expected_habitual": expected[habit], **sums}
+def verdicts(judges: Judges, readers: pl.Series, labels: pl.Series) -> pl.DataFrame:
+    """Return a row for each named reader."""
+    found = pl.DataFrame({"reader_id": readers, **judges.verdicts._asdict()})
+    return found.with_columns(
+        flag=pl.Series(FLAGS).gather(found["flag"]),
+        favourite=labels.gather(found["favourite"].replace(-1, None)),
+        worth=pl.Series(judges.mean_worth, nan_to_null=True),
     )

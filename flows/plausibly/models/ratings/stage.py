@@ -9,6 +9,7 @@ from plausibly.models.protocol import Staged, Work
 from plausibly.models.ratings.options import RatingOptions
 from plausibly.models.relearning import DRIFT
 from plausibly.models.spellings import merge_spellings, warn_of_spellings, warn_of_split_ids
+from plausibly.models.trusted import find_nobody_trusted
 from plausibly.warehouse.history import History
 from plausibly.warehouse.saved import Parts
 from plausibly.warehouse.staging import Losses, Staging
@@ -70,7 +71,7 @@ def stage_ratings(staging: Staging, options: RatingOptions) -> Staged:
             most_rows=_LEARNED_TOGETHER,
         ),
         infer=Work(scores, "score", task="score {nth} of {n}: {size}", rows=rows),
-        fault=_find_fault(n, options),
+        fault=_find_fault(staging, n, options),
         warnings=[
             *warn_of_spellings(staging, questions, "question"),
             *warn_of_split_ids(staging, "case_id", steps["cases"], segments),
@@ -86,7 +87,7 @@ def stage_ratings(staging: Staging, options: RatingOptions) -> Staged:
     )
 
 
-def _find_fault(n: SimpleNamespace, options: RatingOptions) -> str | None:
+def _find_fault(staging: Staging, n: SimpleNamespace, options: RatingOptions) -> str | None:
     if n.questions > MAX_QUESTIONS:
         return (
             f"The ratings have {n.questions:,} questions, and the limit is {MAX_QUESTIONS:,}. A "
@@ -94,10 +95,7 @@ def _find_fault(n: SimpleNamespace, options: RatingOptions) -> str | None:
             "prompts, load it as the case or leave it out."
         )
     if options.trusted and n.questions and len(n.untrusted) == n.questions:
-        return (
-            f"--trusted is {listed(options.trusted)}, which matches no reader of the ratings. They "
-            f"are {listed(n.readers)}. Write * for any text, as in 'human:*'."
-        )
+        return find_nobody_trusted(staging, options.trusted)
     return None
 
 
