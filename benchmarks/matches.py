@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.arenas import drift, judges, log_loss
 from benchmarks.commands import plausibly
 from benchmarks.figures import Target, apart, options, report, shared_folder
 
@@ -15,6 +16,7 @@ _REPLICATES, _TIMED_REPLICATES = 1000, 50
 def main() -> None:
     """Print a figure for each target."""
     parts = {"speed": _speed, "scale": _scale, "accuracy": _accuracy, "coverage": _coverage}
+    parts |= {"drift": drift, "judges": judges}
     parser = options(__doc__, "matches")
     parser.add_argument("--shared", type=shared_folder, default="../shared")
     parser.add_argument("--parts", nargs="+", choices=parts, default=[*parts])
@@ -72,11 +74,7 @@ def _accuracy(data: Path, _: Path) -> Iterator[Target]:
             for fifth in range(5):
                 winner = pl.when(pl.col("match_id") % 5 != fifth).then("winner")
                 found = leaderboard(matches.drop(without).with_columns(winner)).match_predictions
-                found = found.cast({"match_id": int}).join(matches, on="match_id")
-                chance = pl.coalesce(
-                    pl.when(winner=side).then(f"p_{side}") for side in ("a", "tie", "b")
-                )
-                losses.append(found.select(-chance.log().mean()).item())
+                losses.append(log_loss(found, matches))
             what = f"llmfao/{name}: log loss{', without boards' * len(without)}"
             yield Target(what, statistics.mean(losses), most=None if without else most)
 
@@ -111,7 +109,7 @@ def _coverage(*_: Path) -> Iterator[Target]:
             low, high = np.quantile(draws, [0.05, 0.95], axis=1)
             covered.append((low < truth) & (truth < high))
         what = f"Coverage, {n_prompts} prompts that move a log strength by {luck}"
-        yield Target(what, float(np.mean(covered)), least=0.85, most=0.95)
+        yield Target(what, float(np.mean(covered)), least=0.88, most=0.93)
 
 
 def _converged(db: Path) -> float:
