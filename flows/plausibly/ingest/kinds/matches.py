@@ -95,6 +95,7 @@ def _pairs_of(cells: Cells) -> pl.DataFrame:
         winner=lead.replace_strict({1: "a", 0: "tie", -1: "b"}, return_dtype=pl.String),
         weight=pl.col("weight").fill_null(1) * 2 / pl.col("n"),
         board=pl.lit(None, pl.String),
+        played_at=pl.lit(None, pl.Datetime),
     )
 
 
