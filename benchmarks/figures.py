@@ -30,8 +30,8 @@ class Target(NamedTuple):
     @property
     def met(self) -> bool:
         """Whether the figure is within its bounds."""
-        most = self.found if self.most is None else self.most
-        return bool((self.least or 0) <= self.found <= most)
+        least, most = (self.found if bound is None else bound for bound in (self.least, self.most))
+        return bool(least <= self.found <= most)
 
 
 Part = tuple[dict[str, list[Row]], list[Target]]
