@@ -111,3 +111,6 @@ least(greatest(coalesce(
 {% macro is_trusted() -%}
 len(list_filter($trusted::varchar[], lambda pattern: reader_id = pattern or reader_id glob pattern)) > 0
 {%- endmacro %}
+
+{# Whether a document's known label is a likely error, which counted for less in learning. #}
+{% macro is_likely_wrong() %}p_wrong > 0.5{% endmacro %}

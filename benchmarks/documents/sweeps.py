@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.documents.peers import WORD
 from sampler_core import Corpus, fit_documents
-from sampler_core.naive_bayes.tuning import CHAINS
+from sampler_core.naive_bayes.chains import CHAINS
 
 _SWEEPS = 100
 

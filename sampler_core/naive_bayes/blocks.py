@@ -6,7 +6,7 @@ import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sampler_core.axes import Float, Real
+from sampler_core.axes import Bool, Float, Real
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
@@ -47,7 +47,7 @@ class BlockedCorpus:
         reach = np.arange(padded_length(n_tiles.max(), 1), dtype=np.int32)
         arrays = words, counts, tile_block, first_tile, lengths, np.int32(len(n_tiles)), reach
         self.tiles = Tiles(*jax.device_put(arrays, device))
-        self.has_direction = directions.any(axis=1)
+        self._has_direction = directions.any(axis=1)
         self.directions = jax.device_put(self._spread(directions), device)
 
     def evidence(
@@ -77,6 +77,11 @@ class BlockedCorpus:
             "warmup": np.int32(warmup),
         }
         return Evidence(self.tiles, **jax.device_put(arrays, self.device))
+
+    def has_evidence(self, priors: Hyperparameters) -> Bool[np.ndarray, "document"]:
+        """Return which documents have a word, or an embedding that counts."""
+        is_embedded = self._has_direction & bool(priors.concentration)
+        return np.asarray((self.corpus.distinct_words > 0) | is_embedded)
 
     def _spread(self, values: Real[np.ndarray, "document *axis"], filling: int = 0) -> Any:  # noqa: ANN401
         """Put each document's values in its block and lane."""

@@ -1,5 +1,6 @@
 """Naive Bayes is overconfident. This makes a label's probability the rate at which it is right."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,18 +10,22 @@ from sampler_core.axes import Float, Real
 # Beyond these odds, an average of a few chains tells nothing more.
 _NEAR_ZERO = 1e-4
 # What to believe with little evidence: the intercept and slope, and their precisions.
-_GUESS, _PRECISION = np.array([0.0, 0.4]), np.diag([0.25, 4.0])
+_GUESS, _PRECISION = np.array([0.0, 1.0]), np.diag([20.0, 60.0])
 _ROWS_AT_ONCE = 4096
 
 
 class Curve(NamedTuple):
-    """The logistic curve from the top probability to the chance of being right (equation 22)."""
+    """The logistic curve from the top probability to the chance of being right."""
 
     intercept: float
     slope: float
 
     def __call__(self, top: Float[np.ndarray, "*document"]) -> Float[np.ndarray, "*document"]:
         return np.asarray(1 / (1 + np.exp(-self.intercept - self.slope * _logit(top))))
+
+
+# About what the mixture's own probabilities need, on real text
+CAUTIOUS = Curve(0.0, 0.4)
 
 
 def fit_curve(
@@ -41,7 +46,7 @@ def fit_curve(
 
 
 def calibrate(
-    chances: Float[np.ndarray, "document class"], curve: Curve
+    chances: Float[np.ndarray, "document class"], curve: Callable[[np.ndarray], np.ndarray]
 ) -> Float[np.ndarray, "document class"]:
     """Raise each document's probabilities to the power that gives its top one the curve's value.
 
@@ -61,6 +66,11 @@ def calibrate(
         odds = np.exp(logs * power)
         calibrated[first : first + _ROWS_AT_ONCE] = odds / odds.sum(axis=1, keepdims=True)
     return calibrated
+
+
+def temper(chances: Float[np.ndarray, "document class"]) -> Float[np.ndarray, "document class"]:
+    """Make the mixture's probabilities cautious, where no hidden label can calibrate them."""
+    return calibrate(chances, lambda top: np.minimum(top, CAUTIOUS(top)))
 
 
 def _logit(chance: Float[np.ndarray, "*document"]) -> Float[np.ndarray, "*document"]:

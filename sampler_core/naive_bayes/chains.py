@@ -13,6 +13,9 @@ from sampler_core.naive_bayes.folds import Folds
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
 from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
 
+# Many short chains beat a few long ones: with more sweeps, classes drift from their known labels.
+CHAINS = 8
+
 
 @dataclass
 class DocumentChains:
@@ -62,7 +65,8 @@ class DocumentChains:
         self, priors: Hyperparameters, n_chains: int, folds: Folds
     ) -> Float[np.ndarray, "hidden class"]:
         """Predict each fold's documents in turn, with their labels hidden."""
-        return np.concatenate([self.predict(priors, n_chains, fold)[fold] for fold in folds])
+        none = np.zeros((0, len(self.labels.seeded)), np.float32)
+        return np.vstack([none, *(self.predict(priors, n_chains, fold)[fold] for fold in folds)])
 
 
 def pair_by_overlap(overlaps: Real[np.ndarray, "row column"]) -> dict[int, int]:

@@ -1,22 +1,41 @@
-"""What the chains learned, fixed so that it can label further documents one by one."""
+"""What a fit learned, fixed so that it can label further documents one by one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
 from sampler_core.axes import Bool, Float, Int
+from sampler_core.logistic.features import Features
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
 from sampler_core.naive_bayes.corpus import Corpus
-from sampler_core.naive_bayes.embeddings import Space, unit
+from sampler_core.naive_bayes.embeddings import Placed, Space, unit
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
-from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
+from sampler_core.naive_bayes.labels import GivenLabels
+from sampler_core.naive_bayes.pooling import Pool
 
 _MOST_HELD_OUT = 2000
 _POWERS = np.geomspace(0.02, 2, 21)
+_PARTS: dict[str, Any] = {"features": Features, "pool": Pool, "curve": Curve, "space": Space}
+
+
+class Finish(NamedTuple):
+    """What follows the mixture: any regression that it is pooled with, and any calibration."""
+
+    features: Features | None = None
+    coefficients: Float[np.ndarray, "feature taught"] | None = None
+    pool: Pool | None = None
+    curve: Curve | None = None
+
+    def regression(self, corpus: Corpus, placed: Placed) -> Float[np.ndarray, "document taught"]:
+        """Return the regression's log odds."""
+        if not self.features or self.coefficients is None:
+            return np.zeros((corpus.n_documents, 0), np.float32)
+        design = self.features.design(corpus, placed.vectors)
+        return design.times(self.coefficients.astype(np.float32))
 
 
 @dataclass(frozen=True)
@@ -31,26 +50,30 @@ class Classifier:
     resultants: Float[np.ndarray, "class axis"]
     concentration: float
     word_weight: float
-    # Its log odds are multiplied by `power`, and then calibrated by the curve.
-    power: float = 1
-    curve: Curve | None = None
+    power: float = 1  # of the mixture's likelihoods
+    finish: Finish = Finish()
     space: Space | None = None
 
     def as_arrays(self) -> dict[str, Any]:
         """Return what `from_arrays` takes. Warehouses hold these, so no name may change."""
         arrays = dict(vars(self))
-        for part in filter(None, [arrays.pop("curve"), arrays.pop("space")]):
+        arrays |= arrays.pop("finish")._asdict()
+        for part in filter(None, [arrays.pop(name) for name in _PARTS]):
             arrays |= part._asdict()
-        return arrays
+        return {name: array for name, array in arrays.items() if array is not None}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> Self:
         """Put a classifier together again."""
         values = {name: array if array.ndim else array.item() for name, array in arrays.items()}
-        for name, kind in ("curve", Curve), ("space", Space):
+
+        def take(kind: Any) -> Any:  # noqa: ANN401
+            return kind(**{name: values.pop(name) for name in kind._fields if name in values})
+
+        for name, kind in _PARTS.items():
             if kind._fields[0] in values:
-                values[name] = kind(*map(values.pop, kind._fields))
-        return cls(**values)
+                values[name] = take(kind)
+        return cls(finish=take(Finish), **values)
 
     def classify(
         self,
@@ -60,17 +83,15 @@ class Classifier:
     ) -> tuple[Float[np.ndarray, "document class"], Float[np.ndarray, "document"]]:
         """Return further documents' probabilities and typicality. Number words as the fit did."""
         n, (n_classes, n_axes) = corpus.n_documents, self.resultants.shape
-        labels = GivenLabels.of(n, n_classes, None, priors)
-        projected = directions = np.zeros((n, n_axes), np.float32)
+        labels, placed = GivenLabels.of(n, n_classes, None, priors), Placed.nowhere(n, n_axes)
         if self.space and embeddings is not None and embeddings.any():
-            projected, directions = self.space.project(embeddings)
-        shares = np.tile(self.shares / self.shares.sum(), (n, 1))
-        shares[labels.linked] = labels.own_priors
-        logs, has_evidence = self._log_likelihoods(corpus, directions)
-        chances = _softmax(self.power * logs, shares)
-        if self.curve:
-            chances[has_evidence] = calibrate(chances[has_evidence], self.curve)
-        return chances, self.typicality(projected)
+            placed = self.space.place(embeddings)
+        logs, has_evidence = self._log_likelihoods(corpus, placed.directions)
+        chances = self._chances(logs, self.finish.regression(corpus, placed), labels)
+        if self.finish.curve:
+            chances = calibrate(chances, self.finish.curve)
+        chances[~has_evidence] = self._priors(labels)[~has_evidence]
+        return chances, self.typicality(placed.projected)
 
     def typicality(
         self, projected: Float[np.ndarray, "document axis"]
@@ -78,6 +99,22 @@ class Classifier:
         """Return the cosine between each embedding and the nearest class. NaN if there is none."""
         cosines = (projected @ unit(self.resultants).T).max(axis=1)
         return np.where(projected.any(axis=1), cosines, np.nan)
+
+    def _priors(self, labels: GivenLabels) -> Float[np.ndarray, "document class"]:
+        priors = np.tile(self.shares / self.shares.sum(), (len(labels.known), 1))
+        priors[labels.linked] = labels.own_priors
+        return priors
+
+    def _chances(
+        self,
+        logs: Float[np.ndarray, "document class"],
+        regression: Float[np.ndarray, "document taught"],
+        labels: GivenLabels,
+    ) -> Float[np.ndarray, "document class"]:
+        mixture, pool = _softmax(self.power * logs, self._priors(labels)), self.finish.pool
+        return (
+            pool.chances(mixture, regression, labels.linked, labels.own_priors) if pool else mixture
+        )
 
     def _log_likelihoods(
         self, corpus: Corpus, directions: Float[np.ndarray, "document axis"]
@@ -101,48 +138,59 @@ class Classifier:
 def train_classifier(
     corpus: Corpus,
     is_used: Bool[np.ndarray, "word"],
-    directions: Float[np.ndarray, "document axis"],
+    placed: Placed,
     labels: GivenLabels,
     chances: Float[np.ndarray, "document class"],
     chosen: Hyperparameters,
+    finish: Finish,
+    counted_words: Corpus,
 ) -> Classifier:
-    """Return a classifier that is as sure, of documents that it has not seen, as the chains are.
+    """Return a classifier that is as sure, of documents that it has not seen, as the fit is.
 
-    `corpus` has only the words that are used, numbered among themselves.
+    `counted_words` is what the mixture read: the words that are used, numbered among themselves.
     """
     n_classes, best, word_prior = chances.shape[1], chances.argmax(axis=1), np.zeros(len(is_used))
-    word_prior[is_used] = chosen.word_priors(corpus)[: is_used.sum()]
-    corpus = replace(corpus, words=np.flatnonzero(is_used)[corpus.words], n_words=len(is_used))
+    word_prior[is_used] = chosen.word_priors(counted_words)[: is_used.sum()]
+    words_used = np.flatnonzero(is_used)[counted_words.words]
+    matrix = replace(counted_words, words=words_used, n_words=len(is_used)).matrix()
 
     def counted(weights: Int[np.ndarray, "document"]) -> Classifier:
         members = scipy.sparse.csr_array((weights, (range(len(best)), best)), chances.shape)
-        words, classes, counts = scipy.sparse.find(corpus.matrix().T @ members)
+        words, classes, counts = scipy.sparse.find(matrix.T @ members)
         return Classifier(
             cells=words.astype(np.int64) * n_classes + classes,
             word_counts=counts.astype(float),
             word_prior=word_prior,
             shares=np.bincount(best, weights > 0, n_classes) + chosen.class_prior,
-            counts_repeats=bool(corpus.counts.max(initial=1) > 1),
-            resultants=members.T.astype(np.float32) @ directions,
+            counts_repeats=bool(counted_words.counts.max(initial=1) > 1),
+            resultants=members.T.astype(np.float32) @ placed.directions,
             concentration=chosen.concentration,
             word_weight=chosen.word_weight,
+            finish=finish,
         )
 
-    unread = np.setdiff1d(np.flatnonzero(labels.known == NO_LABEL), labels.linked)
-    held = np.random.default_rng(0).permutation(unread)[: min(len(unread) // 8, _MOST_HELD_OUT)]
     classifier = counted(weights := labels.weights(chosen.known_weight))
-    weights[held] = 0
-    without = counted(weights)
-    logs, has_evidence = without._log_likelihoods(corpus.of_documents(held), directions[held])
-    if len(held) < 10 or not has_evidence.any():
+    n_held = min(len(labels.unread) // 8, _MOST_HELD_OUT)
+    held = np.random.default_rng(0).permutation(labels.unread)[:n_held]
+    if n_held < 10:
         return classifier
+    weights[held] = 0
+    without, others = counted(weights), corpus.of_documents(held)
+    logs, has_evidence = without._log_likelihoods(others, placed.directions[held])
+    if not has_evidence.any():
+        return classifier
+    regression = finish.regression(others, Placed(*(rows[held] for rows in placed)))[has_evidence]
     logs, wanted = logs[has_evidence], chances[held[has_evidence]]
-    tried = (_softmax(power * logs, without.shares) for power in _POWERS)
-    power = _POWERS[np.argmax([(wanted * np.log(found + 1e-12)).sum() for found in tried])]
-    found = _softmax(power * logs, without.shares)
+    unlabelled = GivenLabels.of(len(logs), n_classes, None, {})
+
+    def found_with(power: float) -> Float[np.ndarray, "held class"]:
+        return replace(without, power=power)._chances(logs, regression, unlabelled)
+
+    power = max(_POWERS.tolist(), key=lambda p: np.sum(wanted * np.log(found_with(p) + 1e-12)))
+    found = found_with(power)
     right = wanted[np.arange(len(found)), found.argmax(axis=1)]
     curve = fit_curve(found.max(axis=1), right, np.ones(len(right)))
-    return replace(classifier, power=float(power), curve=curve)
+    return replace(classifier, power=power, finish=finish._replace(curve=curve))
 
 
 def _softmax(

@@ -1,4 +1,4 @@
-"""From sentence embeddings to the directions that the mixture takes."""
+"""From sentence embeddings to what the mixture and the regression take."""
 
 from typing import NamedTuple, Self
 
@@ -15,13 +15,28 @@ _CLASS_SHARE = 0.25
 _ROWS_AT_ONCE = 256
 
 
+class Placed(NamedTuple):
+    """Documents in a space. One that has no embedding has zeros."""
+
+    projected: Float[np.ndarray, "document axis"]  # short where the axes miss the embedding
+    directions: Float[np.ndarray, "document axis"]  # for the mixture
+    # For the regression: the middle of its neighbourhood, and then its own position
+    vectors: Float[np.ndarray, "document 2*axis"]
+
+    @classmethod
+    def nowhere(cls, n_documents: int, n_axes: int = 0) -> Self:
+        """Return documents that have no embeddings."""
+        return cls(*(np.zeros((n_documents, n * n_axes), np.float32) for n in (1, 1, 2)))
+
+
 class Space(NamedTuple):
     """The main axes of a corpus's embeddings, and some documents to find neighbours among."""
 
     centre: Float[np.ndarray, "dimension"]
     axes: Float[np.ndarray, "dimension axis"]
-    anchors: Float[np.ndarray, "anchor axis"]
+    anchors: Float[np.ndarray, "anchor axis"]  # of length 1
     n_neighbours: int
+    radii: Float[np.ndarray, "#anchor 1"] | float = 1  # their distances from the centre
 
     @classmethod
     def of(cls, embeddings: Float[np.ndarray, "document dimension"], n_classes: int) -> Self:
@@ -36,21 +51,30 @@ class Space(NamedTuple):
             axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :AXES]
         n_neighbours = min(NEIGHBOURS, int(len(sample) / n_classes * _CLASS_SHARE))
         anchors = unit(sample @ axes).astype(np.float16)
-        return cls(centre, np.ascontiguousarray(axes), anchors, n_neighbours)
+        radii = np.linalg.norm(sample, axis=1, keepdims=True)
+        return cls(centre, np.ascontiguousarray(axes), anchors, n_neighbours, radii)
 
-    def project(
-        self, embeddings: Float[np.ndarray, "document dimension"]
-    ) -> tuple[Float[np.ndarray, "document axis"], Float[np.ndarray, "document axis"]]:
-        """Return the embeddings on the axes, short where those miss them, and their directions.
-
-        A direction is moved toward the nearest anchors, to keep the subject and lose the wording.
-        """
+    def place(self, embeddings: Float[np.ndarray, "document dimension"]) -> Placed:
+        """Move each document toward the nearest anchors, to keep the subject and lose the wording."""
         has_one, anchors = embeddings.any(axis=1, keepdims=True), self.anchors.astype(np.float32)
-        own = unit(projected := unit(unit(embeddings) - self.centre) @ self.axes * has_one)
-        near = nearest(own, anchors, min(self.n_neighbours + 1, len(anchors)))
-        around = sum(anchors[column] for column in near.T) / near.shape[1]
+        centred = (unit(embeddings) - self.centre) * has_one
+        own = unit(projected := unit(centred) @ self.axes)
+        # Some models put all texts close together, so lengths are in units of the usual radius.
+        usual = max(float(np.sqrt(np.mean(np.square(self.radii)))), 1e-6)
+        positions = own * (np.linalg.norm(centred, axis=1, keepdims=True) / usual)
+        others = anchors * (self.radii / usual)
+        # The nearest in distance have the greatest products, given this further axis.
+        near = nearest(
+            np.c_[positions, np.ones(len(own), np.float32)],
+            np.c_[others, (others**2).sum(axis=1) / -2],
+            min(self.n_neighbours + 1, len(anchors)),
+        )
+        around, middle = (
+            sum(rows[column] for column in near.T) / near.shape[1] for rows in (anchors, others)
+        )
         is_moved = own.any(axis=1, keepdims=True) & bool(self.n_neighbours)
-        return projected, unit(_OWN_WEIGHT * own + around * is_moved)
+        vectors = np.c_[np.where(is_moved, middle, positions), _OWN_WEIGHT * positions]
+        return Placed(projected, unit(_OWN_WEIGHT * own + around * is_moved), vectors)
 
 
 def unit(rows: Float[np.ndarray, "row axis"]) -> Float[np.ndarray, "row axis"]:

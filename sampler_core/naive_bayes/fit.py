@@ -1,4 +1,4 @@
-"""Label a corpus: choose the priors on hidden labels, average short chains, and calibrate."""
+"""Label a corpus: read it by its words and any embeddings, and keep the better reading."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.devices import DeviceChoice, find_device
 from sampler_core.naive_bayes.blocks import BlockedCorpus
-from sampler_core.naive_bayes.chains import DocumentChains
+from sampler_core.naive_bayes.chains import CHAINS, DocumentChains
+from sampler_core.naive_bayes.choice import better_reading, words_may_win
 from sampler_core.naive_bayes.classifier import Classifier, train_classifier
 from sampler_core.naive_bayes.corpus import MAX_CELLS, Corpus, CorpusTooLargeError
-from sampler_core.naive_bayes.embeddings import Space
-from sampler_core.naive_bayes.folds import can_judge, deal
+from sampler_core.naive_bayes.embeddings import Placed, Space
+from sampler_core.naive_bayes.folds import LEAST_KNOWN, Folds, deal, stand_in_weights
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
 from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
-from sampler_core.naive_bayes.tuning import count_chains, tune, unless_words_win
+from sampler_core.naive_bayes.reading import Reading, read_by_both, read_by_mixture
+from sampler_core.naive_bayes.teaching import Teaching
 
 SWEEPS, DISCOVERY_SWEEPS, TEXTBOOK_SWEEPS = 5, 60, 200
 # A block is at most this many documents, and at most this share of them.
@@ -35,6 +37,8 @@ class DocumentLabels:
     class_prior: float  # the pseudo-count of each class
     # While a label was hidden, the probability of the guess and of that label
     hidden_chances: Float[np.ndarray, "document 2"]
+    p_wrong: Float[np.ndarray, "document"]  # the chance that its known label is wrong, or NaN
+    suggested: Int[np.ndarray, "document"]  # its likeliest class if that is so, or -1
     # The next three are for a run's use, and may change.
     classifier: Classifier = field(repr=False)
     typicality: Float[np.ndarray, "document"] = field(repr=False)
@@ -57,15 +61,15 @@ def fit_documents(
     device: DeviceChoice = "auto",
     progress: Callable[[float], object] | None = None,
 ) -> DocumentLabels:
-    """Return each document's class probabilities under Naive Bayes.
+    """Return each document's class probabilities under Naive Bayes, pooled with a regression.
 
     `known` has each document's class, or -1. `priors` maps some documents to weights over the
     classes, which replace the classes' shares as their prior. Classes that neither mentions are
     discovered. `word_prior` and `class_prior` are chosen, unless given. `embeddings` has a row for
     each document, of zeros if it has none, and is weighed against the words.
 
-    `textbook` uses raw counts, uniform priors (1 unless given) and the exact sweep, with no tuning
-    or calibration. `exact` alone only sweeps one document at a time, and not in blocks.
+    `textbook` uses raw counts, uniform priors (1 unless given) and the exact sweep, with no
+    regression or calibration. `exact` alone only sweeps one document at a time, and not in blocks.
     `progress` is called with each further share of the work that is done.
     """
     labels = GivenLabels.of(corpus.n_documents, n_classes, known, priors or {})
@@ -74,62 +78,82 @@ def fit_documents(
             raise ValueError(f"{name} is {value}; it must be positive")
     vectors = _read_embeddings(corpus, embeddings, textbook=textbook)
     discovering, is_used = not labels.seeded.all(), (corpus.frequencies > 1) | textbook
-    if textbook:
-        usual, folds = Hyperparameters(corpus.n_words, 0, 1, 1), []
-    else:
-        # Repeats are not independent evidence, and a word in one document links it to no other.
-        corpus = corpus.once_each(is_used)
-        usual = Hyperparameters.usual(corpus, n_classes, discovering=discovering)
-        folds = deal(labels.known, seed) if can_judge(labels.known) else []
-    if max(corpus.n_documents, corpus.n_words) * n_classes > MAX_CELLS:
+    # Repeats are not independent evidence, and a word in one document links it to no other.
+    counted = corpus if textbook else corpus.once_each(is_used)
+    if max(counted.n_documents, counted.n_words) * n_classes > MAX_CELLS:
         raise CorpusTooLargeError(f"documents or words, times classes, come to over {MAX_CELLS:,}")
-    given = {"word_total": word_prior and word_prior * corpus.n_words, "class_prior": class_prior}
+    by_words = Hyperparameters(counted.n_words, 0, 1, 1)
+    if not textbook:
+        by_words = Hyperparameters.usual(counted, n_classes, discovering=discovering)
+    given = {"word_total": word_prior and word_prior * counted.n_words, "class_prior": class_prior}
     fixed: dict[str, Any] = {name: value for name, value in given.items() if value}
+    by_words = by_words._replace(**fixed)
 
-    def as_given(options: list[Hyperparameters]) -> list[Hyperparameters]:
-        """Keep the priors that the caller fixed. With no folds, no rival can be judged."""
-        options = options if folds else options[:1]
-        return list(dict.fromkeys(option._replace(**fixed) for option in options))
-
-    candidates = by_words = as_given([usual, *usual.rivals()])
-    space = None
-    projected = directions = np.zeros((corpus.n_documents, 0), np.float32)
-    if vectors is not None:
-        candidates, space = as_given(usual.with_embeddings()), Space.of(vectors, n_classes)
-        projected, directions = space.project(vectors)
-
+    nowhere = Placed.nowhere(corpus.n_documents)
+    space = None if vectors is None else Space.of(vectors, n_classes)
+    placed = space.place(vectors) if space and vectors is not None else nowhere
     most = 1 if exact or textbook else BLOCK_SIZE
     block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, most))
     usual_sweeps = TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
-    sweeps, n_chains = sweeps or usual_sweeps, count_chains(len(candidates), folds)
+    sweeps, folds = sweeps or usual_sweeps, [] if textbook else deal(labels.known, seed)
+    n_chains = CHAINS * (1 + len(folds))
     shares = iter(np.full(n_chains, 1 / n_chains))  # any further chains are not counted
     chains = DocumentChains(
-        BlockedCorpus(corpus, block_size, directions, find_device(device)),
+        BlockedCorpus(counted, block_size, placed.directions, find_device(device)),
         labels,
         sweeps,
         warmup=sweeps // 2 if textbook or discovering else 0,
         seed=seed,
         on_chain=lambda: progress and progress(next(shares, 0)),
     )
-    tuned = tune(chains, candidates, folds)
-    if space:
-        tuned = unless_words_win(chains, tuned, by_words, folds)
-    chosen, chances, is_known = tuned.chosen, tuned.chances, labels.known != NO_LABEL
+
+    def read(priors: Hyperparameters, placed: Placed) -> Reading:
+        if textbook or labels.seeded.sum() < 2:
+            return read_by_mixture(replace(chains), priors, raw=textbook)
+        teaching = Teaching.of(corpus, placed.vectors, labels)
+        return read_by_both(replace(chains), priors, teaching, folds)
+
+    reading = read(by_words.with_embeddings(counted) if space else by_words, placed)
+    if space and folds and words_may_win(reading, chains, by_words, folds):
+        truth = labels.known[np.concatenate(folds)]
+        reading = better_reading(reading, read(by_words, nowhere), truth)
+    chosen, chances, is_known = reading.priors, reading.chances, labels.known != NO_LABEL
     if not chosen.concentration:
-        directions, projected, space = directions[:, :0], projected[:, :0], None
+        placed, space = nowhere, None
     chances[is_known] = labels.known[is_known, None] == np.arange(n_classes)
-    classifier = train_classifier(corpus, is_used, directions, labels, chances, chosen)
+    trusted = labels.doubting(reading.p_wrong)
+    classifier = train_classifier(
+        corpus, is_used, placed, trusted, chances, chosen, reading.finish, counted
+    )
+    guesses, hidden_chances, accuracy = _while_hidden(reading, labels, folds)
     return DocumentLabels(
         chances,
-        tuned.guesses,
-        tuned.accuracy,
-        chosen.word_total / corpus.n_words,
+        guesses,
+        accuracy,
+        chosen.word_total / counted.n_words,
         chosen.class_prior,
-        tuned.hidden_chances,
+        hidden_chances,
+        reading.p_wrong,
+        reading.suggested,
         classifier=replace(classifier, space=space),
-        typicality=classifier.typicality(projected),
-        directions=directions,
+        typicality=classifier.typicality(placed.projected),
+        directions=placed.directions,
     )
+
+
+def _while_hidden(
+    reading: Reading, labels: GivenLabels, folds: Folds
+) -> tuple[Int[np.ndarray, "document"], Float[np.ndarray, "document 2"], float | None]:
+    """Return the `hidden_guesses`, the `hidden_chances` and the `estimated_accuracy`."""
+    known = labels.known
+    guesses, chances = np.full(len(known), NO_LABEL), np.full((len(known), 2), np.nan, np.float32)
+    if sum(map(len, folds)) < LEAST_KNOWN:
+        return guesses, chances, None
+    hidden, predicted = np.concatenate(folds), reading.hidden_chances
+    guesses[hidden] = predicted.argmax(axis=1)
+    chances[hidden] = np.take_along_axis(predicted, np.c_[guesses[hidden], known[hidden]], 1)
+    weights = stand_in_weights(known, hidden, reading.chances)
+    return guesses, chances, float(weights @ (guesses == known)[hidden])
 
 
 def _read_embeddings(

@@ -2,40 +2,29 @@
 
 import numpy as np
 
-from sampler_core.axes import Bool, Float, Int
+from sampler_core.axes import Float, Int
 from sampler_core.naive_bayes.labels import NO_LABEL
 
 FOLDS = 5
-# Fewer known labels than this are too noisy a judge.
+# Fewer known labels than this are too noisy a judge of accuracy.
 LEAST_KNOWN = 20
-# This many are plenty for choosing among hyperparameters.
-PLENTY = 300
 
 Folds = list[Int[np.ndarray, "_"]]
 
 
-def deal(known: Int[np.ndarray, "document"], seed: int, least: int = LEAST_KNOWN) -> Folds:
+def deal(known: Int[np.ndarray, "document"], seed: int) -> Folds:
     """Deal the documents with a known label into folds, class by class. Empty if too few."""
     documents = np.random.default_rng(seed).permutation(np.flatnonzero(known != NO_LABEL))
     sizes = np.bincount(known[documents])
-    # A class's only document can't be got right while hidden, so those must not be most.
-    if len(documents) < least or np.sum(sizes == 1) > len(documents) / 2:
+    # A class's only document can't be got right while hidden, so those must not be most. And if
+    # only one class can be got right, giving that to every document looks flawless.
+    if np.sum(sizes == 1) > len(documents) / 2 or np.sum(sizes > 1) < 2:
         return []
     documents = documents[np.argsort(known[documents], kind="stable")]
-    return [documents[fold::FOLDS] for fold in range(min(FOLDS, len(documents)))]
-
-
-def can_judge(known: Int[np.ndarray, "document"]) -> bool:
-    """Return whether hidden labels can show an accuracy, which takes two classes of two or more.
-
-    If only one class can be got right, giving that to every document looks flawless.
-    """
-    return bool(np.sum(np.bincount(known[known != NO_LABEL]) > 1) > 1)
-
-
-def enough_to_choose(folds: Folds) -> Folds:
-    """Return the first folds, until they hold plenty of labels."""
-    return folds[: int(np.searchsorted(np.cumsum([len(fold) for fold in folds]), PLENTY)) + 1]
+    # With more folds than a class has labels, a hidden label's class would be left with fewer
+    # than its rivals, and the model would look worse than it is.
+    n_folds = int(min(sizes.max(), FOLDS))
+    return [documents[fold::n_folds] for fold in range(n_folds)]
 
 
 def stand_in_weights(
@@ -51,15 +40,5 @@ def stand_in_weights(
     """
     truth, shares = known[hidden], chances[known == NO_LABEL].sum(axis=0, dtype=np.float64)
     sizes = np.bincount(truth)[truth]
-    weights = np.where(sizes > 1, (shares[truth] + 1e-9) / sizes, 0)
+    weights = np.where(sizes > 1, shares[truth] / sizes + 1e-9, 0)
     return np.where(sizes > 1, weights / weights.sum() * np.mean(sizes > 1), 1 / len(truth))
-
-
-def lead(
-    right: Bool[np.ndarray, "hidden"],
-    rival: Bool[np.ndarray, "hidden"],
-    weights: Float[np.ndarray, "hidden"],
-) -> float:
-    """Return by how many standard errors one set of guesses beats another."""
-    gains = (right.astype(int) - rival) * weights
-    return float(gains.sum() / max(np.sqrt(np.sum(gains**2)), 1e-300))

@@ -25,8 +25,8 @@ class Hyperparameters(NamedTuple):
 
     @classmethod
     def usual(cls, corpus: Corpus, n_classes: int, *, discovering: bool) -> Self:
-        """Return the hyperparameters to keep unless hidden labels show better ones."""
-        length = max(len(corpus.words) / corpus.n_documents, 1)
+        """Return the hyperparameters for words alone."""
+        length = _average_length(corpus)
         return cls(
             # A class starts from 60 average documents, or in a small corpus twice its share.
             word_total=length * min(60, 2 * corpus.n_documents / n_classes),
@@ -38,21 +38,12 @@ class Hyperparameters(NamedTuple):
             known_weight=10,
         )
 
-    def rivals(self) -> list[Self]:
-        """Return the candidates to try against these. Each differs in one way."""
-        return [
-            *(self._replace(word_total=self.word_total * times) for times in (1 / 3, 3, 10)),
-            self._replace(word_power=0.5 if self.word_power > 0.75 else 1),
-            self._replace(class_prior=self.class_prior / 100),
-            self._replace(known_weight=3),
-        ]
+    def with_embeddings(self, corpus: Corpus) -> Self:
+        """Return the hyperparameters for words and embeddings together."""
+        # A long document's many words would drown its one embedding.
+        word_weight = float(np.clip(10 / _average_length(corpus), 0.3, 0.8))
+        return self._replace(concentration=25, word_weight=word_weight, known_weight=15)
 
-    def with_embeddings(self) -> list[Self]:
-        """Return the usual candidate for words and embeddings together, and then its rivals."""
-        both = self._replace(concentration=25, word_weight=0.8, known_weight=15)
-        return [
-            both,
-            both._replace(concentration=8, word_weight=1),
-            both._replace(word_weight=0.2),
-            both._replace(class_prior=self.class_prior / 100),
-        ]
+
+def _average_length(corpus: Corpus) -> float:
+    return max(len(corpus.words) / corpus.n_documents, 1)

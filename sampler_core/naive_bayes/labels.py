@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sampler_core.axes import Bool, Float, Int
+from sampler_core.naive_bayes.noise import LIKELY
 
 NO_LABEL = -1
 
@@ -17,6 +18,7 @@ class GivenLabels(NamedTuple):
     known: Int[np.ndarray, "document"]  # a class, or NO_LABEL
     linked: Int[np.ndarray, "linked"]
     own_priors: Float[np.ndarray, "linked class"]
+    trust: Float[np.ndarray, "document"]  # 1, or less for a known label that is likely wrong
 
     @classmethod
     def of(
@@ -37,7 +39,7 @@ class GivenLabels(NamedTuple):
         if not (np.all(rows >= 0) and np.all(np.isfinite(rows)) and rows.any(axis=1).all()):
             raise ValueError("a document's prior must be finite weights from 0 up, and not all 0")
         rows /= rows.sum(axis=1, keepdims=True)
-        return cls(known.astype(np.int64), linked, rows.astype(np.float32))
+        return cls(known.astype(np.int64), linked, rows.astype(np.float32), np.ones(n))
 
     @property
     def seeded(self) -> Bool[np.ndarray, "class"]:
@@ -46,8 +48,19 @@ class GivenLabels(NamedTuple):
         seeded[self.known[self.known != NO_LABEL]] = True
         return seeded
 
+    @property
+    def unread(self) -> Int[np.ndarray, "unread"]:
+        """The documents that have neither a known label nor a prior."""
+        return np.setdiff1d(np.flatnonzero(self.known == NO_LABEL), self.linked)
+
+    def doubting(self, p_wrong: Float[np.ndarray, "document"]) -> Self:
+        """Return the labels, with each likely error trusted by its chance of being right."""
+        return self._replace(trust=np.where(p_wrong > LIKELY, np.maximum(1 - p_wrong, 0.01), 1))
+
     def weights(self, known_weight: int) -> Int[np.ndarray, "document"]:
         """Return each w. One with a prior weighs as much as a known one as that prior nears 1."""
-        weights = np.where(self.known == NO_LABEL, 1, known_weight)
+        weights = np.where(self.known == NO_LABEL, 1, np.ceil(known_weight * self.trust)).astype(
+            int
+        )
         weights[self.linked] = np.ceil(known_weight * self.own_priors.max(axis=1) - 1e-3)
         return np.maximum(weights, 1)

@@ -3,7 +3,7 @@
 --   kind (key): Either case, document, or for a case whose score is in doubt, rating.
 --   id (key): The case or the document.
 --   label: Its label now, or the question on which its score is most in doubt.
---   certainty: That label's certainty or probability. For a known label, that while it was hidden. For a score, the chance that it is right to an eighth of the scale, or for a tag that its likelier answer is.
+--   certainty: That label's certainty or probability. For a known label, the chance that it is right. For a score, the chance that it is right to an eighth of the scale, or for a tag that its likelier answer is.
 --   reason: Why another reader would help.
 --   priority: Its place in the queue, from 1.
 
@@ -44,11 +44,6 @@ with cases as (
 documents as (
     select
         documents.*,
-        -- The more classes, the less likely a slip to any one, so the stronger the odds must be. A
-        -- class's only known document is bound to be missed while it is hidden.
-        count(documents.hidden_guess) over (partition by documents.label) > 1
-        and documents.hidden_certainty > documents.hidden_probability
-        * greatest(count(distinct documents.label) over (), 10) as is_contradicted,
         documents.typicality < median(documents.typicality) over () / 2 as is_atypical,
         documents.typicality is null and (
             documents.familiarity < least(median(documents.familiarity) over () / 2, 0.4)
@@ -104,14 +99,10 @@ unclear as (
 
     -- A wrong known label misleads the model about other documents too, so these come first.
     select
-        'document', document_id, label, hidden_probability,
-        2 - hidden_probability / hidden_certainty,
-        format(
-            'Its known label may be wrong: with that hidden, the model reads it as "{}" ({:.0f}%).',
-            hidden_guess, 100 * hidden_certainty
-        )
+        'document', document_id, label, 1 - p_wrong, 1 + p_wrong,
+        format('Its known label may be wrong ({:.0f}%): the model reads it as "{}".', 100 * p_wrong, suggested_label)
     from documents
-    where is_contradicted
+    where {{ is_likely_wrong() }}
 
     union all
 

@@ -61,7 +61,7 @@ def test_known_labels_are_kept_and_the_rest_labelled(project):
 def test_too_few_known_labels_or_classes_are_reported(project):
     project.load("documents", notes(known_label=first(3)))
     assert "already name 3" in project.refused("run", "--direct", "--classes", 2)
-    assert "uncalibrated" in project.run().err
+    assert "cautious, but unchecked" in project.run().err
     assert project.last_run("estimated_accuracy") == (None,)
     assert project.sql("select distinct recall, n_known from label_quality") == [(None, 1)]
     assert not wrong(project)

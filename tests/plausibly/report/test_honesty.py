@@ -135,7 +135,7 @@ def test_pairs_alone_matches_alone_and_documents_alone(project, report):
         "documents", "document_id,text,known_label\n1,hot,flu\n2,itch,cold\n3,hot,\n4,itch,"
     )
     project.run("--analysis", "notes", "--only", "documents")
-    assert "uncalibrated" in report.write("--analysis", "notes").text("#trust")
+    assert "cautious, but unchecked" in report.write("--analysis", "notes").text("#trust")
     assert (
         {"#documents", "#classes"}
         <= {*report.menu}

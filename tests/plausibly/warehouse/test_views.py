@@ -24,6 +24,7 @@ COLUMNS = {
     "document_label_probabilities": "document_id label probability",
     "label_words": "label word rank weight",
     "label_quality": "label n_known n_documents precision recall",
+    "label_issues": "document_id known_label suggested_label p_wrong",
     "category_plausibilities": "case_id category plausibility p_top1",
     "review_queue": "kind id label certainty reason priority",
     "reader_agreement": "reader_id n_cases agreement",
@@ -106,7 +107,7 @@ def test_the_views_stand_alone(study):
     with duckdb.connect() as client:
         client.execute(f"attach '{study.db}' as attached (read_only)")
         counts = [len(client.sql(f"from attached.other.{view}").fetchall()) for view in COLUMNS]
-    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 2, 0, 0]
+    assert counts == [7, 20, 4, 14, 0, 1, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 2, 0, 0]
 
 
 def test_analyses_live_side_by_side(published):

@@ -5,7 +5,6 @@ from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.mcmc.devices import as_for_a_gpu
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
-from sampler_core.naive_bayes.tuning import clear_winner
 from sampler_core.naive_bayes.words import telling_words
 from tests.sampler_core.naive_bayes.corpora import best_accuracy, topics
 
@@ -98,12 +97,6 @@ def test_given_priors_are_kept():
     corpus, _, known = topics(600, seed=6)
     fitted = fit_documents(corpus, 4, known=known, word_prior=0.5, class_prior=7)
     assert (fitted.word_prior, fitted.class_prior) == (0.5, 7)
-
-
-def test_rival_hyperparameters_need_clear_evidence():
-    usual, weights = np.arange(100) < 60, np.full(100, 0.01)
-    assert clear_winner(np.array([usual, np.arange(100) < 63]), weights) == 0
-    assert clear_winner(np.array([usual, np.arange(100) < 66, np.arange(100) < 70]), weights) == 2
 
 
 def test_hidden_labels_are_weighted_by_share_and_lone_ones_by_count():

@@ -12,9 +12,13 @@ from plausibly.runs import Run
 from plausibly.warehouse.staging import Published
 from plausibly.wording import counted, plural
 
+_RAW = (
+    "The documents' probabilities are uncalibrated, and likely too sure: --textbook hides no "
+    "labels."
+)
 _TOO_FEW_TO_HIDE = (
-    "it takes 20 known labels of at least two classes, mostly two or more a class, to hide some "
-    "and check"
+    "The documents' probabilities are cautious, but unchecked: it takes 20 known labels of at "
+    "least two classes, mostly two or more a class, to hide some and check."
 )
 
 
@@ -27,7 +31,7 @@ class DocumentModel(Model[DocumentOptions]):
     inputs = DOCUMENTS, WORD_COUNTS
     outputs = (
         *("document_labels", "document_label_probabilities", "label_words", "label_quality"),
-        "document_labels_at",
+        *("label_issues", "document_labels_at"),
     )
     history = EMBEDDINGS, CORPORA, WITHDRAWALS, CLASSIFICATIONS
     stage = staticmethod(stage_documents)
@@ -54,7 +58,7 @@ class DocumentModel(Model[DocumentOptions]):
         record = {"documents_labelled": 0, "estimated_accuracy": accuracy}
         if not n.known + n.from_readers + n.from_words:
             return Summary(record=record)
-        trust = "uncalibrated" if accuracy is None else f"about {accuracy:.0%} of them rightly"
+        trust = "unchecked" if accuracy is None else f"about {accuracy:.0%} of them rightly"
         evidence = "words and embeddings" if n.concentration else "words alone"
         advice = None
         if n.embedder and not n.concentration:
@@ -66,11 +70,11 @@ class DocumentModel(Model[DocumentOptions]):
             )
         lines = [
             (n.known, f"{plural(n.known, 'document')} with a known label"),
+            (n.likely_wrong, "of those with a label that is likely wrong: see label_issues"),
             (n.from_readers, "labelled from their readers and their words"),
             (n.from_words, f"labelled from their {evidence}, {trust}"),
         ]
-        why = "--textbook hides no labels" if options.textbook else _TOO_FEW_TO_HIDE
-        caveat = f"The documents' probabilities are uncalibrated, and likely too sure: {why}."
+        caveat = _RAW if options.textbook else _TOO_FEW_TO_HIDE
         query = (
             "select document_id, label, probability from {schema}document_labels "
             "order by 3 limit 10"

@@ -9,6 +9,7 @@ from plausibly.models.relearning import Relearn
 class DocumentOptions(Options):
     """The options of the documents' model. A change to any hashed one labels them again."""
 
+    method = 2
     unhashed = "relearn", "embed"  # the model's content is hashed, and not its name
 
     seed: Seed = 0

@@ -92,6 +92,8 @@ def corpus_tables(
         "hidden_guess": _named(stored.labels, fitted.hidden_guesses),
         "hidden_certainty": fitted.hidden_chances[:, 0],
         "hidden_probability": fitted.hidden_chances[:, 1],
+        "p_wrong": fitted.p_wrong,
+        "suggested_label": _named(stored.labels, fitted.suggested),
         "familiarity": stored.wording.familiarity(corpus, is_read),
         "typicality": fitted.typicality,
         "lesson": places.scatter(informative, np.arange(len(informative)) + 1),
