@@ -50,8 +50,8 @@ class Classifier:
     resultants: Float[np.ndarray, "class axis"]
     concentration: float
     word_weight: float
+    finish: Finish
     power: float = 1  # of the mixture's likelihoods
-    finish: Finish = Finish()
     space: Space | None = None
 
     def as_arrays(self) -> dict[str, Any]:
@@ -112,9 +112,9 @@ class Classifier:
         labels: GivenLabels,
     ) -> Float[np.ndarray, "document class"]:
         mixture, pool = _softmax(self.power * logs, self._priors(labels)), self.finish.pool
-        return (
-            pool.chances(mixture, regression, labels.linked, labels.own_priors) if pool else mixture
-        )
+        if not pool:
+            return mixture
+        return pool.chances(mixture, regression, labels.linked, labels.own_priors)
 
     def _log_likelihoods(
         self, corpus: Corpus, directions: Float[np.ndarray, "document axis"]

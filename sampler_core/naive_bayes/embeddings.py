@@ -55,7 +55,7 @@ class Space(NamedTuple):
         return cls(centre, np.ascontiguousarray(axes), anchors, n_neighbours, radii)
 
     def place(self, embeddings: Float[np.ndarray, "document dimension"]) -> Placed:
-        """Move each document toward the nearest anchors, to keep the subject and lose the wording."""
+        """Move each document toward its nearest anchors, to keep the subject but not the words."""
         has_one, anchors = embeddings.any(axis=1, keepdims=True), self.anchors.astype(np.float32)
         centred = (unit(embeddings) - self.centre) * has_one
         own = unit(projected := unit(centred) @ self.axes)

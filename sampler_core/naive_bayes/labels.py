@@ -59,8 +59,6 @@ class GivenLabels(NamedTuple):
 
     def weights(self, known_weight: int) -> Int[np.ndarray, "document"]:
         """Return each w. One with a prior weighs as much as a known one as that prior nears 1."""
-        weights = np.where(self.known == NO_LABEL, 1, np.ceil(known_weight * self.trust)).astype(
-            int
-        )
+        weights = np.ceil(known_weight * self.trust * (self.known != NO_LABEL)).astype(int)
         weights[self.linked] = np.ceil(known_weight * self.own_priors.max(axis=1) - 1e-3)
         return np.maximum(weights, 1)

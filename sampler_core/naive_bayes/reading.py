@@ -42,7 +42,7 @@ def read_by_mixture(chains: DocumentChains, priors: Hyperparameters, *, raw: boo
 def read_by_both(
     chains: DocumentChains, priors: Hyperparameters, teaching: Teaching, folds: Folds
 ) -> Reading:
-    """Pool the two models. If some known labels are likely errors, learn again with less of those."""
+    """Pool the two models. If some known labels are likely errors, learn again and doubt those."""
     labels, taught, sizes = chains.labels, teaching.taught, teaching.sizes
     hidden = np.concatenate([labels.linked[:0], *folds])
     hidden_mixture = chains.predict_hidden(priors, CHAINS, folds)

@@ -22,7 +22,7 @@ _MOST_DOCUMENTS, _ROUNDS = 20_000, 12
 def shift_of_shares(
     logits: Float[np.ndarray, "unread class"], taught: Float[np.ndarray, "class"]
 ) -> Float[np.ndarray, "class"]:
-    """Return what to add to the log odds of a classifier that was `taught` so many of each class."""
+    """Return what to add to the log odds of a classifier that was `taught` so many a class."""
     n, n_classes = logits.shape
     if n < max(_LEAST, _LEAST_A_CLASS * n_classes):
         return np.zeros(n_classes)
