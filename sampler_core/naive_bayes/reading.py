@@ -50,13 +50,14 @@ def read_by_both(
     has_evidence = chains.blocks.has_evidence(priors)
     unread = np.intersect1d(labels.unread, np.flatnonzero(has_evidence))
 
-    def learn(given: GivenLabels) -> tuple[Float[np.ndarray, "_ _"], ...]:
-        coefficients = teaching.fit(given.trust)
-        regression = teaching.design.times(coefficients)
+    def regress(by: Teaching, given: GivenLabels) -> tuple[Float[np.ndarray, "_ _"], ...]:
+        coefficients = by.fit(given.trust)
+        regression = by.design.times(coefficients)
         regression[labels.linked] = held_out[labels.linked]
-        return replace(chains, labels=given).predict(priors, CHAINS), regression, coefficients
+        return regression, coefficients
 
-    mixture, regression, coefficients = learn(labels)
+    mixture = replace(chains).predict(priors, CHAINS)
+    regression, coefficients = regress(teaching, labels)
     pool = Pool.usual(
         taught, mixture[unread], regression[unread], embedded=bool(priors.concentration)
     )
@@ -69,8 +70,12 @@ def read_by_both(
         pool = pool.fitted(*opinions, truth, sizes)
         p_wrong[fair], rivals = _find_errors(pool.logits(*opinions), truth)
         suggested[fair] = taught[rivals]
-    if np.any(p_wrong > LIKELY):
-        mixture, regression, coefficients = learn(labels.doubting(p_wrong))
+    trusted, has_errors = labels.doubting(p_wrong), np.any(p_wrong > LIKELY)
+    if has_errors:
+        mixture = replace(chains, labels=trusted).predict(priors, CHAINS)
+    fuller = teaching.topped_up(unread, pool.logits(mixture[unread], regression[unread]))
+    if has_errors or fuller is not teaching:
+        regression, coefficients = regress(fuller, trusted)
 
     shift = shift_of_shares(pool.logits(mixture[unread], regression[unread]), sizes + 0.5)
     pool = pool._replace(offsets=pool.offsets + shift)
@@ -85,7 +90,7 @@ def read_by_both(
         curve = fit_curve(hidden_chances.max(axis=1), is_right, weights)
         chances, hidden_chances = calibrate(chances, curve), calibrate(hidden_chances, curve)
     chances[~has_evidence] = mixture[~has_evidence]  # which is their prior
-    finish = Finish(teaching.features, coefficients.astype(np.float16), pool, curve)
+    finish = Finish(fuller.features, coefficients.astype(np.float16), pool, curve)
     return Reading(priors, chances, hidden_chances, p_wrong, suggested, finish)
 
 

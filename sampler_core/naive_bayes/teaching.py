@@ -7,7 +7,7 @@ import numpy as np
 
 from sampler_core.axes import Float, Int
 from sampler_core.logistic.features import Features
-from sampler_core.logistic.regression import Design, fit_coefficients
+from sampler_core.logistic.regression import Design, fit_coefficients, softmax
 from sampler_core.mcmc.threads import every_core
 from sampler_core.naive_bayes.corpus import Corpus
 from sampler_core.naive_bayes.folds import FOLDS, Folds
@@ -21,6 +21,8 @@ _VARIANCES, _FEW = (15, 5), 5
 class Teaching:
     """A corpus's features, and the targets of its known and linked documents, which teach."""
 
+    corpus: Corpus
+    vectors: Float[np.ndarray, "document dimension"]
     features: Features
     design: Design
     taught: Int[np.ndarray, "taught"]  # the classes that are not to be discovered
@@ -35,8 +37,39 @@ class Teaching:
         taught, known = np.flatnonzero(labels.seeded), np.flatnonzero(labels.known != NO_LABEL)
         teachers = np.concatenate([known, labels.linked])
         targets = np.vstack([labels.known[known, None] == taught, labels.own_priors[:, taught]])
+        return cls._taught_by(corpus, vectors, taught, teachers, targets)
+
+    @classmethod
+    def _taught_by(
+        cls,
+        corpus: Corpus,
+        vectors: Float[np.ndarray, "document dimension"],
+        taught: Int[np.ndarray, "taught"],
+        teachers: Int[np.ndarray, "teacher"],
+        targets: Float[np.ndarray, "teacher taught"],
+    ) -> Self:
         features = Features.of(corpus, vectors, teachers, len(taught))
-        return cls(features, features.design(corpus, vectors), taught, teachers, targets)
+        design = features.design(corpus, vectors)
+        return cls(corpus, vectors, features, design, taught, teachers, targets)
+
+    def topped_up(
+        self, unread: Int[np.ndarray, "unread"], logits: Float[np.ndarray, "unread taught"]
+    ) -> Self:
+        """Lend each class that has unusually few teachers its surest unread documents.
+
+        A regression knows too little of such a class's wording, and gives its documents to the
+        better taught. The mixture, which has read them all, does not.
+        """
+        sizes, best = self.sizes, logits.argmax(axis=1)
+        wanted = (min(np.median(sizes), _FEW) - sizes).astype(int)
+        order = np.lexsort((-softmax(logits).max(axis=1), best))
+        place = np.arange(len(order)) - np.searchsorted(best[order], best[order])
+        lent = order[place < wanted[best[order]]]
+        if not len(lent):
+            return self
+        teachers = np.r_[self.teachers, unread[lent]]
+        targets = np.vstack([self.targets, best[lent, None] == np.arange(len(sizes))])
+        return self._taught_by(self.corpus, self.vectors, self.taught, teachers, targets)
 
     @property
     def sizes(self) -> Float[np.ndarray, "taught"]:
