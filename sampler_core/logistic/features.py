@@ -47,5 +47,5 @@ class Features(NamedTuple):
         scales = np.where(has_vector, _WORDS_BESIDE_EMBEDDING, 1) / np.maximum(lengths, 1)
         values = (values * scales[corpus.documents]).astype(np.float32)
         sparse = scipy.sparse.csr_array((values, (corpus.documents, words)), (n, n_words + 1))
-        dense = np.c_[(vectors - self.origin) * has_vector[:, None], np.ones(n, np.float32)]
+        dense = np.c_[(vectors - self.origin) * np.c_[has_vector], np.ones(n, np.float32)]
         return Design(sparse[:, self.columns], dense)

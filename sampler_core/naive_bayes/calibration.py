@@ -1,6 +1,5 @@
 """Naive Bayes is overconfident. This makes a label's probability the rate at which it is right."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +45,7 @@ def fit_curve(
 
 
 def calibrate(
-    chances: Float[np.ndarray, "document class"], curve: Callable[[np.ndarray], np.ndarray]
+    chances: Float[np.ndarray, "document class"], curve: Curve, *, only_down: bool = False
 ) -> Float[np.ndarray, "document class"]:
     """Raise each document's probabilities to the power that gives its top one the curve's value.
 
@@ -56,7 +55,7 @@ def calibrate(
     for first in range(0, len(chances), _ROWS_AT_ONCE):
         rows = chances[first : first + _ROWS_AT_ONCE]
         top = rows.max(axis=1, keepdims=True)
-        wanted = 1 / curve(top)
+        wanted = 1 / np.minimum(curve(top), top if only_down else 1)
         with np.errstate(divide="ignore"):
             logs = np.log(rows / top)
         power = np.ones_like(top)
@@ -70,7 +69,7 @@ def calibrate(
 
 def temper(chances: Float[np.ndarray, "document class"]) -> Float[np.ndarray, "document class"]:
     """Make the mixture's probabilities cautious, where no hidden label can calibrate them."""
-    return calibrate(chances, lambda top: np.minimum(top, CAUTIOUS(top)))
+    return calibrate(chances, CAUTIOUS, only_down=True)
 
 
 def _logit(chance: Float[np.ndarray, "*document"]) -> Float[np.ndarray, "*document"]:

@@ -61,4 +61,4 @@ class GivenLabels(NamedTuple):
         """Return each w. One with a prior weighs as much as a known one as that prior nears 1."""
         weights = np.ceil(known_weight * self.trust * (self.known != NO_LABEL)).astype(int)
         weights[self.linked] = np.ceil(known_weight * self.own_priors.max(axis=1) - 1e-3)
-        return np.maximum(weights, 1)
+        return np.asarray(np.maximum(weights, 1))

@@ -24,7 +24,8 @@ _SHRINKAGE = 100
 _UPPER_SHARE, _HALFWAY = 0.6, 100
 _ROUNDS, _MOST_CELLS = 20, 2**21
 
-Logits, Labels = Float[np.ndarray, "hidden class"], Int[np.ndarray, "hidden"]
+Logits = Float[np.ndarray, "hidden class"]
+Labels = Int[np.ndarray, "hidden"]
 Joint = Float[np.ndarray, "true known"]
 
 

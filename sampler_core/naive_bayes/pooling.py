@@ -87,7 +87,7 @@ class Pool(NamedTuple):
         """Return log odds, from the mixture's probabilities and the regression's log odds."""
         logits = self.mixture_weight * _floored_logs(mixture[:, self.taught])
         logits += self.regression_weight * regression + self.offsets.astype(np.float32)
-        return logits
+        return np.asarray(logits)
 
     def chances(
         self,
