@@ -100,7 +100,7 @@ def _coverage(*_: Path) -> Iterator[Target]:
     random = np.random.default_rng(0)
     for luck, n_prompts in (0, 40), (0.5, 8), (0.5, 40), (0.5, 400):
         covered = []
-        for _seed in range(50):
+        for _seed in range(150):
             truth, prompts = random.normal(0, 0.6, 20), random.integers(n_prompts, size=4000)
             matches = simulate_matches(
                 truth + luck * random.normal(size=(n_prompts, 20)), prompts, random

@@ -16,6 +16,8 @@ from sampler_core.rao_kupper.matches import Matches
 _ROWS_TO_CALIBRATE, _ROWS_TO_WIDEN = 5e5, 4e6
 # Normal noise of variance v in a lead flattens the logistic curve about 1 + this v times, squared.
 _FLATTENING = 0.346
+# A variance that is known this well is half believed of the answers that were judged only once.
+_USUAL_VARIANCE = 0.25
 
 
 class Luck(NamedTuple):
@@ -47,7 +49,8 @@ def prompt_luck(
     def of_answers(values: np.ndarray, sign: int = 1) -> Float[np.ndarray, "answer"]:
         return np.bincount(a, values, len(keys)) + sign * np.bincount(b, values, len(keys))
 
-    is_repeated = (keys >= n) & (of_answers(np.maximum(matches.weights / worth, 1)) > 1)
+    n_votes = np.maximum(matches.weights / worth, 1)
+    is_repeated = (keys >= n) & (of_answers(n_votes) > 1)
     if len(np.unique(keys[is_repeated] // n)) < 2:
         return unmoved
     scales = is_repeated / (of_answers(known) + 1e-9)
@@ -61,24 +64,36 @@ def prompt_luck(
     def left_by_a_fit(scores: Float[np.ndarray, "row"]) -> Float[np.ndarray, "label"]:
         return dispersion(scores - known * matches.leads(response(scores)))
 
-    def of_luck(spreads: Float[np.ndarray, "label"]) -> Float[np.ndarray, "row"]:
-        luck = is_repeated * spreads[labels] * random.standard_normal(len(keys))
+    def of_luck(spreads: Float[np.ndarray, "answer"]) -> Float[np.ndarray, "row"]:
+        luck = is_repeated * spreads * random.standard_normal(len(keys))
         return np.asarray(known * (luck[a] - luck[b]))
 
-    turns = range(int(np.clip(_ROWS_TO_CALIBRATE / len(matches), 4, 64)))
-    noises = (np.sqrt(known * worth) * random.standard_normal(len(known)) for _ in turns)
-    by_chance = np.mean([left_by_a_fit(noise) for noise in noises], axis=0)
-    by_prompts = np.mean([left_by_a_fit(of_luck(np.ones(n))) for _ in turns], axis=0)
+    def of_noise(variances: Float[np.ndarray, "row"]) -> Float[np.ndarray, "row"]:
+        return np.asarray(np.sqrt(variances) * random.standard_normal(len(known)))
+
+    # Luck adds nothing to the variance of one vote. It only makes two votes on an answer alike.
+    alone, turns = known**2 / n_votes, range(int(np.clip(_ROWS_TO_CALIBRATE / len(matches), 4, 64)))
+    by_chance, by_luck, by_lone_luck = (
+        np.mean([left_by_a_fit(draw(size)) for _ in turns], axis=0)
+        for draw, size in (
+            (of_noise, known * worth),
+            (of_luck, np.ones(len(keys))),
+            (of_noise, alone * (1.0 * is_repeated[a] + is_repeated[b])),
+        )
+    )
+    by_prompts = np.maximum(by_luck - by_lone_luck, by_luck / 10)
     n_answers = np.bincount(labels, is_repeated, n)
-    variances = _variances(dispersion(terms.scores), by_chance, by_prompts, n_answers)
+    variances = _variances(dispersion(terms.scores), by_chance, by_prompts, n_answers)[labels]
     if not variances.any():
         return unmoved
+    spreads = np.sqrt(variances * np.maximum(1 - of_answers(alone) * scales**2, 0))
     turns = range(int(np.clip(_ROWS_TO_WIDEN / len(matches), 128, 400)))
-    shifts = np.stack([response(of_luck(np.sqrt(variances))) for _ in turns], axis=1)
+    shifts = np.stack([response(of_luck(spreads)) for _ in turns], axis=1)
     shifts[:n] -= shifts[:n].mean(axis=0)
-    of_a_lead = np.average(
-        (is_repeated * variances[labels])[np.stack([a, b])].sum(axis=0), weights=known
-    )
+
+    error = 2 * (by_chance.sum() / by_prompts.sum()) ** 2 / n_answers.sum()
+    variances *= np.where(is_repeated, 1, (keys >= n) / (1 + error / _USUAL_VARIANCE**2))
+    of_a_lead = np.average(variances[a] + variances[b], weights=known)
     return Luck(np.hstack([shifts, -shifts]), float(np.sqrt(1 + _FLATTENING * of_a_lead)))
 
 

@@ -31,6 +31,15 @@ def test_intervals_cover_whatever_prompts_favour(luck):
     assert (np.mean(plain) < 0.82) == np.any(luck)
 
 
+def test_prompts_that_are_seldom_judged_twice_do_not_draw_the_ratings_together():
+    random, truths, means = np.random.default_rng(4), [], []
+    for _ in range(12):
+        truth, prompts, matches = study(random, 0.5, n_prompts=3000, n_rows=20_000)
+        truths += [*truth - truth.mean()]
+        means += [*fit_matches(matches, prompts=prompts).overall.strengths.mean(axis=1)]
+    assert np.polyfit(truths, means, 1)[0] == pytest.approx(1, abs=0.035)
+
+
 def test_widths_agree_with_a_bootstrap_over_prompts():
     random = np.random.default_rng(1)
     _, prompts, matches = study(random, 0.7, n_prompts=40, n_rows=6000)
