@@ -6,7 +6,7 @@ known of that is added to its draws.
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -67,6 +67,12 @@ class Drift:
         """Return the matches between labels in periods."""
         return _in_periods(matches, self.periods, len(self.prior.steps) + 1)
 
+    def loosened(self, matches: Matches) -> Self:
+        """Fit the paths again, under a prior that is of each label's whole path."""
+        merged = self.in_periods(matches).merged()
+        prior = self.prior.loosened(Expansion(merged, self.mode).diagonal())
+        return replace(self, prior=prior, mode=climb(merged, prior, self.mode))
+
     def present_variances(self, matches: Matches) -> Float[np.ndarray, "label"]:
         """Return each label's variance in the last period, were the others known."""
         diagonal = Expansion(self.in_periods(matches), self.mode).diagonal()
@@ -122,10 +128,16 @@ def learn_drift(
     if evidence[best := int(np.argmax(evidence))] < evidence[0] + _LEAST_GAIN:
         return None
     if not 1 < best < len(found) - 1:
-        return found[best][0]
+        return drifts[best]
+    # The likelihood is lopsided, so one parabola through speeds so far apart would peak too low.
+    near = [found[best], *(fit(drifts[best].speed * ratio, drifts[best]) for ratio in (0.5, 2))]
+    near += found[best - 1], found[best + 1]
+    drifts, evidence = zip(*sorted(near, key=lambda pair: pair[0].speed), strict=True)
+    best = 1 + int(np.argmax(evidence[1:-1]))
     below, at, above = evidence[best - 1 : best + 2]
-    peak = (above - below) / (2 * (2 * at - above - below))  # of the parabola through them
-    return fit(drifts[best].speed * 4**peak, drifts[best])[0]
+    # Intervals need the speed's mean, which lies above the peak by as much as that is in doubt.
+    doublings = ((above - below) / 2 + 1.5 * np.log(2)) / max(2 * at - above - below, 1)
+    return fit(drifts[best].speed * 2**doublings, drifts[best])[0]
 
 
 def _in_periods(matches: Matches, periods: Int[np.ndarray, "row"], n_periods: int) -> Matches:

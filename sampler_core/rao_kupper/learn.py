@@ -58,7 +58,7 @@ def learn(
     guide = others.ratings
     guide = guide._replace(variances=guide.variances + others.judges.taste_variances)
     prior = guided_prior(own.prior, own.ratings, guide)
-    return _fitted(own.matches, own.judges, own.spread, prior, own.mode, calendar)
+    return _fitted(own.matches, own.judges, own.spread, prior, own.mode, calendar, is_guided=True)
 
 
 def _learn_from(
@@ -87,10 +87,13 @@ def _fitted(
     prior: NormalPrior,
     start: Float[np.ndarray, "parameter"],
     calendar: Calendar | None,
+    *,
+    is_guided: bool = False,  # the prior is of the present alone
 ) -> Learned:
     matches = replace(matches, offsets=np.zeros(1))
     mode = climb(matches, prior, start)
     if drift := calendar and learn_drift(matches, calendar, prior, mode):
-        matches = replace(matches, offsets=drift.offsets(matches))
+        drift = drift if is_guided else drift.loosened(matches)
+        matches, prior = replace(matches, offsets=drift.offsets(matches)), drift.prior.now
         mode = climb(matches, prior, drift.now)
     return Learned(matches, judges, spread, prior, mode, drift)

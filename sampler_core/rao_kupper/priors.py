@@ -4,7 +4,7 @@ A prior knows the shape of the posterior's curvature, and so how to solve equati
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -204,6 +204,17 @@ class WalkPrior(Prior):
         known, kept = self._filter(diagonal / free)
         of_now = np.log1p(known[-1] / self.now.precision[: self.n_labels])
         return float(free * (of_now.sum() - np.log(kept).sum()))
+
+    def loosened(self, diagonal: Float[np.ndarray, "parameter"]) -> Self:
+        """Share each label's prior among its periods, as far as they vary apart.
+
+        All of it on the present would pull that alone toward the middle, and away from its past.
+        """
+        known, _ = self._filter(diagonal)
+        shares, precision = np.ones(len(self.now.mean)), self.now.precision
+        own = precision[: self.n_labels]
+        shares[: self.n_labels] = (own + known[-1]) / (own + self.paths(diagonal).sum(axis=0))
+        return replace(self, now=replace(self.now, precision=precision * shares))
 
     def _filter(
         self, diagonal: Float[np.ndarray, "parameter"]

@@ -93,8 +93,9 @@ def prompt_luck(
 
     error = 2 * (by_chance.sum() / by_prompts.sum()) ** 2 / n_answers.sum()
     variances *= np.where(is_repeated, 1, (keys >= n) / (1 + error / _USUAL_VARIANCE**2))
-    of_a_lead = np.average(variances[a] + variances[b], weights=known)
-    return Luck(np.hstack([shifts, -shifts]), float(np.sqrt(1 + _FLATTENING * of_a_lead)))
+    flat = _FLATTENING * np.average(variances[a] + variances[b], weights=known)
+    # The variances were measured on the flattened curve too. Undoing that in full could run away.
+    return Luck(np.hstack([shifts, -shifts]), float(np.sqrt(1 + flat / max(1 - flat, 2 / 3))))
 
 
 def _variances(

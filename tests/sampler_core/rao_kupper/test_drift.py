@@ -97,7 +97,7 @@ def test_strengths_that_stand_still_are_left_so():
 @pytest.mark.slow
 def test_intervals_hold_now_and_in_the_past():
     random, now, past, still = np.random.default_rng(3), [], [], []
-    for _ in range(12):
+    for _ in range(36):
         paths, matches, calendar = walking(random, 0.04)
         fitted = fit_matches(matches, calendar=calendar)
         draws, history = fitted.overall.strengths, fitted.history(fitted.overall, len(paths))
@@ -107,5 +107,5 @@ def test_intervals_hold_now_and_in_the_past():
         draws = fit_matches(matches).overall.strengths
         still.append((paths[-1] - draws.mean(axis=1)) / draws.std(axis=1))
     now, past, still = (np.mean(np.abs(errors) < 1.645) for errors in (now, past, still))
-    assert (now, past) == pytest.approx((0.9, 0.9), abs=0.045)
+    assert (now, past) == pytest.approx((0.9, 0.9), abs=0.035)
     assert still < 0.6
