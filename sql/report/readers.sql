@@ -11,7 +11,7 @@ with ranked as (
 
 select
     reader_id as id, source, coalesce(n_ranked, quality.n_cases) as n_cases, agreement,
-    accuracy, low, high, n_gold, gold_accuracy, expected_accuracy,
+    accuracy, low, high, n_gold, gold_accuracy, expected_accuracy, favourite, worth,
     coalesce(flag, case when disagrees then 'disagrees' end) as flag
 from ranked
 left join (select reader_id, agreement from {{ mart('reader_agreement') }}) using (reader_id)

@@ -24,6 +24,10 @@ CHECKS = {
     "gold": Check("ranking", "The label matches the hidden gold"),
     "rating_error": Check("rating", "Error in predicting a hidden rating", is_share=False),
     "rating_interval": Check("rating", "A hidden rating is in its interval"),
+    "favourite_wins": Check("match", "The favourite wins a hidden match"),
+    "clear_favourite_wins": Check("match", "A clear favourite wins a hidden match"),
+    "ties": Check("match", "A hidden match is a tie"),
+    "head_to_head": Check("match", "The side with the better record against its rival wins"),
 }
 
 
@@ -46,7 +50,7 @@ def of_checks(checks: pl.DataFrame, of_what: str, remedy: str) -> Iterator[Verdi
         yield Verdict(
             "unchecked",
             f"{counted(n, 'check')} {of_what} had too few cases to tell.",
-            "A check takes ten. Add more, and run again.",
+            "A check needs ten that it can hide. Add more input, and run again.",
             "checks",
         )
 

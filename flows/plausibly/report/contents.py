@@ -61,6 +61,13 @@ def contents(findings: Findings) -> list[Entry]:
             "`plausibly load predictions FILE`, and run.",
         ),
         Entry("Leaderboard", ["leaderboard", "rivalries"], "ratings", matches, lacks("matches")),
+        Entry(
+            "Over time",
+            ["history"],
+            "history",
+            matches,
+            "No match has a date. Load the matches with a column `played_at`, and run.",
+        ),
         Entry("Scores", ["scores", "rated"], "scores", ratings, lacks("ratings")),
         Entry("Raters", ["habits"], "questions", ratings, lacks("ratings")),
         Entry(
@@ -84,7 +91,8 @@ def contents(findings: Findings) -> list[Entry]:
             "checks",
             [*cases, *ratings, *matches],
             "This run hid nothing from its models. A run checks rankings if it learns across "
-            "cases or has --validate, and ratings if cases have a second reader.",
+            "cases or has --validate, ratings if cases have a second reader, and matches if it "
+            "has about a hundred.",
         ),
         Entry("Changes", ["changes"], "changes", queued, no_changes),
         Entry("Rejects", ["rejects"], "rejects", [], "This run rejected none of its input."),

@@ -25,9 +25,9 @@ from plausibly.wording import counted
 _HERE = Path(__file__).parent
 _SCRIPTS = (
     *("elements", "numbers", "search", "filters", "tables", "saving", "places", "lists"),
-    *("charts", "matrix", "columns", "absences", "cases", "labels", "documents", "readers"),
-    *("confusions", "models", "checks", "leaderboards", "scores", "raters", "estimates"),
-    *("overlaps", "work", "main"),
+    *("charts", "matrix", "timeline", "columns", "absences", "cases", "labels", "documents"),
+    *("readers", "confusions", "models", "checks", "leaderboards", "history", "scores", "raters"),
+    *("estimates", "overlaps", "work", "main"),
 )
 # Numbers are cut off at this many decimals, not rounded. So the page rounds each only once, and
 # each is on the same side of a threshold as in SQL.

@@ -32,7 +32,7 @@ def judge(
         "ranking": _of_cases(totals, checks_of("ranking", lists["checks"])),
         "rating": _of_scores(totals, checks_of("rating", lists["checks"])),
         "document": _of_documents(totals, staging.row("summaries/documents").estimated_accuracy),
-        "match": _of_boards(lists["ratings"]),
+        "match": _of_boards(lists["ratings"], checks_of("match", lists["checks"])),
         "segment": _of_estimates(lists["estimates"]),
     }
     verdicts = [
@@ -112,7 +112,7 @@ def _of_documents(totals: SimpleNamespace, accuracy: float | None) -> Iterator[V
         yield Verdict("sound", text, address="classes")
 
 
-def _of_boards(ratings: pl.DataFrame) -> Iterator[Verdict]:
+def _of_boards(ratings: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Verdict]:
     if ratings.is_empty():
         return
     if ratings["converged"].all():
@@ -126,7 +126,15 @@ def _of_boards(ratings: pl.DataFrame) -> Iterator[Verdict]:
             "They have no order between them. Play the matches that next_matches suggests.",
             "leaderboard",
         )
-    yield Verdict("unchecked", "The win chances were not checked on hidden matches.")
+    if checks["passed"].drop_nulls().is_empty():
+        advice = "They may be too sure or too cautious. A check takes about a hundred matches."
+        yield Verdict("unchecked", "The win chances were not checked on hidden matches.", advice)
+    else:
+        remedy = (
+            "Don't take the win chances at face value. A board or an effect for what the results "
+            "depend on may mend that."
+        )
+        yield from of_checks(checks, "on hidden matches", remedy)
 
 
 def _of_estimates(estimates: pl.DataFrame) -> Iterator[Verdict]:

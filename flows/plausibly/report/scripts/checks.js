@@ -1,7 +1,7 @@
 // Whether Plausibly's own probabilities come true.
 "use strict";
 
-const checkOf = ({ name }) => report.checkNames[name] ?? { title: name };
+const checkOf = ({ name }) => report.checkNames[name];
 
 pages.checks = () => {
   const written = (key, head) => ({ key, head, kind: "number", cell: (row) => (checkOf(row).is_share ? percent : hundredths)(row[key]) });
@@ -15,7 +15,7 @@ pages.checks = () => {
     written("claimed", "Claimed"),
     written("observed", "Observed"),
     { key: "se", head: "Observed against claimed", class: "drawn", cell: picture },
-    { key: "n_cases", head: "Cases", kind: "number" },
+    { key: "n_cases", head: "Hidden", kind: "number" },
     { key: "passed", head: "Verdict", cell: verdict },
   ];
   return [

@@ -4,6 +4,7 @@
 const yesOrNo = (key, head, test) => ({ key, head, kind: "choice", value: (row) => (test(row) ? "yes" : "no"), hidden: true });
 const idColumn = (head, kind) => ({ key: "id", head, class: "name", cell: (row) => linkTo(kind ?? row.kind, row.id) });
 const questionColumn = { key: "question", head: "Question", kind: "choice" };
+const sourceColumn = (rows, head = "Counted in") => ({ key: "source", head, kind: "choice", hidden: rows.every((row) => row.source === rows[0].source) });
 const chanceColumn = (key, head) => ({ key, head, kind: "share", cell: (row) => chance(row[key]) });
 
 // Labels that tie exactly all lead, and none is called the winner.

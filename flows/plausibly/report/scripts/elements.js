@@ -64,17 +64,18 @@ function facts(pairs) {
   return el("dl", { class: "facts" }, given.map(([term, value]) => el("div", {}, el("dt", {}, term), el("dd", {}, value))));
 }
 
-// Links that choose among a page's views. Each option is its text, its parameters, and whether it is chosen.
-function choices(name, options) {
-  const hrefOf = (parameters) => address(currentPage(), parameters);
-  if (options.length <= 16) {
-    const choice = ([text, parameters, isChosen]) => el("a", { href: hrefOf(parameters), "aria-current": isChosen && "true" }, text);
-    return el("nav", { class: "choices", "aria-label": name }, options.map(choice));
-  }
+// A dropdown that works as links do. Each option is its text, its address, and whether it is chosen.
+function jumpMenu(name, options) {
   const onchange = (event) => {
     rememberPlace();
     location.hash = event.target.value;
   };
-  const option = ([text, parameters, selected]) => el("option", { value: hrefOf(parameters), selected }, text);
-  return el("label", { class: "choices" }, name, el("select", { name, onchange }, options.map(option)));
+  return el("select", { "aria-label": name, onchange }, options.map(([text, value, selected]) => el("option", { value, selected }, text)));
+}
+
+// Links that choose among a page's views, or a dropdown if they are many. Each option is its text, its parameters, and whether it is chosen.
+function choices(name, options) {
+  const views = options.map(([text, parameters, isChosen]) => [text, address(currentPage(), parameters), isChosen]);
+  if (views.length > 16) return el("label", { class: "choices" }, name, jumpMenu(name, views));
+  return el("nav", { class: "choices", "aria-label": name }, views.map(([text, href, isChosen]) => el("a", { href, "aria-current": isChosen && "true" }, text)));
 }

@@ -9,7 +9,6 @@ const countColumns = [
   { key: "n_cases", head: "Cases", kind: "number" },
   { key: "n_gold", head: "With gold", kind: "number" },
 ];
-const sourceColumn = (rows) => ({ key: "source", head: "Counted in", kind: "choice", hidden: rows.every((row) => row.source === rows[0].source) });
 
 // The file holds each pair once, and a page may ask for it either way round.
 const differences = once(() => {

@@ -22,6 +22,17 @@ const effectList = () => [
   note("Each effect is for a match in which its column is 1. The ratings are with every effect taken out."),
 ];
 
+// The flagged judges, and who favours which label.
+function judgesNote() {
+  const flagged = report.readers.filter((row) => row.source === "matches" && row.flag !== null);
+  const kind = ([flag, rows]) => {
+    const favourites = distinct(present(rows.map((row) => row.favourite)));
+    const whom = favourites.length > 3 ? counted(favourites.length, "label") : favourites.join(" or ");
+    return [link("readers", { source: "matches", flag }, `${whole(rows.length)} ${flag}`), whom && ` to ${whom}`];
+  };
+  return flagged.length > 0 && el("p", { class: "judges" }, "Flagged judges: ", joined([...Map.groupBy(flagged, (row) => row.flag)].map(kind), "; "), ".");
+}
+
 function winGrid(board, labels) {
   const pairOf = lookup(report.rivalries, "board", "label", "rival");
   const cell = (label, rival) => {
@@ -65,6 +76,7 @@ pages.leaderboard = (state) => {
     el("h1", {}, "Leaderboard"),
     note("A lead of 400 points is ten times the strength. To compare two labels, go by the chance that one is stronger, which may be high though their intervals overlap. A label's name leads to all its rivals."),
     report.effects.length > 0 && effectList(),
+    judgesNote(),
     boardLinks,
     isSplit && notice("No chain of matches links these groups, so ranks mean something only within one."),
     rows.some((row) => !row.converged) && notice("This board did not converge, so its numbers are rough."),

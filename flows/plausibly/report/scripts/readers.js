@@ -7,15 +7,16 @@ const FLAGS = {
   guessing: "Their answers are no better than chance.",
   constant: "They nearly always give one answer.",
   contrary: "Their answers are worse than chance.",
+  partial: "They favour one label, which the ratings allow for.",
   disagrees: "They differ from the other judges beyond chance.",
 };
-const flagOf = ({ flag }) => flag && el("span", { class: "tag caution", title: FLAGS[flag] }, flag);
+const flagOf = ({ flag, favourite }) => flag && [el("span", { class: "tag caution", title: FLAGS[flag] }, flag), favourite !== null && ` to ${favourite}`];
 
 pages.readers = (state) => {
   const has = (key) => report.readers.some((row) => row[key] !== null);
   const columns = [
     idColumn("Reader", "reader"),
-    report.readers.some((row) => row.source === "matches") && { key: "source", head: "Of", kind: "choice" },
+    sourceColumn(report.readers, "Of"),
     { key: "n_cases", head: "Read", kind: "number", cell: (row) => link("reader", { id: row.id }, whole(row.n_cases)) },
     has("accuracy") && intervalColumns({ key: "accuracy", head: "Accuracy", kind: "share", format: wholePercent, scale: shareScale }),
     has("agreement") && { key: "agreement", head: "Agreement", kind: "share", cell: (row) => wholePercent(row.agreement) },
@@ -23,7 +24,9 @@ pages.readers = (state) => {
       { key: "gold_accuracy", head: "On gold", kind: "share", cell: (row) => [wholePercent(row.gold_accuracy), row.n_gold > 0 && quiet(` of ${whole(row.n_gold)}`)] },
       { key: "n_gold", head: "Gold cases", kind: "number", hidden: true },
     ],
+    has("worth") && { key: "worth", head: "A vote counts for", kind: "number", cell: (row) => hundredths(row.worth) },
     (has("accuracy") || has("flag")) && { key: "flag", head: "Flag", kind: "choice", cell: flagOf },
+    has("favourite") && { key: "favourite", head: "Favourite", kind: "choice", hidden: true },
   ];
   const hasAccuracy = (source) => report.readers.some((row) => row.source === source && row.accuracy !== null);
   const about = (has("agreement") || has("accuracy")) && note(
@@ -32,6 +35,7 @@ pages.readers = (state) => {
     hasAccuracy("rankings") && "Accuracy is how often their first choice is right, as far as the other readers and any gold tell. ",
     has("agreement") && !report.isLearned && "A run that learns across cases adds their accuracy. ",
     hasAccuracy("matches") && "A judge's accuracy is the share of their winners that the other judges rate higher. ",
+    has("worth") && "A usual judge's vote counts for about 1. It counts for less if they guess, or gave so many that their tastes would weigh too much. ",
     "One who stands apart may be careless, or may see what the others miss.",
   );
   return listPage("readers", "Readers", columns, state, about, distinct(present(report.readers.map(unjudged))).map((why) => note(why)));
@@ -72,6 +76,7 @@ pages.reader = (state) => {
       reader.expected_accuracy !== null && ["The others would have had", wholePercent(reader.expected_accuracy)],
       reader.agreement !== null && ["Agreement", wholePercent(reader.agreement)],
       reader.n_gold > 0 && [`On ${counted(reader.n_gold, "gold case")}`, wholePercent(reader.gold_accuracy)],
+      reader.worth !== null && ["A vote counts for", hundredths(reader.worth)],
       reader.flag && ["Flag", [flagOf(reader), " ", quiet(FLAGS[reader.flag])]],
     ]);
   const columns = [
