@@ -11,5 +11,5 @@ select
     {% endfor %}
 from {{ mart('leaderboard_history') }} as history
 inner join {{ all_ratings }} using (board, label)
-group by board, label, group_rank
-order by group_rank, board, label
+group by board, label, linked_group, group_rank
+order by linked_group, group_rank, board, label

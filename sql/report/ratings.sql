@@ -1,5 +1,5 @@
 -- The leaderboards. Each label has its rank in the run $since, and the label that comes next.
--- Rest: select * from {schema}leaderboard order by group_rank, board, label offset {kept}
+-- Rest: select * from {schema}leaderboard order by linked_group, group_rank, board, label offset {kept}
 -- Reads: marts/leaderboard, marts/win_probabilities
 
 with ratings as (
@@ -11,4 +11,4 @@ select ratings.* exclude (run_id), p_better, case when $is_compared then earlier
 from ratings
 left join {{ mart('win_probabilities') }} using (board, label, rival)
 left join {{ mart('leaderboard', at='$since::integer') }} as earlier using (board, label)
-order by ratings.group_rank, board, label
+order by ratings.linked_group, ratings.group_rank, board, label

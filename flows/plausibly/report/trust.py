@@ -123,7 +123,7 @@ def _of_boards(ratings: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Verdict]
         yield Verdict(
             "caution",
             "Some groups of labels never met.",
-            "They have no order between them. Play the matches that next_matches suggests.",
+            "Ranks mean something only within a group. The macro next_matches suggests links.",
             "leaderboard",
         )
     if checks["passed"].drop_nulls().is_empty():

@@ -28,9 +28,9 @@ function judgesNote() {
   const kind = ([flag, rows]) => {
     const favourites = distinct(present(rows.map((row) => row.favourite)));
     const whom = favourites.length > 3 ? counted(favourites.length, "label") : favourites.join(" or ");
-    return [link("readers", { source: "matches", flag }, `${whole(rows.length)} ${flag}`), whom && ` to ${whom}`];
+    return link("readers", { source: "matches", flag }, flag, whom && ` to ${whom}`, ` (${whole(rows.length)})`);
   };
-  return flagged.length > 0 && el("p", { class: "judges" }, "Flagged judges: ", joined([...Map.groupBy(flagged, (row) => row.flag)].map(kind), "; "), ".");
+  return flagged.length > 0 && el("p", { class: "judges" }, "Flagged judges: ", joined([...Map.groupBy(flagged, (row) => row.flag)].map(kind), ", "), ".");
 }
 
 function winGrid(board, labels) {
@@ -78,7 +78,7 @@ pages.leaderboard = (state) => {
     report.effects.length > 0 && effectList(),
     judgesNote(),
     boardLinks,
-    isSplit && notice("No chain of matches links these groups, so ranks mean something only within one."),
+    isSplit && board !== "all" && notice("No chain of matches links these groups, so ranks mean something only within one."),
     rows.some((row) => !row.converged) && notice("This board did not converge, so its numbers are rough."),
     leftOut("ratings"),
     list("leaderboard", rows, columns, state, { Board: board }),

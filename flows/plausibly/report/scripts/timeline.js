@@ -33,7 +33,7 @@ function timeline(name, lines) {
     "div",
     { class: "timeline", role: "img", "aria-label": name },
     levels.map((level) => el("span", { class: "level", style: `bottom:${up(level)}%` }, whole(level))),
-    dateTicks(dates).map(([date, text]) => el("span", { class: "date", style: `left:${x(date)}%;translate:-${x(date)}%` }, text)),
+    dateTicks(dates).map(([date, text]) => el("span", { class: "date", style: `left:${x(date)}%;translate:-${x(date) < 10 ? 0 : x(date) > 90 ? 100 : 50}%` }, text)),
     svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines.map(band), lines.map(line)),
     lines.map(end),
   );
