@@ -1,5 +1,6 @@
 -- Each reader's first choice in each case. Tied labels, and a named reader's rounds, share it equally.
--- Reads: _plausibly.rankings
+-- A caller that needs only a few cases names them in `only_cases`.
+-- Reads: _plausibly.rankings, {only_cases}
 
 with firsts as (
     select
@@ -10,6 +11,7 @@ with firsts as (
         weight,
         1 / count(*) over (partition by case_id, reader_id, round) as part
     from {{ published('rankings') }}
+    {% if only_cases is defined %}semi join {{ only_cases }} using (case_id){% endif %}
     where place = 1
 )
 

@@ -4,7 +4,7 @@
 -- Reads: intermediate/estimation/trusted_means, intermediate/first_choices
 
 select 'rankings' as source, case_id as id, reader_id, 1 - sum(share * (firsts.label = gold.label)::integer) as wrong
-from {{ ref('intermediate/first_choices') }} as firsts
+from {{ ref('intermediate/first_choices', only_cases=published('gold')) }} as firsts
 inner join {{ published('gold') }} as gold using (case_id)
 where reader_id is not null
 group by case_id, reader_id
