@@ -37,13 +37,21 @@ def checks_of(subject: str, checks: pl.DataFrame) -> pl.DataFrame:
     return checks.filter(pl.col("name").is_in(names))
 
 
-def of_checks(checks: pl.DataFrame, of_what: str, remedy: str) -> Iterator[Verdict]:
-    """Count one model's checks, of which some were made, and name those that failed."""
-    passed = checks["passed"].drop_nulls()
+def of_checks(
+    checks: pl.DataFrame, of_what: str, *, if_none: tuple[str, str], if_failed: str
+) -> Iterator[Verdict]:
+    """Count one model's checks, and name those that failed.
+
+    `if_none` is the text and the advice where none was made, and `if_failed` the advice where one
+    failed.
+    """
+    if (passed := checks["passed"].drop_nulls()).is_empty():
+        yield Verdict("unchecked", *if_none, "checks")
+        return
     total = counted(len(passed), "check")
     if failed := [*map(_finding, checks.filter(~pl.col("passed")).to_dicts())]:
         text = f"{len(failed)} of {total} {of_what} failed: {some(failed, len(failed), 2)}."
-        yield Verdict("caution", text, remedy, "checks")
+        yield Verdict("caution", text, if_failed, "checks")
     else:
         yield Verdict("sound", f"{len(passed)} of {total} {of_what} passed.", address="checks")
     if n := checks["passed"].null_count():

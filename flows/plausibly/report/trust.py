@@ -17,6 +17,7 @@ from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted
 
 _MORE_DRAWS = "Those numbers are rough. Run again with a higher --draws."
+_UNTESTED = "They may be too sure or too cautious. A check takes"
 
 
 def judge(
@@ -59,26 +60,20 @@ def _of_cases(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdict
         yield Verdict("caution", text, _MORE_DRAWS, "cases?converged=no")
     else:
         yield Verdict("sound", "Every case converged.", address="cases?sort=ess")
-    if checks["passed"].drop_nulls().is_empty():
-        step = "A check takes ten cases with a second reader or gold" + (
-            "." if len(checks) else ", and a run that learns or has --validate."
-        )
-        yield Verdict(
-            "unchecked",
-            "The cases' probabilities were not checked.",
-            f"They may be too sure or too cautious. {step}",
-            "checks" if len(checks) else None,
-        )
-        return
+    needs = "ten cases with a second reader or gold"
+    if checks.is_empty():
+        needs += ", and a run that learns or has --validate"
     step = "Run with --learn, which fits them to the data."
     if totals.is_learned or totals.gain is not None:
-        step = (
-            "Gold for 50 random cases calibrates them, and unlike kinds of case fit better apart."
-        )
+        step = "Gold for 50 random cases calibrates them. Unlike kinds of case fit better apart."
     yield from of_checks(
-        checks, "of the fit", f"Don't take the cases' probabilities at face value. {step}"
+        checks,
+        "of the fit",
+        if_none=("The cases' probabilities were not checked.", f"{_UNTESTED} {needs}."),
+        if_failed=f"Don't take the cases' probabilities at face value. {step}",
     )
-    if checks.filter(name="gold")["passed"].drop_nulls().is_empty():
+    made = checks.drop_nulls("passed")["name"].to_list()
+    if made and "gold" not in made:
         yield Verdict(
             "unchecked" if totals.is_learned else "sound",  # a flat prior claims no truth
             "The labels were checked against readers and not against the truth.",
@@ -95,15 +90,13 @@ def _of_scores(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdic
         yield Verdict("caution", text, _MORE_DRAWS, "scores?converged=no")
     else:
         yield Verdict("sound", "Every score converged.", address="scores")
-    if checks["passed"].drop_nulls().is_empty():
-        advice = "Their intervals may be too narrow. A check takes ten cases with a second reader."
-        yield Verdict("unchecked", "The scores were not checked.", advice)
-    else:
-        remedy = (
-            "Take those intervals as rough. If the readers are of unlike kinds, such as people and "
-            "models, name the ones whose view you want with --trusted."
-        )
-        yield from of_checks(checks, "on hidden ratings", remedy)
+    yield from of_checks(
+        checks,
+        "on hidden ratings",
+        if_none=("The scores were not checked.", f"{_UNTESTED} ten cases with a second reader."),
+        if_failed="Take those intervals as rough. If the readers are of unlike kinds, such as "
+        "people and models, name the ones whose view you want with --trusted.",
+    )
 
 
 def _of_documents(totals: SimpleNamespace, accuracy: float | None) -> Iterator[Verdict]:
@@ -126,15 +119,13 @@ def _of_boards(ratings: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Verdict]
             "Ranks mean something only within a group. The macro next_matches suggests links.",
             "leaderboard",
         )
-    if checks["passed"].drop_nulls().is_empty():
-        advice = "They may be too sure or too cautious. A check takes about a hundred matches."
-        yield Verdict("unchecked", "The win chances were not checked on hidden matches.", advice)
-    else:
-        remedy = (
-            "Don't take the win chances at face value. A board or an effect for what the results "
-            "depend on may mend that."
-        )
-        yield from of_checks(checks, "on hidden matches", remedy)
+    yield from of_checks(
+        checks,
+        "on hidden matches",
+        if_none=("The win chances were not checked.", f"{_UNTESTED} about a hundred matches."),
+        if_failed="Don't take the win chances at face value. A board or an effect for what the "
+        "results depend on may mend that.",
+    )
 
 
 def _of_estimates(estimates: pl.DataFrame) -> Iterator[Verdict]:
