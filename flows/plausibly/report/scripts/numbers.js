@@ -17,6 +17,9 @@ const counted = (n, noun, plural = `${noun}s`) => `${whole(n)} ${n === 1 ? noun 
 // A doubt is never rounded away.
 const chance = (value) => (value === null ? "–" : value < 0.005 ? "<1%" : value >= 0.995 ? ">99%" : wholePercent(value));
 
-// A chance that decides whether something is clear, and so is never rounded up to the threshold.
-const percentDown = decimals(1, { style: "percent", roundingMode: "trunc" });
-const sureness = (value) => (value < report.clear && chance(value) === chance(report.clear) ? percentDown(value) : chance(value));
+// A chance that decides whether something is clear is never rounded onto the threshold from its doubtful side.
+const isNearlyClear = (value) => value < report.clear && value > report.clear - 0.0051;
+const [percentDown, percentUp] = ["floor", "ceil"].map((roundingMode) => decimals(1, { style: "percent", roundingMode }));
+const sureness = (value) => (isNearlyClear(value) ? percentDown(value) : chance(value));
+// A tag is clear at either end.
+const chanceOfYes = (value) => (isNearlyClear(Number((1 - value).toFixed(5))) ? percentUp(value) : sureness(value));

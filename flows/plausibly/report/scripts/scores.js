@@ -2,8 +2,6 @@
 "use strict";
 
 const [scoresOf, givenOf] = ["scores", "given_ratings"].map(byId);
-// A tag is clear at either end, so neither end is rounded to.
-const chanceOfYes = (value) => (value !== null && sureness(1 - value) !== chance(1 - value) ? decimals(1, { style: "percent", roundingMode: "ceil" })(value) : sureness(value));
 
 const scoreColumns = (rows) => [
   intervalColumns({ key: "score", head: "Score", format: hundredths, scaleOf: (row) => scaleFor([row.lowest, row.highest]) }),
