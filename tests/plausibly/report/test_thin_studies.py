@@ -81,7 +81,7 @@ def test_a_sure_case_that_is_in_doubt_says_why(thin):
     assert (row[0], row[3]) == ("same", 'in doubtIts label contradicts its gold, "b".')
 
 
-def test_a_page_shows_the_missing_checks_that_bear_on_it(thin):
+def test_a_page_shows_the_missing_checks_that_bear_on_it(project, thin):
     of_cases, of_scores = "probabilities were not checked", "scores were not checked"
     for address, wanted in {
         "#cases": [True, False],
@@ -93,7 +93,8 @@ def test_a_page_shows_the_missing_checks_that_bear_on_it(thin):
     }.items():
         assert [said in thin.go(address).verdicts for said in (of_cases, of_scores)] == wanted
     assert "ten cases with a second reader or gold" in thin.go("#cases").verdicts
-    assert {row[-1] for row in thin.go("#checks").rows("")} == {"unchecked: too few cases"}
+    unchecked = [row for row in thin.go("#checks").rows("") if "too few cases" in row[-1]]
+    assert len(unchecked) == len(project.sql("from fit_checks where passed is null")) > 2
 
 
 def test_a_page_with_no_data_says_why(thin):
