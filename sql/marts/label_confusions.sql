@@ -11,11 +11,14 @@
 
 with truths as {{ ref('intermediate/truths') }},
 
+compared as {{ ref('intermediate/compared_cases') }},
+
 counts as (
-    select truths.label as true_label, firsts.label as given_label, chance * share * weight as n
+    select truths.label as true_label, firsts.label as given_label, sum(chance * share * weight) as n
     from truths
+    inner join compared on truths.case_id = compared.case_id
     inner join {{ ref('intermediate/first_choices') }} as firsts on truths.case_id = firsts.case_id
-    semi join {{ ref('intermediate/compared_cases') }} as compared on truths.case_id = compared.case_id
+    group by all
 
     union all
 
@@ -37,10 +40,7 @@ bounds as (
 select
     true_label,
     given_label,
-    case
-        when exists (from {{ ref('intermediate/compared_cases') }})
-            then sum(n) / sum(sum(n)) over (partition by true_label)
-    end as probability,
+    case when exists (from compared) then sum(n) / sum(sum(n)) over (partition by true_label) end as probability,
     coalesce(base_rate, 0) as base_rate,
     case when low is not null then least(low, coalesce(base_rate, 0)) end as base_rate_low,
     case when high is not null then greatest(high, base_rate) end as base_rate_high

@@ -9,17 +9,52 @@ with places as (
     select * replace (concat('r', round) as round), weight / place as score from {{ published('rankings') }}
 ),
 
-rankings as (select distinct case_id, reader_id, round, omitted, weight from places),
-
--- For each reader of a case, the weight of the other rankings that saw every label.
-readers as (
+-- Each ranking, with the weight of its reader's rankings that saw every label, and that of the others'.
+rankings as (
     select
-        case_id,
-        reader_id,
-        sum(weight * (omitted = 'below')::integer) as own_weight,
-        sum(own_weight) over (partition by case_id) - own_weight as saw_all
-    from rankings
-    group by case_id, reader_id
+        *,
+        sum(weight * (omitted = 'below')::integer) over (partition by case_id, reader_id) as own_weight,
+        sum(weight * (omitted = 'below')::integer) over (partition by case_id) - own_weight as saw_all
+    from (select distinct case_id, reader_id, round, omitted, weight from places where place = 1)
+),
+
+totals as (
+    select
+        case_id, label,
+        sum(score) as score,
+        count(*) as n_rows,
+        sum(weight * (omitted = 'unseen')::integer) as shown
+    from places
+    group by case_id, label
+),
+
+-- Where all saw every label, one that trails by more than a reader can give is nobody's best.
+contenders as (
+    select totals.*
+    from totals
+    inner join (select case_id, max(score) as best, max(shown) as most_shown from totals group by case_id) as bests
+        using (case_id)
+    inner join (
+        select case_id, max(own_weight) as most_own from rankings where reader_id is not null group by case_id
+    ) as readers using (case_id)
+    where most_shown > 0 or score >= best - most_own - 1e-6
+),
+
+-- Each named reader's first choices, and each label that their ranking could have put first.
+offered as (
+    select
+        case_id, reader_id, round, label, saw_all, totals.score, n_rows, shown,
+        place = 1 as is_first, places.omitted = 'unseen' as is_offered
+    from places
+    inner join rankings using (case_id, reader_id, round)
+    inner join totals using (case_id, label)
+    where place = 1 or places.omitted = 'unseen'
+
+    union all
+
+    select case_id, reader_id, round, label, saw_all, score, n_rows, shown, false, true
+    from (from rankings where reader_id is not null and omitted = 'below') as rankings
+    inner join contenders using (case_id)
 ),
 
 own as (
@@ -32,36 +67,13 @@ own as (
     group by case_id, reader_id, label
 ),
 
-totals as (
-    select case_id, label, sum(score) as score, sum(n_rows) as n_rows, sum(shown) as shown
-    from own
-    group by case_id, label
-),
-
--- Each label that a named reader's ranking could have put first.
-offered as (
-    select case_id, reader_id, round, label, place
-    from places
-    where reader_id is not null and omitted = 'unseen'
-
-    union all
-
-    select case_id, reader_id, round, label, place
-    from (from rankings where reader_id is not null and omitted = 'below') as rankings
-    inner join totals using (case_id)
-    left join places using (case_id, reader_id, round, label)
-),
-
 -- The others' score for it, each time that they saw it, lest a label gain by being shown often.
 scores as (
     select
-        offered.*,
-        readers.saw_all,
-        case when totals.n_rows > coalesce(own.n_rows, 0) then totals.score - coalesce(own.score, 0) else 0 end
-        / nullif(readers.saw_all + totals.shown - coalesce(own.shown, 0), 0) as score
+        case_id, reader_id, round, saw_all, is_first, is_offered,
+        case when offered.n_rows > coalesce(own.n_rows, 0) then offered.score - coalesce(own.score, 0) else 0 end
+        / nullif(saw_all + offered.shown - coalesce(own.shown, 0), 0) as score
     from offered
-    inner join readers using (case_id, reader_id)
-    inner join totals using (case_id, label)
     left join own using (case_id, reader_id, label)
 ),
 
@@ -70,8 +82,8 @@ rounds as (
         case_id,
         reader_id,
         case
-            when count(score) > 1 or bool_or(saw_all > 0)
-                then avg(score) filter (place = 1) / nullif(max(score), 0)
+            when count(score) filter (is_offered) > 1 or bool_or(saw_all > 0)
+                then avg(score) filter (is_first) / nullif(max(score), 0)
         end as agreement
     from scores
     group by case_id, reader_id, round

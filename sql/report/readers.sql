@@ -5,7 +5,7 @@
 with ranked as (
     select reader_id, 'rankings' as source, count(distinct case_id) as n_ranked
     from {{ published('rankings') }}
-    where reader_id is not null
+    where reader_id is not null and place = 1
     group by reader_id
 )
 

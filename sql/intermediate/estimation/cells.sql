@@ -1,7 +1,7 @@
 -- Each thing's `predicted` value of an `item`, which is a label or a question, and for gold its `truth`.
 -- A label that has no row is 0 in both. `plain` is the value by a plain count, `variance` the doubt about
 -- the prediction, and `band` a stratum of like predictions: 0 for the lowest.
--- Reads: _plausibly.gold, _plausibly.held_out_labels, _plausibly.learnings, intermediate/documents
+-- Reads: _plausibly.case_segments, _plausibly.gold, _plausibly.held_out_labels, _plausibly.learnings, intermediate/documents
 -- Reads: intermediate/estimation/of_ratings, intermediate/fitted_labels
 
 with held_out as (from {{ published('learnings', 'held_out_labels') }} semi join {{ published('gold') }} using (case_id)),
@@ -15,6 +15,7 @@ chances as (
     select case_id, label, case when exists (from held_out) then p_top1 else coalesce(p_full, p_top1) end, irn
     from {{ ref('intermediate/fitted_labels') }}
     anti join held_out using (case_id)
+    {% if result == 'differences' %}where exists (from {{ published('case_segments') }}){% endif %}
 ),
 
 labels as (
@@ -22,11 +23,13 @@ labels as (
         'rankings' as study,
         case_id as id,
         label,
-        coalesce(chance / nullif(sum(chance) over (partition by case_id), 0), 0) as predicted,
-        coalesce(plain, case when count(plain) over (partition by case_id) > 0 then 0 end, predicted) as plain,
+        coalesce(chance / nullif(total, 0), 0) as predicted,
+        coalesce(plain, case when n_plain > 0 then 0 end, predicted) as plain,
         gold.label is not null as is_true
     from chances
     full join (from {{ published('gold') }} semi join chances using (case_id)) as gold using (case_id, label)
+    left join (select case_id, sum(chance) as total, count(plain) as n_plain from chances group by case_id) as totals
+        using (case_id)
 
     union all
 

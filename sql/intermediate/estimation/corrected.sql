@@ -8,7 +8,8 @@ select
     predicted + (merged_shift - lowest_shift) * (merged_band >= 0)::integer as value,
     (error - merged_shift + lowest_shift) * members.is_gold::integer as residual
 from {{ errors }} as errors
-inner join {{ bands }} as bands
+-- Every cell has a band. As an inner join, this may be planned as all the bands times all the members.
+left join {{ bands }} as bands
     on errors.study = bands.study and errors.item = bands.item
     and case when errors.is_known then -1 else errors.band end = bands.band
 inner join {{ members }} as members on errors.study = members.study and errors.id = members.id

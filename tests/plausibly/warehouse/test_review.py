@@ -40,6 +40,15 @@ def test_agreement_with_rounds_weights_and_anonymous_readers(project):
     assert project.sql(query) == [("alone", 0, None), ("r1", 1, 0.75)]
 
 
+def test_the_others_favourite_may_trail_far_behind_a_heavy_readers_own(project):
+    rows = "a,heavy,x,10\na,r1,x,1\na,r2,y,1\na,r3,y,1\n"
+    project.load("rankings", "case_id,reader_id,label,weight\n" + rows)
+    project.run()
+    assert project.sql("select agreement from reader_agreement where reader_id = 'heavy'") == [
+        (0.5,)
+    ]
+
+
 def test_the_order_of_cases_and_their_reasons(project):
     votes = {
         "split": ["x", "y", "z"],
