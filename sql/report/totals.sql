@@ -8,6 +8,7 @@ from {{ ref('summaries/cases') }}, (
         count(*) filter (standing = 'known') as known,
         count(*) filter (standing = 'clear') as clear_documents,
         count(*) filter (standing = 'in doubt') as queued_documents,
+        count(*) filter (source = 'known' and standing = 'in doubt') as doubted_known,
         count(*) filter (source != 'known') as inferred
     from {{ all_documents }}
 ), (

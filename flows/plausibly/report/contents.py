@@ -38,6 +38,13 @@ def contents(findings: Findings) -> list[Entry]:
         Entry("Documents", ["documents", "document"], "documents", documents, lacks("documents")),
         Entry("Classes", ["classes"], "classes", documents, lacks("documents")),
         Entry(
+            "Wrong labels",
+            ["issues"],
+            "issues",
+            documents,
+            "No document's known label was checked. That takes enough known labels to hide some.",
+        ),
+        Entry(
             "Readers",
             ["readers", "reader"],
             "readers",

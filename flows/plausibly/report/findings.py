@@ -28,7 +28,7 @@ LONGEST_TEXT = 1000
 # earlier one as it is shown, or whole as `all_<name>`.
 _LISTS = (
     *("queue", "cases", "shares", "rankings", "categories", "confusions", "models", "guesses"),
-    *("documents", "chances", "classes", "ratings", "rivalries", "effects", "history"),
+    *("documents", "chances", "classes", "issues", "ratings", "rivalries", "effects", "history"),
     *("scores", "given_ratings", "habits", "questions", "estimates", "contrasts", "overlaps"),
     *("panels", "readers", "checks", "spread", "changes", "rejects"),
 )

@@ -26,8 +26,8 @@ _HERE = Path(__file__).parent
 _SCRIPTS = (
     *("elements", "numbers", "search", "filters", "tables", "saving", "places", "lists"),
     *("charts", "matrix", "timeline", "columns", "absences", "cases", "labels", "documents"),
-    *("readers", "confusions", "models", "checks", "leaderboards", "history", "scores", "raters"),
-    *("estimates", "overlaps", "work", "main"),
+    *("issues", "readers", "confusions", "models", "checks", "leaderboards", "history", "scores"),
+    *("raters", "estimates", "overlaps", "work", "main"),
 )
 # Numbers are cut off at this many decimals, not rounded. So the page rounds each only once, and
 # each is on the same side of a threshold as in SQL.
