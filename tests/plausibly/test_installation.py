@@ -91,6 +91,7 @@ import duckdb, importlib.util
 assert duckdb.__version__.startswith("1.") and not importlib.util.find_spec("plausibly")
 print(repr([
     duckdb.connect(file, read_only=True)
+    .execute("set enable_progress_bar = false")
     .execute({setting!r} if name.startswith("estimate") else "reset disabled_optimizers")
     .execute(query.format(name)).fetchall()
     for query in ["select columns(c -> c != 'started_at') from {{}} order by all"]
