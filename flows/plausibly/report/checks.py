@@ -27,7 +27,7 @@ CHECKS = {
     "favourite_wins": Check("match", "The favourite wins a hidden match"),
     "clear_favourite_wins": Check("match", "A clear favourite wins a hidden match"),
     "ties": Check("match", "A hidden match is a tie"),
-    "head_to_head": Check("match", "The side with the better record against its rival wins"),
+    "head_to_head": Check("match", "The side that outdid its rating against this rival wins"),
 }
 
 

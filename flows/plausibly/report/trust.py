@@ -6,6 +6,7 @@ from typing import get_args
 
 import polars as pl
 
+from plausibly.models.protocol import Summary
 from plausibly.models.registry import MODELS
 from plausibly.report.checks import checks_of, of_checks
 from plausibly.report.freshness import of_input, of_later_runs
@@ -29,10 +30,11 @@ def judge(
     lists: Mapping[str, pl.DataFrame],
 ) -> list[Verdict]:
     """Return the verdicts, the cautions first."""
+    (documents,) = (model for model in MODELS if model.noun == "document")
     by_subject = {
         "ranking": _of_cases(totals, checks_of("ranking", lists["checks"])),
         "rating": _of_scores(totals, checks_of("rating", lists["checks"])),
-        "document": _of_documents(totals, staging.row("summaries/documents").estimated_accuracy),
+        "document": _of_documents(documents.summarise(staging, settings.options_of(documents))),
         "match": _of_boards(lists["ratings"], checks_of("match", lists["checks"])),
         "segment": _of_estimates(lists["estimates"]),
     }
@@ -45,10 +47,6 @@ def judge(
             for verdict in found
         ),
     ]
-    # Rankings and segments have no caveats, and their summaries of a large study take seconds.
-    for model in (model for model in MODELS if model.noun not in ("ranking", "segment")):
-        caveats = model.summarise(staging, settings.options_of(model)).caveats
-        verdicts += [Verdict("caution", text, subjects=[model.noun]) for text in caveats]
     return sorted(verdicts, key=lambda verdict: get_args(Kind).index(verdict.kind))
 
 
@@ -99,8 +97,9 @@ def _of_scores(totals: SimpleNamespace, checks: pl.DataFrame) -> Iterator[Verdic
     )
 
 
-def _of_documents(totals: SimpleNamespace, accuracy: float | None) -> Iterator[Verdict]:
-    if totals.inferred and accuracy is not None:  # or else there is a caveat
+def _of_documents(summary: Summary) -> Iterator[Verdict]:
+    yield from (Verdict("unchecked", text) for text in summary.caveats)
+    if (accuracy := summary.record.get("estimated_accuracy")) is not None:
         text = f"Hidden labels put the documents' accuracy at about {accuracy:.0%}."
         yield Verdict("sound", text, address="classes")
 

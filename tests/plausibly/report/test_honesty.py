@@ -125,7 +125,7 @@ def test_pairs_alone_matches_alone_and_documents_alone(project, report):
     project.load("matches", pairs)
     project.run()
     assert report.write().text("h1") == "x leads the leaderboard"
-    assert report.menu == ["#overview", "#leaderboard"]
+    assert report.menu == ["#overview", "#leaderboard", "#checks"]
 
     project.load("rankings", pairs, "--layout", "pairs", "--case", "all")
     project.run()
@@ -160,7 +160,11 @@ def publish_odd_texts(project):
         pl.DataFrame({"document_id": TEXTS, "text": TEXTS, "known_label": known}).write_csv(),
     )
     matches = {"label_a": TEXTS, "label_b": TEXTS[1:] + TEXTS[:1], "board": TEXTS[0], "winner": "a"}
-    project.load("matches", pl.DataFrame(matches).write_csv())
+    days = [f"2024-01-0{day + 1}" for day in range(len(TEXTS))]
+    project.load("matches", pl.DataFrame(matches | {"played_at": days}).write_csv())
+    project.load("segments", pl.DataFrame({"case_id": TEXTS, "segment": TEXTS}).write_csv())
+    ratings = table.drop("label").with_columns(question=pl.lit(TEXTS[1]))
+    project.load("ratings", ratings.with_columns(rating=pl.int_range(pl.len()) % 3).write_csv())
     project.run()
 
 
@@ -168,14 +172,15 @@ def publish_odd_texts(project):
 def test_users_text_stays_text(made_once, report):
     made_once(publish_odd_texts)
     report.write("--texts").page.set_viewport_size({"width": 360, "height": 700})
+    assert {"#history", "#estimates", "#scores", "#habits"} <= {*report.menu}
     for address in report.menu:
-        assert report.open(address).select("main img, main script, a[href='//x']") == []
+        assert report.go(address).select("main img, main script, a[href='//x']") == []
         assert report.width <= 360, address
     for kind in "case", "reader", "document":
         ids = [row[kind.title()] for row in report.open(f"#{kind}s").saved()]
         assert sorted(ids) == sorted(text.replace("=1+1", "'=1+1") for text in TEXTS)
         links = report.select("td.name a", "node.hash")
-        headings = [report.open(link).select("#view h1")[0] for link in links]
+        headings = [report.go(link).select("#view h1")[0] for link in links]
         assert sorted(headings) == sorted(f"{kind.title()} {text}" for text in TEXTS)
 
 

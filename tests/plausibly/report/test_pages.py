@@ -183,7 +183,7 @@ def test_the_pictures_are_to_scale(project, shown):
 @in_both_browsers
 def test_every_page_fits_a_phone(shown):
     shown.page.set_viewport_size({"width": 360, "height": 700})
-    assert len(shown.menu) == 14
+    assert len(shown.menu) == 15
     assert shown.select("#trust", "node.getBoundingClientRect().top")[0] < 250
     of_one = "#case?id=demo-photo-001", "#rated?id=demo-photo-001", "#reader?id=reader-1"
     for address in *shown.menu, *of_one, "#cases?plausible=Siskin":

@@ -18,12 +18,14 @@ pages.checks = () => {
     { key: "n_cases", head: "Hidden", kind: "number" },
     { key: "passed", head: "Verdict", cell: verdict },
   ];
+  const subjects = Object.values(report.checkNames).map((check) => check.subject);
+  const bySubject = (a, b) => subjects.indexOf(checkOf(a).subject) - subjects.indexOf(checkOf(b).subject);
   return [
     el("h1", {}, "Checks of the fit"),
     note(
       "Some answers were hidden from the model, which then said what to expect of them. The line is what it claimed, ",
       "the band reaches three standard errors either way, and the dot is what happened. A check fails if the dot is outside the band.",
     ),
-    plainTable("Checks", report.checks, columns),
+    plainTable("Checks", report.checks.toSorted(bySubject), columns),
   ];
 };

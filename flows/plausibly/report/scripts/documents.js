@@ -33,7 +33,7 @@ function likelyLabels(found, issue) {
   const columns = [
     { key: "label", head: "Label", class: "name", cell: (row) => link("documents", { label: row.label }, row.label) },
     isKnown
-      ? { key: "role", head: "Is" }
+      ? { key: "role", head: "Is", class: "short" }
       : { key: "probability", head: "Probability", class: "drawn", cell: (row) => [interval(shareScale, 0, row.probability, row.probability), sureness(row.probability)] },
     { key: "words", head: "The class's telling words", class: "long", cell: (row) => chips(classOf().get(row.label)?.words ?? [], words) },
   ];
@@ -59,7 +59,7 @@ pages.document = (state) => {
       formerly("document", id),
       found.source !== "known" && found.familiarity !== null && ["Wording seen in known documents", wholePercent(found.familiarity)],
     ]),
-    found.text === null ? note("Its text is not in this file. ", el("code", {}, "plausibly report --texts"), " includes it.") : el("blockquote", {}, found.text),
+    found.text === null ? note(withCode("Its text is not in this file. `plausibly report --texts` includes it.")) : el("blockquote", {}, found.text),
     el("h2", {}, "Why"),
     el("p", {}, why, " ", found.reason),
     found.text !== null && note("The telling words that its text has are marked."),
@@ -85,7 +85,7 @@ pages.classes = (state) => {
   ];
   const about = [
     note("Telling words are commoner in a class than outside it. Precision and recall come from hiding known labels and predicting them."),
-    !hasTexts() && note("Numbers, and words that fewer than five documents have, are not in this file. ", el("code", {}, "plausibly report --texts"), " includes them."),
+    !hasTexts() && note(withCode("Numbers, and words that fewer than five documents have, are not in this file. `plausibly report --texts` includes them.")),
   ];
   return listPage("classes", "Classes", columns, state, about);
 };

@@ -25,7 +25,7 @@ const tag = (text, kind = "") => el("span", { class: `tag ${kind}` }, text);
 // An id such as 17-05 stays on one line, unless it could not fit on one.
 const unbroken = (id) => (id?.length <= 36 ? el("span", { class: "unbroken" }, id) : id);
 // The report's own text, in which backticks stand around a command.
-const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", {}, joined(part.split(" ").map(unbroken), " ")) : part));
 const distinct = (values) => [...new Set(values)];
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const alphabetical = new Intl.Collator("en", { numeric: true }).compare;

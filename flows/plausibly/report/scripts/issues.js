@@ -23,7 +23,10 @@ pages.issues = (state) => {
   ];
   const about = [
     note("Each known label was hidden, and judged from its text and the other documents. Work down the list for as long as you find errors. The running total says how many to expect."),
-    note(withCode("To correct some, save the list, change its column Known label, and give it to `plausibly load documents FILE --column document_id=Document`.")),
+    note(
+      withCode("To correct some, save the list, change its column Known label, and give it to `plausibly load documents FILE --column document_id=Document`."),
+      report.issues.some((row) => [row.id, row.known_label, row.suggested_label].some(readsAsFormula)) && " First take out the ' that the file has before any id or label that a spreadsheet would run as a formula.",
+    ),
   ];
   return listPage("issues", "Known labels that may be wrong", columns, state, about);
 };

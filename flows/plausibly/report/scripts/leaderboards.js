@@ -75,6 +75,7 @@ pages.leaderboard = (state) => {
   return [
     el("h1", {}, "Leaderboard"),
     note("A lead of 400 points is ten times the strength. To compare two labels, go by the chance that one is stronger, which may be high though their intervals overlap. A label's name leads to all its rivals."),
+    report.history.length > 0 && note("These are the ratings at the time of the last match. ", link("history", { board }, "See them over time"), "."),
     report.effects.length > 0 && effectList(),
     judgesNote(),
     boardLinks,

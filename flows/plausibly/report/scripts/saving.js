@@ -1,6 +1,9 @@
 // A list's rows as a file for spreadsheets.
 "use strict";
 
+const formula = once(() => new RegExp(report.formula));
+const readsAsFormula = (text) => formula().test(text);
+
 // The address of a row's own page, or else of the view that it is in.
 function linkOf(columns, row) {
   const linked = columns.filter((column) => column.cell && column.class === "name");
@@ -15,10 +18,9 @@ function fileName(parts) {
 
 // `scope` says what the whole list is of, such as a case or a board. It goes into the name, and into each row.
 function saveCsv(name, scope, filters, columns, rows) {
-  const formula = new RegExp(report.formula);
   const field = (values, isNumber) => {
     const text = values.join("; ");
-    return isNumber ? text : `"${formula.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+    return isNumber ? text : `"${readsAsFormula(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
   };
   const all = [
     ...Object.entries(scope).map(([head, value]) => ({ head, value: () => value })),
