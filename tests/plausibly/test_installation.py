@@ -1,6 +1,6 @@
 """Plausibly installed outside the checkout, and its files read without it."""
 
-import ast
+import pickle
 import re
 import shlex
 import shutil
@@ -73,7 +73,8 @@ def test_an_old_duckdb_client_reads_everything(study):
     study.load("documents", "document_id,text,known_label\n1,hot,flu\n2,itch,cold\n3,hot,\n4,itch,")
     study.load("labels", "label,category\nflu,virus\n")
     study.load("predictions", "model,case_id,label,score\nm,a,flu,2\nm,b,cold,1\nn,a,cold,1\n")
-    study.ok("load", "matches", ROOT / "docs" / "example" / "matches.csv")
+    for file in "matches.csv", "seasons.csv":
+        study.ok("load", "matches", ROOT / "docs" / "example" / file)
     study.load("ratings", "case_id,reader_id,rating\na,r1,1\na,r2,0\nb,r1,1\nb,r2,1\n")
     study.load("segments", "case_id,segment\na,x\nb,y\n")
     study.run("--keep-draws", 2)
@@ -87,19 +88,19 @@ def test_an_old_duckdb_client_reads_everything(study):
     asked += [("results.duckdb", name) for name in EXPORTED]
     (setting,) = re.findall(r"`(set disabled_.*?)`", (ROOT / "docs/tables.md").read_text("utf-8"))
     code = f"""
-import duckdb, importlib.util
+import duckdb, importlib.util, pickle
 assert duckdb.__version__.startswith("1.") and not importlib.util.find_spec("plausibly")
-print(repr([
+print(pickle.dumps([
     duckdb.connect(file, read_only=True)
     .execute("set enable_progress_bar = false")
     .execute({setting!r} if name.startswith("estimate") else "reset disabled_optimizers")
     .execute(query.format(name)).fetchall()
     for query in ["select columns(c -> c != 'started_at') from {{}} order by all"]
     for file, name in {asked}
-]).replace("-inf", "-1e999"))
+]).hex())
 """
     programs = install(study.folder / "env", "duckdb==1.1.3")
-    found = ast.literal_eval(call(programs / "python", "-c", code).stdout)
+    found = pickle.loads(bytes.fromhex(call(programs / "python", "-c", code).stdout))
     query = "select columns(lambda c: c != 'started_at') from {} order by all"
     for rows, (file, name) in zip(found, asked, strict=True):
         are_too_rare = (file, name) == ("results.duckdb", "label_words")  # to leave the warehouse
