@@ -43,8 +43,8 @@ def example(project):
 @pytest.mark.xdist_group("demo")
 def test_commands(example, page, monkeypatch, demo):
     lines = "".join(blocks(page, "sh")).splitlines()
-    # The dermatology study, the flow and schedules have their own tests.
-    commands = [line for line in lines if re.match(r"plausibly (?!serve|.*skin\.duckdb)", line)]
+    # The flow and schedules have their own tests.
+    commands = [line for line in lines if re.match(r"plausibly (?!serve)", line)]
     assert commands
     for command in commands:
         command, _, piped = command.partition(" < sql/")
