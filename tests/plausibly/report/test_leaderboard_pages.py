@@ -69,6 +69,11 @@ def test_ratings_over_time_are_drawn_to_scale(project, seasons):
     ):
         level = lows.min() + bottom / 100 * (highs.max() - lows.min())
         assert int(text.replace(",", "")) == pytest.approx(level, abs=1)
+    ticks = seasons.select(".date", "[node.textContent, parseFloat(node.style.left)]")
+    assert len(ticks) >= 3
+    for text, left in ticks:
+        day = date.fromisoformat(f"{text}-01-01"[:10]).toordinal()
+        assert left == pytest.approx(100 * (day - days.min()) / np.ptp(days), abs=0.01)
 
 
 def test_a_label_is_added_to_the_picture_from_a_dropdown(seasons):
@@ -86,6 +91,7 @@ def test_a_partial_judge_is_named_with_their_favourite(project, seasons):
     assert (judge, favourite) == ("judge 0", "team 1")
     (row,) = seasons.go("#leaderboard").click(".judges a", "partial to team 1 (1)").rows()
     assert (row[0], *row[-2:]) == (judge, f"{worth:.2f}", "partial to team 1")
+    assert "partial They favour one label" in seasons.text("#view")
 
 
 def test_win_chances_that_were_checked_are_not_called_unchecked(project, seasons):

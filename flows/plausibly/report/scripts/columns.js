@@ -28,6 +28,8 @@ const standingColumn = {
   kind: "choice",
   cell: (row) => [standingOf(row), row.standing === "in doubt" && row.certainty >= report.clear && el("small", {}, row.reason)],
 };
+// What each flag among some rows means, since neither a phone nor paper shows a tag's title.
+const flagLegend = (rows, meanings) => distinct(present(rows.map((row) => row.flag))).map((flag) => [tag(flag, "caution"), ` ${meanings[flag]} `]);
 const reasonColumn = { key: "reason", head: "Why", class: "long" };
 
 // The chance that a row beats the one that comes next in the list's own order. That one is named, as sorting moves it.

@@ -20,7 +20,7 @@ pages.overlaps = (state) => {
   const columns = [
     { key: "reader_id", head: "Reader", kind: "choice", class: "name" },
     { key: "other_id", head: "Other reader", kind: "choice", class: "name" },
-    { key: "n_gold", head: "Gold cases in common", kind: "number" },
+    { key: "n_gold", head: "Gold in common", kind: "number" },
     count("both_wrong", "Both wrong"),
     count("expected", "Expected by chance"),
     { key: "times", head: "Times chance", kind: "number", value: timesChance, cell: (row) => el("b", {}, times(timesChance(row))) },
@@ -38,6 +38,8 @@ pages.overlaps = (state) => {
         "How often two readers are both wrong on the gold, against what chance would give. Far above 1×, they make the same mistakes, ",
         "so their agreement proves little and another reader of their kind adds little. A pair needs ten gold cases in common.",
       ),
+      report.overlaps.some((row) => row.source === "ratings") &&
+        note("Among ratings, the gold is the trusted readers' scores, one for each case and question. A rating is wrong if it is off by over a quarter of the scale, leniency aside."),
     ),
     el("h2", {}, "Times chance, for each pair"),
     [...Map.groupBy(report.overlaps, (row) => row.source)].map(([source, rows]) => overlapGrid(source, rows)),

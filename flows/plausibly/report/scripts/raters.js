@@ -37,13 +37,13 @@ function habitList(state) {
     { key: "n_ratings", head: "Ratings", kind: "number" },
     { key: "habit", head: "Habit", kind: "choice", value: habitWord, cell: word },
   ];
-  const flags = distinct(present(report.habits.map((row) => row.flag)));
+  const flags = flagLegend(report.habits, RATER_FLAGS);
   return [
     note(
       "Leniency is how far above the pool a reader rates, in points of the question's scale, so on a tag a lenient reader ticks it more often. ",
       "Noise is how much their rating of one case varies. The scores allow for both.",
     ),
-    flags.length > 0 && note("Flagged readers are left out of that question's scores. ", flags.map((flag) => [tag(flag, "caution"), ` ${RATER_FLAGS[flag]} `])),
+    flags.length > 0 && note("Flagged readers are left out of that question's scores. ", flags),
     leftOut("habits"),
     list("habits", report.habits, columns, state),
   ];

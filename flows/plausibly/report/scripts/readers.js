@@ -38,7 +38,7 @@ pages.readers = (state) => {
     has("worth") && "A usual judge's vote counts for about 1. It counts for less if they guess, or gave so many that their tastes would weigh too much. ",
     "One who stands apart may be careless, or may see what the others miss.",
   );
-  return listPage("readers", "Readers", columns, state, about, distinct(present(report.readers.map(unjudged))).map((why) => note(why)));
+  return listPage("readers", "Readers", columns, state, about, has("flag") && note(flagLegend(report.readers, FLAGS)), distinct(present(report.readers.map(unjudged))).map((why) => note(why)));
 };
 
 // Counts each label of a case against each first choice. A tie on either side counts for all its labels.

@@ -28,12 +28,14 @@ function timeline(name, lines) {
   const line = (rows, at) => svg("polyline", { class: `series-${at}`, points: pointsOf(rows, "rating").join(" ") });
   // A label with one period has no line, and shows only as this dot.
   const end = (rows, at) => el("i", { class: `end series-${at}`, style: `left:${x(rows.at(-1).period)}%;bottom:${up(rows.at(-1).rating)}%` });
+  // A tick marks the date, as the text at either end moves inward to stay in view.
+  const tick = ([date, text]) => el("span", { class: "date", style: `left:${x(date)}%` }, el("span", { style: `translate:-${x(date) < 10 ? 0 : x(date) > 90 ? 100 : 50}%` }, text));
   const levels = roundTicks(Math.min(...lines.flat().map((row) => row.low)), Math.max(...lines.flat().map((row) => row.high)));
   return el(
     "div",
     { class: "timeline", role: "img", "aria-label": name },
     levels.map((level) => el("span", { class: "level", style: `bottom:${up(level)}%` }, whole(level))),
-    dateTicks(dates).map(([date, text]) => el("span", { class: "date", style: `left:${x(date)}%;translate:-${x(date) < 10 ? 0 : x(date) > 90 ? 100 : 50}%` }, text)),
+    dateTicks(dates).map(tick),
     svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines.map(band), lines.map(line)),
     lines.map(end),
   );
