@@ -58,11 +58,16 @@ class Settings(_Declared):
     skip_sources: bool = False
     """Use the input tables as they are, and don't mirror the sources of plausibly.toml."""
     full: bool = False
-    """Refit unchanged cases, documents and matches too."""
-    max_loss: float = Field(default=0.25, ge=0, le=1)
-    """Fail if over this share of results would vanish, or of rankings or matches is rejected."""
+    """Refit unchanged cases, documents, matches and ratings too."""
+    max_loss: float = Field(
+        default=0.25,
+        ge=0,
+        le=1,
+        description="Fail if over this share of results would vanish, or of rankings, ratings or "
+        "matches is rejected.",
+    )
     strict: bool = False
-    """Fail on any rejected ranking, gold label, document, prediction or match."""
+    """Fail on any rejected ranking, rating, gold label, document, prediction or match."""
     log_records: bool = False
     """Let the warnings and errors that Prefect gets quote ids, labels and texts."""
 
