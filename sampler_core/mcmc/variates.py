@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 from math import erfc, exp, factorial, prod
+from typing import NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +15,8 @@ from sampler_core.axes import Float, PRNGKeyArray, Real
 from sampler_core.mcmc.positives import Positives
 
 _TAIL_RATE = 0.3
+# An overrelaxed try has minus this correlation with the last value. More would slow the variances.
+OVERRELAXATION = 0.55
 
 
 def uniforms(key: PRNGKeyArray, shapes: Sequence[tuple[int, ...]]) -> list[Float[Array, "..."]]:
@@ -66,29 +69,57 @@ def exponential(key: PRNGKeyArray, shape: tuple[int, ...]) -> Float[Array, "..."
     return -jnp.log(jax.random.uniform(key, (prod(shape),), jnp.float32) + 2.0**-24).reshape(shape)
 
 
+class GammaNoise(NamedTuple):
+    """What Marsaglia and Tsang's (2000) method needs for a try at each Gamma(shape, 1) variate."""
+
+    shapes: Float[Array, "n"]
+    steps: Float[Array, "n"]  # normal, and by which a cube root is to differ from 1
+    tests: Float[Array, "n"]  # the logarithms of uniforms
+
+    @classmethod
+    def of(cls, uniforms: Sequence[Float[Array, "n"]], shapes: Float[Array, "n"]) -> Self:
+        """Take three uniforms. The normal is Box and Muller's, with a sine that is good to 1e-7."""
+        for_radius, for_angle, for_test = uniforms
+        angle = (for_angle - 0.5) * np.pi
+        square = angle * angle
+        low, middle, high = (1 / factorial(n) - square / factorial(n + 2) for n in (1, 5, 9))
+        sine = angle * (low + square**2 * (middle + square**2 * high))
+        steps = sine * jnp.sqrt(jnp.log(for_radius) / (-4.5 * _centres(shapes)))
+        return cls(shapes, steps, jnp.log(for_test))
+
+    def against(self, last: Float[Positives, "n"]) -> Self:
+        """Overrelax (Adler 1981): aim each try at the far side of the centre from the `last` value.
+
+        The steps are reversible under their normal law, so the same test keeps the update exact.
+        A shape below 1 has no such step, and its try stays independent.
+        """
+        steps = jnp.exp((last / last.of(_centres(self.shapes))).log() / 3) - 1
+        steps = (1 - OVERRELAXATION**2) ** 0.5 * self.steps - OVERRELAXATION * steps
+        return self._replace(steps=jnp.where(self.shapes < 1, self.steps, steps))
+
+    def tries(self, form: type[Positives]) -> Positives:
+        """Return the variates. A failure is 0.
+
+        Independent tries succeed at least 95% of the time. The chance depends on the shape alone,
+        never on a chain's state, so a Gibbs update that keeps its old value on a failure is exact.
+        """
+        d, root = _centres(self.shapes), jnp.maximum(1 + self.steps, 1e-6)
+        step = root - 1  # as rounded, so that it cancels with the logarithm
+        slack = self.tests - d * (3 * (jnp.log(root) - step) + step**2 * (1.5 - step))
+        # Gamma(a) is Gamma(a + 1) U^(1/a), and on a success exp(slack) is itself a fresh uniform.
+        power = jnp.where(self.shapes < 1, 1 / self.shapes, 0.0)
+        return (form.of(d * root**3) * form.exp(slack * power)).where(slack < 0, 0)
+
+
 def try_gamma(
     form: type[Positives], uniforms: Sequence[Float[Array, "n"]], shapes: Float[Array, "n"]
 ) -> Positives:
-    """Try once for each Gamma(shape, 1) variate, from three uniforms. A failure is 0.
+    """Try once for each Gamma(shape, 1) variate, from three uniforms. A failure is 0."""
+    return GammaNoise.of(uniforms, shapes).tries(form)
 
-    This is one round of Marsaglia and Tsang (2000), which succeeds at least 95% of the time. The
-    chance depends on the shape alone, never on a chain's state, so a Gibbs update that keeps its
-    old value on a failure is still exact.
-    The normal variate is Box and Muller's, with Taylor's series for the sine, good to 1e-7.
-    """
-    for_radius, for_angle, for_test = uniforms
-    angle = (for_angle - 0.5) * np.pi
-    square = angle * angle
-    low, middle, high = (1 / factorial(n) - square / factorial(n + 2) for n in (1, 5, 9))
-    sine = angle * (low + square**2 * (middle + square**2 * high))
-    small = shapes < 1
-    d = jnp.where(small, shapes + 1, shapes) - 1 / 3
-    root = jnp.maximum(1 + sine * jnp.sqrt(jnp.log(for_radius) / (-4.5 * d)), 1e-6)
-    step = root - 1  # as rounded, so that it cancels with the logarithm
-    slack = jnp.log(for_test) - d * (3 * (jnp.log(root) - step) + step**2 * (1.5 - step))
-    # Gamma(a) is Gamma(a + 1) U^(1/a), and on a success exp(slack) is itself a fresh uniform.
-    tries = form.of(d * root**3) * form.exp(slack * jnp.where(small, 1 / shapes, 0.0))
-    return tries.where(slack < 0, 0)
+
+def _centres(shapes: Float[Array, "n"]) -> Float[Array, "n"]:
+    return jnp.where(shapes < 1, shapes + 1, shapes) - 1 / 3
 
 
 def at_rate(tries: Positives, rates: Positives, otherwise: Positives | int) -> Positives:

@@ -16,7 +16,7 @@ from sampler_core.axes import Float, Int, PRNGKeyArray
 from sampler_core.mcmc.chains import Kernel
 from sampler_core.mcmc.positives import Positives
 from sampler_core.mcmc.segments import unfused
-from sampler_core.mcmc.variates import at_rate, try_gamma, uniforms
+from sampler_core.mcmc.variates import GammaNoise, at_rate, try_gamma, uniforms
 from sampler_core.plackett_luce.packing import Pack
 from sampler_core.plackett_luce.rescaling import Block, Times, rescale_block
 
@@ -34,7 +34,8 @@ class State(NamedTuple):
 class Noise(NamedTuple):
     """The randomness of one sweep. Its parts lie end to end, flat, which a CPU draws fastest."""
 
-    gammas: Float[Positives, "(event+case+item+case)*chain"]  # tries at rate 1
+    gammas: Float[Positives, "(event+case+case)*chain"]  # tries at rate 1
+    for_strengths: GammaNoise
     exponentials: Float[Array, "(tie+member+case)*chain"]
 
 
@@ -60,21 +61,25 @@ def draw_noise(
 ) -> Noise:
     """Draw a sweep's randomness. The shapes in equations 5, 9, 12 and 13 are not of the state."""
     block_shapes = Block.of(pack, turn).shapes
-    shapes = jnp.concatenate([pack.event_repeats, block_shapes, pack.item_shape, pack.case_shape])
+    others = jnp.concatenate([pack.event_repeats, block_shapes, pack.case_shape])
     n_times = len(pack.tie_event) + len(pack.member_tie) + len(block_shapes)
-    sizes = [(n * chains,) for n in (*[len(shapes)] * 3, n_times)]
-    *for_gammas, for_times = uniforms(key, sizes)
-    shapes = unfused(jnp.tile(shapes[:, None], (1, chains)))
-    return Noise(try_gamma(form, for_gammas, shapes.ravel()), -jnp.log(for_times))
+    lengths = *[len(others)] * 3, *[len(pack.item_shape)] * 3, n_times
+    *for_gammas, for_times = uniforms(key, [(n * chains,) for n in lengths])
+    others, own = (
+        unfused(jnp.tile(shapes[:, None], (1, chains))).ravel()
+        for shapes in (others, pack.item_shape)
+    )
+    gammas = try_gamma(form, for_gammas[:3], others)
+    return Noise(gammas, GammaNoise.of(for_gammas[3:], own), -jnp.log(for_times))
 
 
 def step(noise: Noise, state: State, pack: Pack, turn: Int[Array, ""]) -> State:
     """Draw the times, rescale a block, then draw the strengths. Each step keeps equation 4."""
     n_cases, n_events = len(pack.case_shape), len(pack.event_case)
-    n_items, chains = state.estimates.shape
-    gammas, exponentials = jax.tree.map(lambda flat: flat.reshape(-1, chains), noise)
-    ends = accumulate([0, n_events, n_cases, n_items, n_cases])
-    for_waits, for_block, for_strengths, for_total = (gammas[a:b] for a, b in pairwise(ends))
+    chains = state.estimates.shape[1]
+    gammas, exponentials = _in_chains((noise.gammas, noise.exponentials), chains)
+    ends = accumulate([0, n_events, n_cases, n_cases])
+    for_waits, for_block, for_total = (gammas[a:b] for a, b in pairwise(ends))
     gaps, for_arrivals, for_test = jnp.split(
         exponentials, [len(pack.tie_event), len(exponentials) - n_cases]
     )
@@ -87,7 +92,10 @@ def step(noise: Noise, state: State, pack: Pack, turn: Int[Array, ""]) -> State:
     )
     waits = times.waits.where(pack.event_is_pick, finishes.sum_by(pack.tie_event, n_events))
     rates = exposure(waits, times.arrivals, pack)
-    strengths = at_rate(for_strengths, rates, otherwise=strengths)
+    tries = noise.for_strengths.against(jax.tree.map(jnp.ravel, strengths * rates)).tries(
+        type(rates)
+    )
+    strengths = at_rate(_in_chains(tries, chains), rates, otherwise=strengths)
     means = rates.of(pack.item_shape[:, None]) / rates
     return draw_total(for_total, strengths, means, waits, finishes, pack)
 
@@ -160,6 +168,10 @@ def draw_total(
         shares=shares,
         estimates=shares.numbers() - surprises,
     )
+
+
+def _in_chains(flat: Any, chains: int) -> Any:  # noqa: ANN401
+    return jax.tree.map(lambda part: part.reshape(-1, chains), flat)
 
 
 def watch(state: State) -> ShareDraws:

@@ -128,7 +128,7 @@ def learn_drift(
     if evidence[best := int(np.argmax(evidence))] < evidence[0] + _LEAST_GAIN:
         return None
     if not 1 < best < len(found) - 1:
-        return drifts[best]
+        return found[best][0]
     # The likelihood is lopsided, so one parabola through speeds so far apart would peak too low.
     near = [found[best], *(fit(drifts[best].speed * ratio, drifts[best]) for ratio in (0.5, 2))]
     near += found[best - 1], found[best + 1]

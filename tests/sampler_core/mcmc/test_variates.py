@@ -2,10 +2,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from scipy.special import ndtr
+from scipy.special import gammainc, ndtr
 
-from sampler_core.mcmc.positives import LOG_ZERO, Log
-from sampler_core.mcmc.variates import normal_cdf, try_gamma, uniforms
+from sampler_core.mcmc.positives import LOG_ZERO, Log, Plain
+from sampler_core.mcmc.variates import GammaNoise, normal_cdf, try_gamma, uniforms
 
 
 def key(seed):
@@ -24,6 +24,25 @@ def test_successful_tries_are_gamma(shape):
     assert len(found) > 0.95 * n
     distance = abs(np.searchsorted(expected, found) / n - np.arange(len(found)) / len(found)).max()
     assert distance < 1.95 * np.sqrt(1 / n + 1 / len(found))  # Kolmogorov-Smirnov at 0.999
+
+
+@pytest.mark.parametrize("shape", [0.5, 1, 1.5, 4, 1000])
+def test_overrelaxed_steps_keep_the_gamma_distribution_and_cross_its_middle(shape):
+    n = 200_000
+
+    @jax.jit
+    def step(key, shapes, last):
+        tries = GammaNoise.of(uniforms(key, [(n,)] * 3), shapes).against(Plain(last)).tries(Plain)
+        return jnp.where(tries.held > 0, tries.held, last)
+
+    values = [np.random.default_rng(0).gamma(shape, size=n).astype("f")]
+    for seed in range(5):
+        values.append(np.asarray(step(key(seed), jnp.full(n, shape, "f"), values[-1])))
+    last, now = gammainc(shape, np.array(values[-2:], float))
+
+    assert abs(np.sort(now) - np.arange(n) / n).max() < 1.95 / np.sqrt(n)  # as above
+    correlation = np.corrcoef(last, now)[0, 1]
+    assert correlation < -0.3 if shape >= 1 else 0 < correlation < 0.05
 
 
 @pytest.mark.parametrize("other", [0, 1, 2**31, 12345])
