@@ -76,7 +76,9 @@ def main() -> None:
                 lambda a: jax.ShapeDtypeStruct(a.shape, a.dtype, sharding=place), arguments
             )
             start = time.perf_counter()
-            count = count_sweep(chains._advance.lower(kernel, *shapes).compile().as_text() or "")
+            count = count_sweep(
+                chains._advance.jitted.lower(kernel, *shapes).compile().as_text() or ""
+            )
             rows.append(
                 {"sweep": name, **count._asdict(), "s to compile": time.perf_counter() - start}
             )

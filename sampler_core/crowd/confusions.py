@@ -4,7 +4,6 @@ It is Dawid and Skene's (1979), with each reader's rows shrunk toward the study'
 choices among few labels, and leaves the rest of each ranking to `skills`.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -15,8 +14,8 @@ from jax import Array
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
 from sampler_core.crowd.skills import Skills, padded_rows
-from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
+from sampler_core.mcmc.programs import Program
 from sampler_core.mcmc.segments import sum_by, take
 
 SWEEPS = 20
@@ -76,14 +75,13 @@ def fit_confusions(
         skills_table=pad(skills.table().take(range(readers), axis=0, mode="clip"), readers),
         skills_rates=pad(skills.base_rates, n_labels),
     )
-    with COMPILING["confusions"]:
-        found = _fit(jax.device_put(data, device))
+    found = _fit(jax.device_put(data, device))
     table, base_rates, gain = (np.asarray(values, np.float64) for values in found)
     price = n_labels * (n_labels - 1) * np.log1p(answers.teaches.sum() / n_labels)
     return Confusions(table[: answers.n_readers + 1], base_rates), float(gain - price) / 2
 
 
-@partial(jax.jit, compiler_options=WIDE_VECTORS)
+@Program
 def _fit(data: _PaddedFirsts) -> tuple[Array, Array, Array]:
     """Return the table, the base rates, and the G of equation 29."""
     n_readers, n_labels, _ = shape = data.skills_table.shape

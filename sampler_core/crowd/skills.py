@@ -3,7 +3,6 @@
 It takes any ranking, and any number of labels.
 """
 
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 import jax
@@ -13,8 +12,8 @@ from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.crowd.answers import Answers
-from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
+from sampler_core.mcmc.programs import program
 from sampler_core.mcmc.segments import max_parts, sum_by, take
 
 SWEEPS, _SILENCE_SWEEPS = 60, 3
@@ -128,15 +127,14 @@ def fit_skills(answers: Answers, device: jax.Device) -> Skills:
         reader_votes=np.bincount(rows.reader % readers, answers.votes, readers) > 0,
         label_prior=pad(np.ones(n_labels), labels),
     )
-    with COMPILING["skills"]:
-        found = _fit(jax.device_put(data, device), not answers.is_dense)
+    found = _fit(not answers.is_dense, jax.device_put(data, device))
     knows, base_rates = (np.asarray(values, np.float64) for values in found)
     knows, base_rates = knows[: answers.n_readers + 1], base_rates[:n_labels]
     return _with_silence(Skills(knows, base_rates, guesses, np.zeros(n_labels)), answers)
 
 
-@partial(jax.jit, static_argnums=1, compiler_options=WIDE_VECTORS)
-def _fit(data: _PaddedRankings, has_rest: bool) -> tuple[Array, Array]:
+@program(n_fixed=1)
+def _fit(has_rest: bool, data: _PaddedRankings) -> tuple[Array, Array]:
     """Return the skills and the base rates. A reader with no rows gets the study's skill."""
     n_cases, n_readers, n_labels = map(
         len, (data.case_freedom, data.reader_votes, data.label_prior)

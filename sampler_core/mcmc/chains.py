@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import jax
@@ -12,8 +12,8 @@ from jax import Array
 from jax.random import split
 
 from sampler_core.axes import Float, Int, PRNGKeyArray, UInt32
-from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.padding import pad, padded_length
+from sampler_core.mcmc.programs import Program, program
 from sampler_core.mcmc.threads import report_sweeps
 
 # The device gets this many calls at a time, so that it doesn't wait for Python between them.
@@ -51,8 +51,8 @@ def side_by_side(kernel: Kernel, chains: int) -> Kernel:
     return kernel._replace(
         init=each(kernel.init),
         draw_noise=each(kernel.draw_noise),
-        step=jax.vmap(kernel.step, (0, 0, None, None)),
-        watch=jax.vmap(kernel.watch, out_axes=-1),
+        step=lambda *given: jax.vmap(kernel.step, (0, 0, None, None))(*given),
+        watch=lambda state: jax.vmap(kernel.watch, out_axes=-1)(state),
         chains=chains,
     )
 
@@ -86,20 +86,16 @@ def run_chains(
 
     blocks: deque[Any] = deque(maxlen=-(-keep // kernel.sweeps_per_call))
     with jax.enable_x64(any(array.dtype == np.float64 for array in jax.tree.leaves(data))):
-        with COMPILING["chains"]:
-            carry = _begin(kernel, seeds(), data, before and before.state)
+        carry = _begin(kernel, seeds(), data, before and before.state)
         for call, turn in enumerate(range(0, sweeps, kernel.sweeps_per_call), start=1):
-            with COMPILING["chains"]:
-                carry, block = _advance(
-                    kernel, seeds(kernel.sweeps_per_call), carry, data, np.int32(turn)
-                )
+            each = seeds(kernel.sweeps_per_call)
+            carry, block = _advance(kernel, each, carry, data, np.int32(turn))
             blocks.append(block)
             report_sweeps(kernel.sweeps_per_call * kernel.chains)
             if call % _CALLS_AHEAD == 0:
                 jax.block_until_ready(carry)
         if on_device:
-            with COMPILING["join"]:
-                return Chains(carry[1], _join_on_device(list(blocks), keep))
+            return Chains(carry[1], _join_on_device(keep, list(blocks)))
 
     def join(*parts: Float[Array, "draw _ ..."]) -> Float[np.ndarray, "draw quantity ..."]:
         return np.concatenate([np.asarray(part)[:, : parts[0].shape[1]] for part in parts])[-keep:]
@@ -115,7 +111,7 @@ def fetch(
     if isinstance(draws, np.ndarray):
         return np.take(draws, quantities, axis=1)
     padded = pad(quantities, padded_length(len(quantities), 64))
-    return np.asarray(jnp.take(draws, padded, axis=1))[:, : len(quantities)]
+    return np.asarray(_take_quantities(draws, padded))[:, : len(quantities)]
 
 
 def _keys(seeds: UInt32[Array, "... 1"]) -> PRNGKeyArray:
@@ -129,8 +125,7 @@ def _keys(seeds: UInt32[Array, "... 1"]) -> PRNGKeyArray:
 _Carry = tuple[Any, Any]
 
 
-# This may use only the shapes of `data`, but must run on its device.
-@partial(jax.jit, static_argnums=0, keep_unused=True)
+@program(n_fixed=1)
 def _begin(kernel: Kernel, seed: UInt32[Array, "1"], data: object, state: object) -> _Carry:
     key, turn = _keys(seed), jnp.int32(0)
     if state is not None:
@@ -139,7 +134,7 @@ def _begin(kernel: Kernel, seed: UInt32[Array, "1"], data: object, state: object
     return jax.tree.map(lambda shape: jnp.full_like(shape, 0.5), noise), kernel.init(key, data)
 
 
-@partial(jax.jit, static_argnums=0, compiler_options=WIDE_VECTORS)
+@program(n_fixed=1)
 def _advance(
     kernel: Kernel, seeds: UInt32[Array, "sweep 1"], carry: _Carry, data: object, first_turn: Array
 ) -> tuple[_Carry, Any]:
@@ -153,6 +148,11 @@ def _advance(
     return carry, kernel.condense(draws)
 
 
-@partial(jax.jit, static_argnums=1)
-def _join_on_device(blocks: list[Any], keep: int) -> object:
+@program(n_fixed=1)
+def _join_on_device(keep: int, blocks: list[Any]) -> object:
     return jax.tree.map(lambda *parts: jnp.concatenate(parts)[-keep:], *blocks)
+
+
+@Program
+def _take_quantities(draws: Float[Array, "draw _ chain"], quantities: Int[Array, "n"]) -> Array:
+    return jnp.take(draws, quantities, axis=1)

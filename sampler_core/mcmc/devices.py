@@ -1,9 +1,8 @@
 """Finding the device, and writing a step in one way for a CPU and in another for a GPU."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Event, Lock
+from threading import Event
 from typing import Literal, TypeVar
 
 import jax
@@ -11,11 +10,6 @@ import jax
 DeviceChoice = Literal["auto", "cpu", "gpu"]
 Result = TypeVar("Result")
 
-# A lock for each program. Calls return before they have run, so it only stops threads from
-# compiling that program twice.
-COMPILING: defaultdict[str, Lock] = defaultdict(Lock)
-# XLA would leave half of a wide CPU register idle.
-WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
 _AS_FOR_A_GPU = Event()
 
 
@@ -41,6 +35,11 @@ def by_device(*, cpu: Callable[[], Result], gpu: Callable[[], Result]) -> Result
         return cpu()
     result: Result = jax.lax.platform_dependent(cpu=cpu, default=gpu)
     return result
+
+
+def is_as_for_a_gpu() -> bool:
+    """Return whether `as_for_a_gpu` is in force."""
+    return _AS_FOR_A_GPU.is_set()
 
 
 @contextmanager

@@ -10,9 +10,9 @@ import numpy as np
 from jax import Array
 
 from sampler_core.axes import Float, Int
-from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
 from sampler_core.mcmc.packing import bucket_for, fill_packs
 from sampler_core.mcmc.padding import pad
+from sampler_core.mcmc.programs import Program
 from sampler_core.mcmc.segments import sum_by, take
 from sampler_core.mcmc.threads import every_core
 from sampler_core.ordered_probit.model import FAR, Tails
@@ -87,8 +87,7 @@ def score_cases(
 
     def score(n_and_pack: tuple[int, Callable[[], Pack]]) -> Float[np.ndarray, "case column"]:
         n, pack = n_and_pack[0], n_and_pack[1]()
-        with COMPILING["scores"]:
-            found = _summarise(find_nodes(pack), *curves)
+        found = _summarise(find_nodes(pack), *curves)
         progress(n)
         return np.asarray(found, float)[:n]
 
@@ -140,7 +139,7 @@ def packs(
         yield cases.stop - cases.start, partial(pack, cases)
 
 
-@partial(jax.jit, compiler_options=WIDE_VECTORS)
+@Program
 def find_nodes(pack: Pack) -> Nodes:
     """Lay nodes over each case's posterior, densely in its middle and thinly in its tails."""
 
@@ -177,7 +176,7 @@ def find_nodes(pack: Pack) -> Nodes:
     return weigh(centre, width, 1)
 
 
-@partial(jax.jit, compiler_options=WIDE_VECTORS)
+@Program
 def _summarise(
     nodes: Nodes, first: Array, step: Array, curves: Float[Array, "draw place curve"]
 ) -> Float[Array, "case column"]:

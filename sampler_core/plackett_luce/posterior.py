@@ -1,6 +1,5 @@
 """What the draws of a pack of cases say. It is worked out on the device, where they are."""
 
-from functools import partial
 from math import gcd
 from typing import Any, NamedTuple, Self
 
@@ -10,7 +9,7 @@ import numpy as np
 from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.mcmc.devices import COMPILING, WIDE_VECTORS
+from sampler_core.mcmc.programs import Program
 from sampler_core.mcmc.segments import count_by, max_parts, sum_by, take, unfused
 from sampler_core.mcmc.summaries import Scale, summarise
 from sampler_core.plackett_luce.canonical import CanonicalCases, exchangeable_items
@@ -90,14 +89,13 @@ def summarise_shares(
         part = draws
         if isinstance(draws.log_shares, np.ndarray):
             part = ShareDraws(*(np.pad(column[first::step], gaps) for column in draws))
-        with COMPILING["summary"]:
-            tables.append(_summarise(jax.device_put(part, log_splits.device), rivals, log_splits))
+        tables.append(_summarise(jax.device_put(part, log_splits.device), rivals, log_splits))
     parts = np.array(tables, float)
     least = ShareSummary(*parts.min(axis=0)).least
     return np.array(ShareSummary(*parts.mean(axis=0))._replace(least=least))
 
 
-@partial(jax.jit, compiler_options=WIDE_VECTORS)
+@Program
 def _summarise(
     draws: ShareDraws, rivals: Rivals, log_splits: Float[Array, "split 3 chain"]
 ) -> Float[Array, "summary item"]:

@@ -20,6 +20,7 @@ from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.diagnostics import MIN_ESS, Diagnostics
 from sampler_core.mcmc.hamiltonian import State, Watched, choose_kernel
 from sampler_core.mcmc.padding import padded_length
+from sampler_core.mcmc.programs import Program
 from sampler_core.mcmc.segments import take
 from sampler_core.plackett_luce.canonical import CanonicalCases
 from sampler_core.plackett_luce.events import Choices, find_choices
@@ -113,7 +114,7 @@ def sample_stiff(
     return (np.moveaxis(draws, -1, 0), diagnostics) if diagnostics.converged.all() else None
 
 
-@jax.jit
+@Program
 def _expand(logs: Float[Array, "item"], case: Case) -> tuple[Array, Array, Array]:
     """Return the energy, its gradient and its Hessian."""
     (value, gradient), along = jax.linearize(lambda at: jax.value_and_grad(energy)(at, case), logs)

@@ -9,6 +9,7 @@ from threading import Lock
 
 from plausibly.errors import InputError
 from plausibly.models.protocol import Device
+from plausibly.pipeline.programs import keep_programs
 from sampler_core.mcmc.devices import find_device
 from sampler_core.mcmc.threads import watching
 
@@ -19,7 +20,8 @@ log = logging.getLogger(__name__)
 
 
 def choose_device(choice: Device) -> Device:
-    """Return "cpu" or "gpu"."""
+    """Return "cpu" or "gpu", ready to sample on."""
+    keep_programs()
     try:
         return "gpu" if find_device(choice).platform == "gpu" else "cpu"
     except ValueError as error:

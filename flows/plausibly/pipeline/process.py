@@ -6,23 +6,20 @@ from contextlib import suppress
 
 from platformdirs import user_cache_path
 
-CACHE_BYTES = 2**28
+# The variable that tells a process where to keep its compiled programs, in place of JAX's cache.
+PROGRAMS = "PLAUSIBLY_PROGRAMS"
 _M_ARENA_MAX = -8
+_CACHING = "JAX_ENABLE_COMPILATION_CACHE"
 _AUTOTUNING = "--xla_gpu_autotune_level"
 
 
 def settings_for_jax() -> dict[str, str]:
-    """Return environment variables, which JAX reads as it loads. The user's own stand."""
-    settings = {
-        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # the GPU may be shared
-        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
-    }
-    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
-        cache = user_cache_path("plausibly") / "compiled"
-        with suppress(OSError):  # with no cache, each run compiles
-            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-            settings["JAX_COMPILATION_CACHE_DIR"] = str(cache)
-            settings["JAX_COMPILATION_CACHE_MAX_SIZE"] = str(CACHE_BYTES)
+    """Return environment variables, which are read as JAX loads. The user's own stand."""
+    settings = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}  # the GPU may be shared
+    if _CACHING not in os.environ:
+        usual = str(user_cache_path("plausibly") / "compiled")
+        settings[PROGRAMS] = os.environ.get("JAX_COMPILATION_CACHE_DIR") or usual
+        settings[_CACHING] = "false"
     chosen = {name: os.environ.get(name, value) for name, value in settings.items()}
     return chosen | {"XLA_FLAGS": _without_autotuning(os.environ.get("XLA_FLAGS", "").strip())}
 
