@@ -23,7 +23,8 @@ from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted, plural, quoted
 
 if TYPE_CHECKING:
-    from plausibly.ingest.comparing import Intent, OverlapError
+    from plausibly.ingest.comparing import OverlapError
+    from plausibly.ingest.reading import Intent
     from plausibly.ingest.rows import Rows
 
 log = logging.getLogger(__name__)
@@ -119,8 +120,9 @@ def load(
         replace: Empty the table first.
     """
     given = dict(locals())
-    from plausibly.ingest.comparing import OverlapError, intent_of
+    from plausibly.ingest.comparing import OverlapError
     from plausibly.ingest.parts import offering, spell_warnings
+    from plausibly.ingest.reading import intent_of
 
     if unknown := [file for file in files if file.startswith("--")]:
         raise InputError(f"Unknown option: {quoted(unknown[0])}. See `plausibly load --help`.")

@@ -1,16 +1,12 @@
 """Setting incoming rows beside stored ones."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 import polars as pl
 
 from plausibly.errors import InputError
 from plausibly.ingest.formats.table import trimmed
 from plausibly.inputs import InputTable
-
-# What a user says of rows that could be either further ones or corrections of stored ones.
-Intent = Literal["append", "update"]
 
 # The id of a unit that only its file identifies: the file's origin, a number, and any pooled case.
 NUMBERED = r"(?s)^(.*)#(\d+)(/[^/]*)?$"
@@ -60,12 +56,3 @@ def origin_of(table: InputTable) -> pl.Expr:
     if not table.numbered:
         return pl.repeat(None, pl.len(), dtype=pl.String)
     return pl.col(table.numbered).cast(pl.String).str.extract(NUMBERED)
-
-
-def intent_of(*, append: bool, update: bool, table: InputTable) -> Intent | None:
-    """Check the two options, of which at most one may be given."""
-    if append and update:
-        raise InputError("--append adds rows, and --update corrects them. Give one of the two.")
-    if append and not table.may_append:
-        raise InputError(f"--append is not for {table.name}, which never repeat. Leave it out.")
-    return "append" if append else "update" if update else None

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from plausibly.ingest.comparing import Intent, OverlapError, among, comparable, origin_of
+from plausibly.ingest.comparing import OverlapError, among, comparable, origin_of
 from plausibly.ingest.overlaps import reconcile
+from plausibly.ingest.reading import Intent
 from plausibly.ingest.rows import Rows
 from plausibly.ingest.versions import place_files, replaced_origins
 from plausibly.inputs import InputTable

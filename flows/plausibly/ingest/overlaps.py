@@ -12,13 +12,13 @@ import polars as pl
 
 from plausibly.ingest.comparing import (
     FEW,
-    Intent,
     OverlapError,
     among,
     comparable,
     filled,
     origin_of,
 )
+from plausibly.ingest.reading import Intent
 from plausibly.ingest.rows import Rows
 from plausibly.ingest.versions import place_files, replaced_origins
 from plausibly.inputs import InputTable

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from plausibly.errors import InputError
 from plausibly.ingest.tables import Omitted
@@ -14,6 +14,8 @@ from plausibly.wording import quoted
 if TYPE_CHECKING:
     from plausibly.ingest.protocol import Kind, Layout
 
+# What a user says of rows that could be either further ones or corrections of stored ones.
+Intent = Literal["append", "update"]
 Changes = Mapping[str, Any]  # to some options, and perhaps to the `table`
 _OF_ANY_TABLE = "where", "no_header", "skip_rows", "sheet", "format", "encoding"
 
@@ -198,6 +200,15 @@ class Reading(LoadOptions):
             f"{name.replace('_', '-')} = {json.dumps(value, ensure_ascii=False, default=str)}"
             for name, value in values.items()
         )
+
+
+def intent_of(*, append: bool, update: bool, table: InputTable) -> Intent | None:
+    """Check the two options, of which at most one may be given."""
+    if append and update:
+        raise InputError("--append adds rows, and --update corrects them. Give one of the two.")
+    if append and not table.may_append:
+        raise InputError(f"--append is not for {table.name}, which never repeat. Leave it out.")
+    return "append" if append else "update" if update else None
 
 
 def _flag(option: str) -> str:

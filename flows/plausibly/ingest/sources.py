@@ -11,8 +11,7 @@ from pydantic import ConfigDict, StrictBool, TypeAdapter, ValidationError
 
 from plausibly.environment import expand, is_address, shown
 from plausibly.errors import InputError
-from plausibly.ingest.comparing import Intent, intent_of
-from plausibly.ingest.reading import LoadOptions, Reading
+from plausibly.ingest.reading import Intent, LoadOptions, Reading, intent_of
 from plausibly.inputs import InputTable
 from plausibly.wording import quoted
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from plausibly.ingest.comparing import FEW, NUMBERED, Intent, OverlapError, filled, origin_of
+from plausibly.ingest.comparing import FEW, NUMBERED, OverlapError, filled, origin_of
+from plausibly.ingest.reading import Intent
 from plausibly.inputs import InputTable
 from plausibly.wording import counted, printable
 

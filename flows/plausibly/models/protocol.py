@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from plausibly.inputs import InputTable
 from plausibly.runs import Run
 from plausibly.warehouse.history import History
-from plausibly.warehouse.saved import Saved
+from plausibly.warehouse.saved import Revised, Saved
 from plausibly.warehouse.sql import Relation
 from plausibly.warehouse.staging import Link, Losses, Published, Rejects, Staging, Units
 
@@ -88,8 +88,8 @@ class Staged:
     # The rejects of the model's further inputs, which only --strict stops a run for.
     other_rejects: Mapping[InputTable, Rejects] = field(default_factory=dict)
     # Cleaned input, by the history table that keeps it.
-    cleaned: Mapping[str, Saved] = field(default_factory=dict)
-    notes: Mapping[str, Saved] = field(default_factory=dict)  # likewise, for its next run
+    cleaned: Mapping[str, Saved | Revised] = field(default_factory=dict)
+    notes: Mapping[str, Saved | Revised] = field(default_factory=dict)  # likewise, for its next run
     prepare: Work | None = None  # the later steps get its results through their links
     # Each batch of `infer` gets among its tables the results of the units of `learn` that its rows
     # name, or of the only one. Put their `content_hash` into the hashes of the units of `infer`.
@@ -162,6 +162,10 @@ class Model(ABC, Generic[ModelOptions]):
     @abstractmethod
     def stage(self, staging: Staging, options: ModelOptions) -> Staged:
         """Clean the input in SQL, reject what can't be used, and find the units that changed."""
+
+    def fingerprint_files(self, staging: Staging, options: ModelOptions) -> str:
+        """Return text that changes with any file that `stage` reads. Most read only tables."""
+        return ""
 
     def prepare(self, batch: Batch, options: ModelOptions) -> Tables:
         """Return what is costly to work out for some units, and so is kept between runs."""

@@ -16,6 +16,14 @@ log = logging.getLogger(__name__)
 
 def check(plan: Plan, settings: Settings) -> None:
     """Raise `InputError` if the run must not go on. Otherwise warn of what it leaves out."""
+    if plan.stages:
+        _guard(plan, settings)
+    for warning in plan.findings.warnings:
+        log.warning("%s", warning)
+    _announce(plan, settings)
+
+
+def _guard(plan: Plan, settings: Settings) -> None:
     leading = [staged for model, staged in plan.stages if model.stands_alone]
     if not any(staged.used + staged.rejects.n for staged in leading):
         raise InputError(nothing_to_fit(settings))
@@ -30,9 +38,6 @@ def check(plan: Plan, settings: Settings) -> None:
         _refuse_losses(staged.losses, settings)
         if fault := staged.fault or (not can_go_on and staged.obstacle):
             raise InputError(fault)
-    for stage in plan.stages:
-        _warn(stage)
-    _announce(plan, settings)
 
 
 def _refuse_rejects(stage: Stage, settings: Settings) -> None:
@@ -64,19 +69,6 @@ def _too_much(settings: Settings) -> str:
     )
 
 
-def _warn(stage: Stage) -> None:
-    staged = stage.staged
-    others = {table.noun: rejects for table, rejects in staged.other_rejects.items()}
-    for noun, rejects in (stage.model.noun, staged.rejects), *others.items():
-        if not rejects.n:
-            continue
-        things = counted(rejects.n, noun)
-        what = f"{things} can't be used in full" if rejects.are_partial else f"Left out {things}"
-        log.warning("%s, listed in rejects:\n%s", what, "\n".join(rejects.describe(3)))
-    for warning in filter(None, [staged.obstacle, *staged.warnings]):
-        log.warning("%s", warning)
-
-
 def _announce(plan: Plan, settings: Settings) -> None:
     before = json.loads(plan.previous.settings) if plan.previous else {}
     for step in (step for step in plan.steps if step.jobs):
@@ -86,6 +78,6 @@ def _announce(plan: Plan, settings: Settings) -> None:
         if changes and step.infers:
             log.info("%s: refitting %s.", changes, things)
         else:
-            log.info("%s %s on the %s.", step.work.doing, things, plan.device.upper())
+            log.info("%s %s on the %s.", step.work.doing, things, str(plan.device).upper())
         if done := sum(job.size for job in step.jobs if job.target.exists()):
             log.info("Resuming: an earlier run sampled %s of them.", f"{done:,}")

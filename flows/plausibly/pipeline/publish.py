@@ -32,9 +32,10 @@ def publish(attempt: Attempt, plan: Plan) -> tuple[Run, list[Summary]]:
                     "Rename yours, or publish to another schema with --analysis NAME.",
                     *(analysis, name),
                 )
-            summaries = summarise(connection, attempt.settings)
+            summaries = plan.findings.summaries or summarise(connection, attempt.settings)
             run = _record(attempt, plan, writer.run_id, summaries)
-            enter_run(connection, run, analysis, attempt.start.attempt)
+            findings = plan.findings.for_the_next_run(summaries).model_dump_json()
+            enter_run(connection, run, analysis, attempt.start.attempt, findings)
     sampled = [step.model for step in plan.steps if step.jobs]
     for model, summary in zip(MODELS, summaries, strict=True):
         for warning in *summary.warnings, *(summary.caveats if model in sampled else ()):
@@ -44,7 +45,8 @@ def publish(attempt: Attempt, plan: Plan) -> tuple[Run, list[Summary]]:
 
 def write_results(writer: Writer, plan: Plan) -> None:
     """Bring history up to date."""
-    writer.mirror(REJECTS.name, plan.rejects)
+    if plan.rejects:
+        writer.mirror(REJECTS.name, plan.rejects)
     for _, staged in plan.stages:
         for table, rows in {**staged.cleaned, **staged.notes}.items():
             writer.mirror(table, rows)
@@ -55,7 +57,7 @@ def write_results(writer: Writer, plan: Plan) -> None:
 
 def _record(attempt: Attempt, plan: Plan, run_id: int, summaries: list[Summary]) -> Run:
     columns: dict[str, Any] = {}
-    for record in *(s.record for s in summaries), *(staged.record for _, staged in plan.stages):
+    for record in *(s.record for s in summaries), plan.findings.record:
         columns |= record
     return Run(
         run_id=run_id,

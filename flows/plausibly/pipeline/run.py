@@ -51,7 +51,7 @@ def run_pipeline(
 
             runner.call("mirror", partial(mirror, attempt, sources), retry=True)
         with runner.workers(attempt) as workers:
-            plan = runner.call("pull", partial(pull, attempt, workers.device), retry=True)
+            plan = runner.call("pull", partial(pull, attempt, workers), retry=True)
             runner.call("check", partial(check, plan, settings))
             for step in plan.steps:
                 workers.do(step.jobs, runner.call, progress)

@@ -1,5 +1,7 @@
 """Whoever samples, and handing them a step's jobs."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
@@ -8,9 +10,12 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
+from typing import TYPE_CHECKING
 
 from plausibly.models.protocol import Device, Tables
-from plausibly.pipeline.jobs import Advance, Job, Task
+
+if TYPE_CHECKING:
+    from plausibly.pipeline.jobs import Advance, Job, Task
 
 # Called with how much of a step is done, and how much there is. It may raise, to stop the step.
 Progress = Callable[[float, int], object]
@@ -22,6 +27,10 @@ _JOBS_AT_ONCE = 2
 
 class Workers(ABC):
     """This process, or a cluster."""
+
+    def wake(self) -> None:
+        """Hear that there may be jobs, and get ready for them meanwhile."""
+        return
 
     @abstractmethod
     def device(self) -> Device:
@@ -76,23 +85,26 @@ class Workers(ABC):
             threads.shutdown(wait=False)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _ThisProcess(Workers):
-    loading: Future[Device]
+    choice: Device
+    meanwhile: ThreadPoolExecutor
+
+    def wake(self) -> None:
+        # Importing JAX takes half a second, in which DuckDB has the other cores.
+        self.meanwhile.submit(self._load_jax)
 
     def device(self) -> Device:
-        return self.loading.result()
+        return self.meanwhile.submit(self._load_jax).result()
+
+    def _load_jax(self) -> Device:
+        from plausibly.pipeline.device import choose_device
+
+        return choose_device(self.choice)
 
 
 @contextmanager
 def this_process(choice: Device) -> Iterator[Workers]:
     """Sample here."""
-
-    def load_jax() -> Device:
-        from plausibly.pipeline.device import choose_device
-
-        return choose_device(choice)
-
-    # The import takes half a second, in which DuckDB has the other cores.
     with ThreadPoolExecutor(1) as meanwhile:
-        yield _ThisProcess(meanwhile.submit(load_jax))
+        yield _ThisProcess(choice, meanwhile)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plausibly.warehouse.connection import Connection
-from plausibly.warehouse.saved import Saved, table_file
+from plausibly.warehouse.saved import Revised, Saved, table_file
 from plausibly.warehouse.sql import (
     Relation,
     identifier,
@@ -54,14 +54,18 @@ class Writer:
     analysis: str
     run_id: int
 
-    def mirror(self, table: str, staged: Saved) -> None:
+    def mirror(self, table: str, staged: Saved | Revised) -> None:
         """Make the rows that hold those staged, touching only the ones that differ."""
+        spared: dict[str, object] = {"spared": None}
+        if isinstance(staged, Revised):
+            spared = {"spared": staged.kept, "unit": identifier(staged.column)}
+            staged = staged.staged
         columns = identifiers(self.connection.sql(f"from {staged}").columns)
         split_by = staged.parts.column and identifier(staged.parts.column)
         held = query("history/held", table=identifier(table), analysis=self.analysis)
         ending = [] if is_empty(self.connection, held) else ["history/end_rows"]
         for part in range(staged.parts.n):
-            rows, turn = staged.part(part), {"part": part, "parts": staged.parts.n}
+            rows, turn = staged.part(part), {"part": part, "parts": staged.parts.n, **spared}
             for file in *ending, "history/add_rows":
                 self._run(
                     file, table, kept=rows, staged=rows, columns=columns, split_by=split_by, **turn
@@ -70,7 +74,9 @@ class Writer:
     def renew(self, history: History, units: Saved, folders: Sequence[Path]) -> None:
         """End the results of units that changed or are gone, and add those in the folders."""
         key, kept = identifiers(history.key), query("staging/unchanged", units=units)
-        self._run("history/end_rows", history.name, kept=kept, columns=key, split_by=None)
+        self._run(
+            "history/end_rows", history.name, kept=kept, columns=key, split_by=None, spared=None
+        )
         for first in range(0, len(folders), _BATCHES_AT_ONCE):
             batches = folders[first : first + _BATCHES_AT_ONCE]
             for table in history.name, *history.details:

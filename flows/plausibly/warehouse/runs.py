@@ -16,9 +16,11 @@ def next_run_id(connection: Connection) -> int:
     return int(value(connection.execute(f"select coalesce(max(run_id), 0) + 1 from ({ids})")))
 
 
-def enter_run(connection: Connection, run: Run, analysis: str, attempt: str) -> None:
-    """Add a run to the record."""
-    row = asdict(run) | {"analysis": analysis, "attempt": attempt}
+def enter_run(
+    connection: Connection, run: Run, analysis: str, attempt: str, findings: str | None = None
+) -> None:
+    """Add a run to the record, with what it leaves for the next."""
+    row = asdict(run) | {"analysis": analysis, "attempt": attempt, "findings": findings}
     places = ", ".join(f"${column}" for column in row)
     connection.execute(f"insert into _plausibly.runs ({', '.join(row)}) values ({places})", row)
 
@@ -28,6 +30,13 @@ def find_run(connection: Connection, attempt: str) -> Run | None:
     query = f"select {_COLUMNS} from _plausibly.runs where attempt = ?"
     found = records(connection.execute(query, [attempt]))
     return Run(**found[0]) if found else None
+
+
+def findings_of(connection: Connection, run: Run) -> str | None:
+    """Return what a run left for the next."""
+    query = "select findings from _plausibly.runs where run_id = ?"
+    findings: str | None = value(connection.execute(query, [run.run_id]))
+    return findings
 
 
 def last_published(connection: Connection, analysis: str) -> Run | None:

@@ -39,6 +39,15 @@ class Saved(Relation):
         return Relation(f"(from {read_parquet([self.files[number]])})")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Revised(Relation):
+    """A history table as it will be, of which only some units were staged afresh."""
+
+    staged: Saved
+    kept: Saved  # the units whose published rows stay
+    column: str  # names a unit in all of these
+
+
 def table_file(folder: Path, table: str) -> Path:
     """Return the file for a table."""
     return folder / f"{table}.parquet"

@@ -16,7 +16,7 @@ from plausibly.inputs import InputTable
 from plausibly.warehouse.catalog import Found, column_types, find, lacked_columns
 from plausibly.warehouse.connection import Connection
 from plausibly.warehouse.history import History
-from plausibly.warehouse.saved import WHOLE, Parts, Saved, table_file
+from plausibly.warehouse.saved import WHOLE, Parts, Revised, Saved, table_file
 from plausibly.warehouse.sql import (
     Relation,
     Sql,
@@ -110,8 +110,9 @@ class Staging(Published):
     sources: Mapping[str, str] = field(default_factory=dict)  # tables to read in an input's place
     full: bool = False  # whether every unit counts as changed
     # By history table, the cleaned input and the units of the models so far.
-    staged: dict[str, Saved] = field(default_factory=dict)
+    staged: dict[str, Relation] = field(default_factory=dict)
     _inputs: dict[InputTable, Saved] = field(default_factory=dict)
+    _fingerprints: dict[InputTable, str] = field(default_factory=dict)
     _found: dict[InputTable, Found | None] = field(default_factory=dict)
     _numbers: Iterator[int] = field(default_factory=count)
 
@@ -142,8 +143,11 @@ class Staging(Published):
 
     def fingerprint_input(self, table: InputTable) -> str:
         """Return text that changes with an input, at less cost than reading it."""
-        with self._reading(table) as (source, present):
-            return f"{present}{source and self.fingerprint(source, *present)}"
+        if table not in self._fingerprints:
+            with self._reading(table) as (source, present):
+                rows = source and self.fingerprint(source, *present)
+                self._fingerprints[table] = f"{present}{rows}"
+        return self._fingerprints[table]
 
     def vectors(self, table: InputTable) -> Relation | None:
         """Return the column that `read` leaves out, with its rows' ids, if the input has it."""
@@ -168,6 +172,17 @@ class Staging(Published):
     def upcoming(self, table: str) -> Relation:
         """Return an earlier model's cleaned input or units, as they will be after this run."""
         return self.staged.get(table) or self.published(table)
+
+    def revise(self, table: str, rows: Saved, kept: Saved, column: str) -> Revised:
+        """Put some staged rows beside a history table's rows of the `kept` units."""
+        whole = query(
+            "staging/revised",
+            rows=rows,
+            kept=kept,
+            before=self.published(table),
+            column=identifier(column),
+        )
+        return Revised(whole.sql, whole.parameters, staged=rows, kept=kept, column=column)
 
     def link(self, table: str, rows: Relation | None = None, columns: Sequence[str] = ()) -> Link:
         """Ask for a history table's results: some columns of the units in `rows`, or all."""

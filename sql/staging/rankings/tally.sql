@@ -3,6 +3,7 @@
 
 select
     coalesce(sum(n_units), 0) as used,
+    coalesce(sum(n_rows), 0) as n_rows,
     count(*) filter (not is_lone) as compared,
     coalesce(sum(n_silent), 0) as silent,
     (select count(*) from {{ given }} where label is null or rank is null) as abstentions,

@@ -1,5 +1,6 @@
--- One part of the answers, with the catalogue's labels, numbers for text, and each row's fault.
--- Reads: {answers}, {matches}
+-- One part of the answers of the cases that are not `kept`.
+-- They come with the catalogue's labels, numbers for text, and each row's fault.
+-- Reads: {answers}, {kept}, {matches}
 
 select
     given.case_id,
@@ -22,4 +23,5 @@ select
     end as fault
 from {{ answers }} as given
 inner join {{ matches }} as matches on given.label = matches.spelling
+{% if kept %}anti join {{ kept }} as kept on given.case_id = kept.case_id{% endif %}
 where {{ in_part('given.case_id') }}

@@ -96,7 +96,7 @@ def test_parts_give_the_same_scores(published, monkeypatch):
     published.run()
     before = published.sql(ACCURACY.format(1))
     monkeypatch.setattr("plausibly.warehouse.saved.PART_ROWS", 2)
-    published.run()
+    published.run("--max-loss", 1)  # or the run would see that nothing has changed
     assert (published.sql(ACCURACY.format(1)), published.sql(STORED)) == (before, [(8,)])
 
 

@@ -4,12 +4,12 @@ from plausibly.ingest.tables import DOCUMENTS, WORD_COUNTS
 from plausibly.models.documents.embeddings import EMBEDDINGS
 from plausibly.models.documents.forgetting import forget_withdrawn
 from plausibly.models.documents.learning import CLASSIFICATIONS, CORPORA, WITHDRAWALS
-from plausibly.models.documents.model_files import SUGGESTED
+from plausibly.models.documents.model_files import SUGGESTED, find_model
 from plausibly.models.documents.options import DocumentOptions
 from plausibly.models.documents.stage import stage_documents
 from plausibly.models.protocol import Batch, Model, Summary, Tables
 from plausibly.runs import Run
-from plausibly.warehouse.staging import Published
+from plausibly.warehouse.staging import Published, Staging
 from plausibly.wording import counted, plural
 
 _RAW = (
@@ -36,6 +36,12 @@ class DocumentModel(Model[DocumentOptions]):
     history = EMBEDDINGS, CORPORA, WITHDRAWALS, CLASSIFICATIONS
     stage = staticmethod(stage_documents)
     forget = staticmethod(forget_withdrawn)
+
+    def fingerprint_files(self, staging: Staging, options: DocumentOptions) -> str:
+        is_named = options.embed and options.embed.lower() != "none"
+        if is_named and staging.has_rows(DOCUMENTS):
+            return find_model(str(options.embed)).digest()
+        return ""
 
     def prepare(self, batch: Batch, options: DocumentOptions) -> Tables:
         from plausibly.models.documents.infer import embed_texts

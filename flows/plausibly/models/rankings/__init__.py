@@ -6,6 +6,7 @@ from plausibly.ingest.tables import GOLD, LABELS, RANKINGS
 from plausibly.inputs import InputTable
 from plausibly.models.forgetting import forget_readers, forget_rows
 from plausibly.models.protocol import Batch, Model, Tables
+from plausibly.models.rankings.cleaning import CLEANED_CASES, CLEANINGS
 from plausibly.models.rankings.learning import FITS, LEARNINGS
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.rankings.stage import stage_rankings, warn_of_outsiders
@@ -29,7 +30,13 @@ class RankingModel(Model[RankingOptions]):
         *("reader_confusions", "label_confusions", "study_agreement"),
         "reading_plan",
     )
-    history = History("catalogue"), History("rankings"), History("gold"), LEARNINGS, FITS
+    history = (
+        *map(History, ("catalogue", "rankings", "gold")),
+        CLEANINGS,
+        CLEANED_CASES,
+        LEARNINGS,
+        FITS,
+    )
     stage = staticmethod(stage_rankings)
     summarise = staticmethod(summarise_cases)
 

@@ -32,14 +32,16 @@ class LearningPlan(NamedTuple):
     shared: Mapping[str, Relation]  # what a batch needs to judge newcomers, if there are any
 
 
-def stage_learning(study: Steps, options: RankingOptions, *, learns: bool) -> LearningPlan:
+def stage_learning(
+    study: Steps, options: RankingOptions, *, learns: bool, n_rows: int
+) -> LearningPlan:
     """Decide whether to learn afresh, keep what is published, only check, or do none of these."""
     staging, is_wanted = study.staging, learns or options.validate
     if not (is_wanted or staging.has_published(LEARNINGS.name)):
         return LearningPlan(None, study["cases"], {})
     fingerprint = options.fingerprint + f" learn: {options.learns}" * learns
     steps = study.within("learning", fingerprint=fingerprint, learn=learns, sample=study["cases"])
-    if study["rankings"].n_rows > SAMPLE["most_rows"] or not learns:
+    if n_rows > SAMPLE["most_rows"] or not learns:
         steps.save("sample", seed=options.seed, **SAMPLE)
     rows = study.query("columns", wanted=steps["sample"])
     unit: Relation = steps.save("unit", wanted=is_wanted)

@@ -29,9 +29,7 @@ class Omissions(NamedTuple):
 
 
 def judge_omissions(steps: Steps) -> Omissions:
-    """Decide for rankings that may be pairs or samples, or stop where that would be a guess."""
-    if not steps.save("subsets").n_rows:
-        return Omissions()
+    """Decide for the `subsets`, which may be pairs or samples, or stop where it is a guess."""
     found = steps.row("omissions")
     lists = f"{counted(found.n_rankings, 'ranking')} each list a few of many labels"
     if found.are_all and _are_samples(found):

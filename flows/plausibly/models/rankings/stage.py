@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from plausibly.errors import InputError
-from plausibly.ingest.tables import GOLD, LABELS, MAX_WEIGHT, RANKINGS, Omitted
+from plausibly.ingest.tables import GOLD, LABELS, RANKINGS, Omitted
 from plausibly.models.protocol import Staged, Work
+from plausibly.models.rankings.cleaning import Cleaned, clean
 from plausibly.models.rankings.gold import stage_gold
 from plausibly.models.rankings.groups import warn_of_groups
 from plausibly.models.rankings.learning import FITS, LEAST_CASES, stage_learning
 from plausibly.models.rankings.omissions import Omissions, judge_omissions
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.spellings import match_labels, warn_of_spellings, warn_of_split_ids
-from plausibly.warehouse.saved import Parts, Saved
+from plausibly.warehouse.saved import Saved
 from plausibly.warehouse.staging import Staging
 from plausibly.warehouse.steps import Steps
 from plausibly.wording import counted, listed
@@ -30,24 +31,16 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
     """Clean the rankings a part of the cases at a time, and hash each case."""
     steps = _match_labels(staging)
     steps.give(fingerprint=options.fingerprint, learn=options.learns is not False)
-    parts = Parts.enough("case_id", steps["given"].n_rows)
-
-    def clean(omitted: Omitted) -> None:
-        steps.save("places", parts, omitted=omitted, max_weight=MAX_WEIGHT)
-        steps.save("repeats", parts)
-        steps.save("cases", parts, unlisted=options.unlisted, reliability=options.reliability)
-
-    clean(options.omitted or "below")
-    omissions = Omissions() if options.omitted else judge_omissions(steps)
-    if omissions.are_unseen:
-        clean("unseen")
-    rankings, tally, gold = steps.save("rankings", parts), steps.row("tally"), stage_gold(steps)
+    steps.give(unlisted=options.unlisted, reliability=options.reliability)
+    cleaned, omissions = _clean(steps, options.omitted)
+    steps.give(rankings=(rankings := cleaned.rankings))
+    tally, gold = steps.row("tally"), stage_gold(steps)
     learns = options.learns
     if learns is None:
         learns = bool(gold.rows.n_rows) or tally.compared >= LEAST_CASES
     steps.give(gold=gold.rows, catalogue=gold.catalogue if learns else steps["catalogue"])
     labels = steps.query("labels")
-    learning = stage_learning(steps, options, learns=learns)
+    learning = stage_learning(steps, options, learns=learns, n_rows=tally.n_rows)
     cases = staging.find_changes(FITS, learning.cases)
     losses = staging.losses(staging.published(FITS.name), steps["cases"], "case_id", "case")
     rejects = staging.rejects(steps["places"], "ranking", *RANKINGS.unit)
@@ -57,6 +50,7 @@ def stage_rankings(staging: Staging, options: RankingOptions) -> Staged:
         losses,
         other_rejects={GOLD: gold.rejects},
         cleaned={table: steps[table] for table in ("catalogue", "rankings", "gold")},
+        notes=cleaned.notes,
         learn=learning.work,
         infer=Work(
             cases,
@@ -103,6 +97,18 @@ def warn_of_outsiders(staging: Staging) -> list[str]:
         f"listing {listed(outside.spellings)}. A run rejects them until you load those labels too."
     )
     return [warning] if outside.rankings else []
+
+
+def _clean(steps: Steps, omitted: Omitted | None) -> tuple[Cleaned, Omissions]:
+    """Clean the rankings. Unless the user has said what an omission means, let them show it."""
+    cleaned = clean(steps, omitted or "below", may_reuse=not steps.staging.full)
+    if omitted or not steps.save("subsets").n_rows:
+        return cleaned, Omissions()
+    if cleaned.n_kept:  # the judgement needs their places too
+        cleaned = clean(steps, "below", may_reuse=False)
+    if (omissions := judge_omissions(steps)).are_unseen:
+        cleaned = clean(steps, "unseen", may_reuse=not steps.staging.full)
+    return cleaned, omissions
 
 
 def _match_labels(staging: Staging) -> Steps:
