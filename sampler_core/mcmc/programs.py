@@ -60,8 +60,8 @@ class Program(Generic[Result]):
             arguments[: self.n_fixed],
             structure,
             tuple(map(jax.typeof, arrays)),
-            next(placed, jax.config.jax_default_device or jax.local_devices()[0]),
-            jax.config.jax_enable_x64,
+            next(placed, jax.default_device.value or jax.local_devices()[0]),
+            jax.enable_x64.value,
             is_as_for_a_gpu(),
         )
         with self._turns[signature]:

@@ -10,6 +10,7 @@ from plausibly.models.protocol import Summary
 from plausibly.pipeline.stage import Stage
 from plausibly.settings import Settings
 from plausibly.version import sampling_versions
+from plausibly.warehouse.runs import last_findings
 from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted
 
@@ -44,11 +45,18 @@ class Findings(BaseModel, frozen=True):
 
 def fingerprint_run(staging: Staging, settings: Settings) -> str:
     """Return a hash of all that staging depends on, beside what is published."""
-    parts = [sampling_versions(), settings.model_dump_json(exclude_unset=True, exclude={"full"})]
+    parts = [sampling_versions(), settings.model_dump_json(exclude={"full"})]
     for model in settings.models:
         parts += map(staging.fingerprint_input, model.inputs)
         parts.append(model.fingerprint_files(staging, settings.options_of(model)))
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def found_before(staging: Staging, fingerprint: str) -> Findings | None:
+    """Return what the last published run found, if it had this fingerprint."""
+    kept = last_findings(staging.connection, staging.analysis)
+    findings = Findings.model_validate_json(kept) if kept else None
+    return findings if findings and findings.fingerprint == fingerprint else None
 
 
 def _warnings(stage: Stage) -> Iterator[str]:

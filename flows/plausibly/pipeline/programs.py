@@ -31,18 +31,20 @@ _SUFFIX = ".program"
 
 def keep_programs() -> None:
     """Keep them, in a process that was set up for it. What JAX's cache loads can't be saved."""
-    if PROGRAMS in os.environ and not jax.config.jax_enable_compilation_cache:
+    if PROGRAMS in os.environ and not jax.config.values["jax_enable_compilation_cache"]:
         Program.provide = partial(provide, Path(os.environ[PROGRAMS]))
 
 
 def provide(folder: Path, signature: Signature, make: Callable[[], Compiled]) -> Compiled:
     """Load a program. If it is missing or damaged, compile it, and keep it if there is room."""
+    device = signature.device
     path = folder / f"{signature.name}-{_digest(signature)}{_SUFFIX}"
     with suppress(OSError, zlib.error, jax.errors.JaxRuntimeError):
-        saved = pickle.loads(zlib.decompress(path.read_bytes()))
+        code, takes, gives = pickle.loads(zlib.decompress(path.read_bytes()))
         with suppress(OSError):
             path.touch()
-        return deserialize_and_load(*saved, signature.device.client, [signature.device])
+        loaded: Compiled = deserialize_and_load(code, takes, gives, device.client, [device])
+        return loaded
     program = make()
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

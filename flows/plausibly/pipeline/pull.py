@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from plausibly.models.registry import MODELS
 from plausibly.pipeline.attempt import Attempt
-from plausibly.pipeline.findings import Findings, fingerprint_run
+from plausibly.pipeline.findings import Findings, fingerprint_run, found_before
 from plausibly.pipeline.stage import Stage, open_staging, stage_models
 from plausibly.pipeline.workers import Workers
 from plausibly.runs import Run
 from plausibly.warehouse.exports import check_destination
 from plausibly.warehouse.marts import check_analysis_name
 from plausibly.warehouse.migrations import migrate
-from plausibly.warehouse.runs import findings_of, last_published
+from plausibly.warehouse.runs import last_published
 from plausibly.warehouse.saved import Saved
 
 if TYPE_CHECKING:
@@ -42,11 +42,10 @@ def pull(attempt: Attempt, workers: Workers) -> Plan:
         check_analysis_name(connection, settings.analysis)
         staging = open_staging(connection, settings, attempt.staged)
         fingerprint = fingerprint_run(staging, settings)
-        previous, is_repeat = last_published(connection, settings.analysis), False
-        if previous and not settings.full and (kept := findings_of(connection, previous)):
-            before = Findings.model_validate_json(kept)
-            if (is_repeat := before.fingerprint == fingerprint) and before.are_lasting:
-                return Plan(before, previous.device, previous)
+        previous = last_published(connection, settings.analysis)
+        before = None if settings.full else found_before(staging, fingerprint)
+        if previous and before and before.are_lasting:
+            return Plan(before, previous.device, previous)
 
         workers.wake()
         stages = stage_models(staging, settings)
@@ -58,6 +57,9 @@ def pull(attempt: Attempt, workers: Workers) -> Plan:
         )
         from plausibly.pipeline.batches import plan_steps  # which loads Polars
 
-        findings, device = Findings.of(stages, fingerprint, is_repeat=is_repeat), workers.device()
+        findings, device = (
+            Findings.of(stages, fingerprint, is_repeat=bool(before)),
+            workers.device(),
+        )
         steps = plan_steps(attempt, staging, stages, device)
         return Plan(findings, device, previous, stages, steps, rejects)

@@ -8,14 +8,14 @@ from plausibly.errors import InputError
 from plausibly.models.protocol import Staged
 from plausibly.models.registry import MODELS
 from plausibly.pipeline.attempt import running, start_records
+from plausibly.pipeline.findings import fingerprint_run, found_before
 from plausibly.pipeline.stage import stage_models
 from plausibly.report.verdicts import Verdict
 from plausibly.runs import Run
 from plausibly.settings import Settings, read_sources
 from plausibly.warehouse.connection import Warehouse
 from plausibly.warehouse.runs import find_run, last_runs
-from plausibly.warehouse.saved import Saved
-from plausibly.warehouse.sql import identifiers
+from plausibly.warehouse.sql import Relation, identifiers
 from plausibly.warehouse.staging import Staging
 from plausibly.wording import counted, legible
 
@@ -55,7 +55,9 @@ def of_input(
             [model.noun for model in MODELS if kind in model.reject_kinds],
         )
     try:
-        stages = stage_models(staging, settings)
+        before = found_before(staging, fingerprint_run(staging, settings))
+        is_known = before and before.are_lasting and not before.warnings
+        stages = [] if is_known else stage_models(staging, settings)
         has_sources = bool(read_sources(warehouse.path))
     except InputError as error:
         text = f"The input can't be read now: {legible(str(error), 200)}"
@@ -85,7 +87,7 @@ def of_input(
 
 
 def _has_changed(staging: Staging, staged: Staged, n_rejected: int) -> bool:
-    def differs(table: str, rows: Saved) -> bool:
+    def differs(table: str, rows: Relation) -> bool:
         columns = identifiers(staging.columns(rows))
         both = {"staged": rows, "before": staging.published(table)}
         return bool(staging.row("report/differences", columns=columns, **both).differs)

@@ -32,10 +32,13 @@ def find_run(connection: Connection, attempt: str) -> Run | None:
     return Run(**found[0]) if found else None
 
 
-def findings_of(connection: Connection, run: Run) -> str | None:
-    """Return what a run left for the next."""
-    query = "select findings from _plausibly.runs where run_id = ?"
-    findings: str | None = value(connection.execute(query, [run.run_id]))
+def last_findings(connection: Connection, analysis: str) -> str | None:
+    """Return what the analysis's last published run left for the next."""
+    query = """
+        select last(findings order by run_id) from _plausibly.runs
+        where analysis = ? and status = 'published'
+    """
+    findings: str | None = value(connection.execute(query, [analysis]))
     return findings
 
 

@@ -157,9 +157,10 @@ class Staging(Published):
         key, column = identifiers(table.unit), identifier(table.vector)
         return query("staging/vectors", source=source, key=key, column=column)
 
-    def columns(self, rows: Saved) -> list[str]:
-        """Return the names of a saved table's columns."""
-        return self.connection.sql(f"from {rows}").columns
+    def columns(self, rows: Relation) -> list[str]:
+        """Return the names of a relation's columns."""
+        described = execute(self.connection, f"describe from {rows}", rows.parameters)
+        return [name for name, *_ in described.fetchall()]
 
     def published(self, table: str) -> Relation:
         """Return the rows of a history table that hold now."""

@@ -67,6 +67,7 @@ def test_an_unchanged_case_is_taken_from_history_unless_the_run_is_full(project,
     project.sql("update _plausibly.cleaned_cases set n_units = 100 where case_id = '3'")
     project.sql("delete from rankings where case_id = '0'")
     assert "114 rankings usable" in project.ok("status").out
+    project.ok("report", "--output", "page.html")
 
     monkeypatch.setattr("plausibly.warehouse.saved.PART_ROWS", 2**18)
     project.run("--full")
