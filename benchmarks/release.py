@@ -7,7 +7,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-COMMIT = "b56fe32"  # version 0.2.0
+COMMIT = "b56fe32"  # version 0.1.0
 
 
 def unpack_release(folder: Path) -> tuple[object, ...]:
