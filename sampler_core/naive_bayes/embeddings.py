@@ -1,8 +1,9 @@
 """From sentence embeddings to what the mixture and the regression take."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.threads import every_core, report_sweeps
@@ -12,7 +13,17 @@ AXES, NEIGHBOURS, MOST_ANCHORS = 128, 10, 2**14
 _OWN_WEIGHT = 0.5
 # In a small corpus a neighbourhood is at most this share of the average class.
 _CLASS_SHARE = 0.25
+# The regression reads a position that is averaged over neighbours so many times, and then once more,
+# and the document's own. These multiply the two.
+_DIFFUSIONS, _MIDDLE_LENGTH, _OWN_LENGTH = 4, 2.0, 0.8
 _ROWS_AT_ONCE = 256
+
+# Documents' projections, their positions, and their nearest anchors
+_Located = tuple[
+    Float[np.ndarray, "document axis"],
+    Float[np.ndarray, "document axis"],
+    Int[np.ndarray, "document neighbour"],
+]
 
 
 class Placed(NamedTuple):
@@ -37,44 +48,78 @@ class Space(NamedTuple):
     anchors: Float[np.ndarray, "anchor axis"]  # of length 1
     n_neighbours: int
     radii: Float[np.ndarray, "#anchor 1"] | float = 1  # their distances from the centre
-
-    @classmethod
-    def of(cls, embeddings: Float[np.ndarray, "document dimension"], n_classes: int) -> Self:
-        """Find the space of up to `MOST_ANCHORS` embeddings. A row of zeros is no embedding."""
-        present = np.random.default_rng(0).permutation(np.flatnonzero(embeddings.any(axis=1)))
-        sample = unit(embeddings[np.sort(present[:MOST_ANCHORS])])
-        centre = sample.mean(axis=0)
-        sample -= centre
-        if len(sample) < sample.shape[1]:
-            axes = np.linalg.svd(sample, full_matrices=False)[2][:AXES].T
-        else:
-            axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :AXES]
-        n_neighbours = min(NEIGHBOURS, int(len(sample) / n_classes * _CLASS_SHARE))
-        anchors = unit(sample @ axes).astype(np.float16)
-        radii = np.linalg.norm(sample, axis=1, keepdims=True)
-        return cls(centre, np.ascontiguousarray(axes), anchors, n_neighbours, radii)
+    # The anchors' positions, once they are diffused among neighbours
+    diffused: Float[np.ndarray, "anchor axis"] | None = None
 
     def place(self, embeddings: Float[np.ndarray, "document dimension"]) -> Placed:
         """Move each document toward its nearest anchors, to keep the subject but not the words."""
-        has_one, anchors = embeddings.any(axis=1, keepdims=True), self.anchors.astype(np.float32)
-        centred = (unit(embeddings) - self.centre) * has_one
-        own = unit(projected := unit(centred) @ self.axes)
-        # Some models put all texts close together, so lengths are in units of the usual radius.
+        return self._moved(*self._located(embeddings))
+
+    def _positions(self) -> tuple[Float[np.ndarray, "anchor axis"], float]:
+        """Return the anchors in units of the usual radius, as models differ in it, and that unit."""
         usual = max(float(np.sqrt(np.mean(np.square(self.radii)))), 1e-6)
-        positions = own * (np.linalg.norm(centred, axis=1, keepdims=True) / usual)
-        others = anchors * (self.radii / usual)
+        return self.anchors.astype(np.float32) * (self.radii / usual), usual
+
+    def _located(self, embeddings: Float[np.ndarray, "document dimension"]) -> _Located:
+        anchors, usual = self._positions()
+        centred = (unit(embeddings) - self.centre) * embeddings.any(axis=1, keepdims=True)
+        projected = unit(centred) @ self.axes
+        positions = unit(projected) * (np.linalg.norm(centred, axis=1, keepdims=True) / usual)
         # The nearest in distance have the greatest products, given this further axis.
         near = nearest(
-            np.c_[positions, np.ones(len(own), np.float32)],
-            np.c_[others, (others**2).sum(axis=1) / -2],
+            np.c_[positions, np.ones(len(positions), np.float32)],
+            np.c_[anchors, (anchors**2).sum(axis=1) / -2],
             min(self.n_neighbours + 1, len(anchors)),
         )
-        around, middle = (
-            sum(rows[column] for column in near.T) / near.shape[1] for rows in (anchors, others)
-        )
+        return projected, positions, near
+
+    def _moved(
+        self,
+        projected: Float[np.ndarray, "document axis"],
+        positions: Float[np.ndarray, "document axis"],
+        near: Int[np.ndarray, "document neighbour"],
+    ) -> Placed:
+        own, links = unit(projected), _links(near, len(self.anchors))
         is_moved = own.any(axis=1, keepdims=True) & bool(self.n_neighbours)
-        vectors = np.c_[np.where(is_moved, middle, positions), _OWN_WEIGHT * positions]
-        return Placed(projected, unit(_OWN_WEIGHT * own + around * is_moved), vectors)
+        around = links @ self.anchors.astype(np.float32) * is_moved
+        middle = positions
+        if self.diffused is not None:
+            middle = np.where(is_moved, links @ self.diffused.astype(np.float32), positions)
+        vectors = np.c_[_MIDDLE_LENGTH * middle, _OWN_LENGTH * positions]
+        return Placed(projected, unit(_OWN_WEIGHT * own + around), vectors)
+
+
+def place_corpus(
+    embeddings: Float[np.ndarray, "document dimension"], n_classes: int
+) -> tuple[Space, Placed]:
+    """Find the space of up to `MOST_ANCHORS` embeddings, and place all. Zeros are no embedding."""
+    present = np.random.default_rng(0).permutation(np.flatnonzero(embeddings.any(axis=1)))
+    sample = unit(embeddings[chosen := np.sort(present[:MOST_ANCHORS])])
+    centre = sample.mean(axis=0)
+    sample -= centre
+    if len(sample) < sample.shape[1]:
+        axes = np.linalg.svd(sample, full_matrices=False)[2][:AXES].T
+    else:
+        axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :AXES]
+    n_neighbours = min(NEIGHBOURS, int(len(sample) / n_classes * _CLASS_SHARE))
+    anchors = unit(sample @ axes).astype(np.float16)
+    radii = np.linalg.norm(sample, axis=1, keepdims=True)
+    space = Space(centre, np.ascontiguousarray(axes), anchors, n_neighbours, radii)
+
+    projected, positions, near = space._located(embeddings)
+    links, diffused = _links(near[chosen], len(chosen)), positions[chosen]
+    both_ways = links + links.T
+    for _ in range(_DIFFUSIONS):
+        diffused = both_ways @ diffused / both_ways.sum(axis=1)[:, None]
+    space = space._replace(diffused=diffused.astype(np.float16))
+    return space, space._moved(projected, positions, near)
+
+
+def _links(near: Int[np.ndarray, "row neighbour"], n_anchors: int) -> Float[Any, "row anchor"]:
+    """Return the sparse matrix that averages each row's neighbours."""
+    n, k = near.shape
+    cells = np.full(n * k, 1 / k, np.float32), near.ravel(), k * np.arange(n + 1)
+    return scipy.sparse.csr_array(cells, (n, n_anchors))
 
 
 def unit(rows: Float[np.ndarray, "row axis"]) -> Float[np.ndarray, "row axis"]:

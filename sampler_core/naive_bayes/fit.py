@@ -14,7 +14,7 @@ from sampler_core.naive_bayes.chains import CHAINS, DocumentChains
 from sampler_core.naive_bayes.choice import better_reading, words_may_win
 from sampler_core.naive_bayes.classifier import Classifier, train_classifier
 from sampler_core.naive_bayes.corpus import MAX_CELLS, Corpus, CorpusTooLargeError
-from sampler_core.naive_bayes.embeddings import Placed, Space
+from sampler_core.naive_bayes.embeddings import Placed, place_corpus
 from sampler_core.naive_bayes.folds import LEAST_KNOWN, Folds, deal, stand_in_weights
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
 from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
@@ -90,8 +90,7 @@ def fit_documents(
     by_words = by_words._replace(**fixed)
 
     nowhere = Placed.nowhere(corpus.n_documents)
-    space = None if vectors is None else Space.of(vectors, n_classes)
-    placed = space.place(vectors) if space and vectors is not None else nowhere
+    space, placed = (None, nowhere) if vectors is None else place_corpus(vectors, n_classes)
     most = 1 if exact or textbook else BLOCK_SIZE
     block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, most))
     usual_sweeps = TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
