@@ -13,8 +13,8 @@ AXES, NEIGHBOURS, MOST_ANCHORS = 128, 10, 2**14
 _OWN_WEIGHT = 0.5
 # In a small corpus a neighbourhood is at most this share of the average class.
 _CLASS_SHARE = 0.25
-# The regression reads a position that is averaged over neighbours so many times, and then once more,
-# and the document's own. These multiply the two.
+# The anchors' positions are averaged over neighbours so many times. The regression reads the mean
+# of a document's nearest, and its own position, each times a number.
 _DIFFUSIONS, _MIDDLE_LENGTH, _OWN_LENGTH = 4, 2.0, 0.8
 _ROWS_AT_ONCE = 256
 
@@ -56,7 +56,7 @@ class Space(NamedTuple):
         return self._moved(*self._located(embeddings))
 
     def _positions(self) -> tuple[Float[np.ndarray, "anchor axis"], float]:
-        """Return the anchors in units of the usual radius, as models differ in it, and that unit."""
+        """Return the anchors in units of the usual radius, and that radius. Models differ."""
         usual = max(float(np.sqrt(np.mean(np.square(self.radii)))), 1e-6)
         return self.anchors.astype(np.float32) * (self.radii / usual), usual
 

@@ -12,9 +12,9 @@ from sampler_core.naive_bayes.calibration import temper
 # Below this, an average of a few chains tells nothing more.
 _FLOOR = 1e-3
 # The standard deviations of the weights' logarithms, before any label is hidden
-_SPREADS = np.array([0.4, 0.6, 1.0])
-# Beyond chance, the two usually agree on this share of the documents. That counts as so many.
-_USUAL_AGREEMENT, _USUAL_DOCUMENTS = 0.6, 20
+_SPREADS = np.array([0.3, 0.4, 1.0])
+# The usual agreement counts as so many documents.
+_USUAL_DOCUMENTS = 20
 _MOST_CELLS = 2**21
 
 
@@ -37,17 +37,25 @@ class Pool(NamedTuple):
     ) -> Self:
         """Return the pool to keep until hidden labels show a better one.
 
-        It is the more cautious, the less the two agree on the documents that nobody has read.
+        It is the more cautious, the more the opinions differ on the documents that nobody has read.
+        A few labels' words teach the regression too little for its dissent to count, so by words
+        alone the opinions are those of the mixture's chains.
         """
         n, n_classes = regression.shape
-        centred = regression - regression.sum(axis=0) / max(n, 1)
-        n_agreed = np.sum(mixture[:, taught].argmax(axis=1) == centred.argmax(axis=1))
-        beyond_chance = (n_agreed * n_classes - n) / (n_classes - 1)
-        agreement = (beyond_chance + _USUAL_AGREEMENT * _USUAL_DOCUMENTS) / (n + _USUAL_DOCUMENTS)
-        boldness = float(np.exp(agreement - _USUAL_AGREEMENT))
+
+        def agreement(n_agreed: float, usual: float) -> float:
+            beyond_chance = (n_agreed * n_classes - n) / (n_classes - 1)
+            return float(beyond_chance - usual * n) / (n + _USUAL_DOCUMENTS)
+
+        if embedded:
+            centred = regression - regression.sum(axis=0) / max(n, 1)
+            n_agreed = np.sum(mixture[:, taught].argmax(axis=1) == centred.argmax(axis=1))
+            weights = np.array([0.085, 0.75]) * np.exp(3 * agreement(n_agreed, 0.6))
+        else:
+            weights = np.array([0.33 * np.exp(agreement(mixture.max(axis=1).sum(), 0.8)), 2])
         # More classes have more rivals at the floor, which a greater weight keeps down.
-        weight = (0.055 if embedded else 0.12) * (1 + float(np.log(n_classes)))
-        return cls(taught, boldness * weight, boldness * 1.5, np.zeros(n_classes))
+        weights[0] *= 1 + 0.2 * np.log(n_classes)
+        return cls(taught, float(weights[0]), float(weights[1]), np.zeros(n_classes))
 
     def fitted(
         self,
@@ -75,7 +83,7 @@ class Pool(NamedTuple):
             value = totals.sum() - weights @ of_truth + point @ point / 2
             return value, slopes * weights * _SPREADS + point
 
-        found = scipy.optimize.minimize(loss, np.zeros(3), jac=True, bounds=[(-10, 4)] * 3)
+        found = scipy.optimize.minimize(loss, np.zeros(3), jac=True, bounds=[(-20, 10)] * 3)
         weights = (usual * np.exp(_SPREADS * found.x)).tolist()
         return type(self)(self.taught, weights[0], weights[1], weights[2] * np.log1p(sizes))
 

@@ -67,6 +67,22 @@ def test_too_few_known_labels_or_classes_are_reported(project):
     assert not wrong(project)
 
 
+def test_wrong_known_labels_are_listed_and_queued(project):
+    mistaken = {0: "cold", 1: "allergy", 2: "gout"}
+    project.load("documents", notes(known_label=lambda at, illness: mistaken.get(at, illness)))
+    assert "likely wrong: see label_issues" in project.run().out
+    issues = project.sql("select * exclude run_id from label_issues order by p_wrong desc")
+    assert len(issues) == 60
+    assert sorted(issue[:3] for issue in issues[:2]) == [
+        ("00-flu", "cold", "flu"),
+        ("01-cold", "allergy", "cold"),
+    ]
+    assert issues[1][3] > 0.5 > 0.1 > issues[2][3]
+    assert issues[-1] == ("02-allergy", "gout", None, None)  # a class's only label is unchecked
+    queue = project.sql("select id, 1 - certainty from review_queue order by priority")
+    assert queue == [(issue[0], pytest.approx(issue[3])) for issue in issues[:2]]
+
+
 def label_linked_notes(project):
     """Two readers of three name each of nine cases rightly. One further note is empty."""
     illnesses = list(WORDS) * 4
