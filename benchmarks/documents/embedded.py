@@ -6,48 +6,54 @@ from statistics import fmean
 
 import duckdb
 import numpy as np
-from numpy.typing import NDArray
 
 from benchmarks.commands import plausibly
-from benchmarks.documents.tasks import Task, ask, label
+from benchmarks.documents.tasks import (
+    DRAWS,
+    EMBED,
+    EMBEDDED,
+    MOST_CALIBRATION_ERROR,
+    Task,
+    ask,
+    label,
+    mean_scores,
+    run,
+    stored_embeddings,
+)
 from benchmarks.figures import Part, Row, Target, apart
 
-EMBED = "--embed", "Xenova/all-MiniLM-L6-v2"
-DRAWS, KNOWN_A_CLASS, MORE_LABELS = range(5), 5, 300
-_LEAST_ACCURACY = {"banking77": 0.80, "clinc150": 0.91, "reuters8": 0.89}
+KNOWN_A_CLASS, MORE_LABELS = 5, 300
+_LEAST_ACCURACY = {"banking77": 0.825, "clinc150": 0.92, "reuters8": 0.935}
 
 
 def embeddings(folder: Path, data: Path) -> Part:
-    """The mean of five draws of known labels; and then 300 more, from the queue or at random."""
-    rows: dict[str, list[Row]] = {"with embeddings": [], f"{MORE_LABELS} more labels": []}
+    """Five draws each of five known labels a class, and of two."""
+    rows: list[Row] = []
     targets = []
     for name, least in _LEAST_ACCURACY.items():
         db, whole = folder / f"{name}.duckdb", Task.read(data / name)
-        draws = [whole.draw(KNOWN_A_CLASS, seed) for seed in DRAWS]
-        found, heads = [], []
-        for known in draws:
-            found.append(label(db, whole.knowing(known), *EMBED))
-            queue = ask(
-                db, f"select id::int from review_queue order by priority limit {MORE_LABELS}"
-            )
-            heads.append([at for (at,) in queue])
-        accuracy = fmean(outcome.accuracy for outcome in found)
-        error = fmean(outcome.calibration_error for outcome in found)
-        figures = {"corpus": name, "accuracy": accuracy, "calibration error": error}
-        rows["with embeddings"].append(
-            figures | found[-1].cost._asdict() | apart(_peers, db, [*map(whole.knowing, draws)])
-        )
-        targets += [
-            Target(f"Accuracy on {name}", accuracy, least=least),
-            Target(f"Calibration error on {name}", error, most=0.05),
-        ]
-        if name != "reuters8":
-            pairs = [_teach(db, whole, *pair) for pair in zip(draws, heads, strict=True)]
-            by_queue, at_random = map(fmean, zip(*pairs, strict=True))
-            row = {"corpus": name, "from the queue": by_queue, "at random": at_random}
-            rows[f"{MORE_LABELS} more labels"].append(row)
-            targets.append(Target(f"The queue's gain on {name}", by_queue - at_random, least=0.01))
-    return rows, targets
+        for n, most in MOST_CALIBRATION_ERROR.items():
+            title, tasks = f"{name}, {n} a class", whole.draws(n)
+            found = mean_scores(db, tasks, *EMBED)
+            rows.append({"corpus": title} | found | apart(_peers, db, tasks))
+            accuracy, error = found["accuracy"], found["calibration error"]
+            if n == KNOWN_A_CLASS:
+                targets.append(Target(f"Accuracy with embeddings: {title}", accuracy, least=least))
+            targets.append(Target(f"Calibration error with embeddings: {title}", error, most=most))
+    return {"with embeddings": rows}, targets
+
+
+def queue(folder: Path, data: Path) -> Part:
+    """Accuracy after 300 more labels, from the head of the queue or at random."""
+    rows: list[Row] = []
+    targets = []
+    for name in "banking77", "clinc150":
+        db, whole = folder / f"{name}.duckdb", Task.read(data / name)
+        pairs = [_teach(db, whole, whole.draw(KNOWN_A_CLASS, seed)) for seed in DRAWS]
+        by_queue, at_random = map(fmean, zip(*pairs, strict=True))
+        rows.append({"corpus": name, "from the queue": by_queue, "at random": at_random})
+        targets.append(Target(f"The queue's gain on {name}", by_queue - at_random, least=0.01))
+    return {f"{MORE_LABELS} more labels": rows}, targets
 
 
 def markers(folder: Path, data: Path) -> Part:
@@ -59,7 +65,7 @@ def markers(folder: Path, data: Path) -> Part:
         for text, team in zip(texts, classes, strict=True)
     ]
     whole, db = Task(marked, [], [f"team {team}" for team in classes]), folder / "markers.duckdb"
-    tasks = [whole.knowing(whole.draw(KNOWN_A_CLASS, seed)) for seed in DRAWS]
+    tasks = whole.draws(KNOWN_A_CLASS)
     alone, both = (
         fmean(label(db, task, *given).accuracy for task in tasks) for given in ((), EMBED)
     )
@@ -87,7 +93,7 @@ def discovery(folder: Path, data: Path) -> Part:
 def growth(folder: Path, data: Path) -> Part:
     """clinc150 once and ten times over, with an embedding column; and then 100 more documents."""
     source, whole = folder / "clinc150.duckdb", Task.read(data / "clinc150")
-    label(source, whole, *EMBED)
+    run(source, whole, *EMBED)
     costs, n = {}, len(whole.texts)
     for first, last in (0, n), (0, 10 * n), (10 * n, 10 * n + 100):
         db, file = folder / f"growth{last // n}.duckdb", folder / "copies.parquet"
@@ -103,8 +109,11 @@ def growth(folder: Path, data: Path) -> Part:
     ]
 
 
-def _teach(db: Path, whole: Task, known: list[int], head: list[int]) -> tuple[float, float]:
+def _teach(db: Path, whole: Task, known: list[int]) -> tuple[float, float]:
     """Score both ways on the documents that neither labelled, so that hard ones leave both."""
+    run(db, whole.knowing(known), *EMBED)
+    queued = ask(db, f"select id::int from review_queue order by priority limit {MORE_LABELS}")
+    head = [at for (at,) in queued]
     others = sorted({*range(len(whole.texts))} - {*known})
     drawn = random.Random(len(known) + known[0]).sample(others, MORE_LABELS)
     scored = sorted({*others} - {*head, *drawn})
@@ -115,25 +124,18 @@ def _teach(db: Path, whole: Task, known: list[int], head: list[int]) -> tuple[fl
     return by_queue, at_random
 
 
-_EMBEDDED = """
-    select document_id::int as number, text, known_label, vector
-    from documents join _plausibly.embeddings on md5(text) = text_hash
-"""
-
-
-def _peers(db: Path, tasks: list[Task]) -> dict[str, object]:
+def _peers(db: Path, tasks: list[Task]) -> dict[str, float]:
     from benchmarks.documents import peers
 
-    with duckdb.connect(db, read_only=True) as connection:
-        found = connection.sql(f"{_EMBEDDED} order by number").pl()["vector"]
-    vectors = np.array(found.to_list(), np.float32)
-
-    def best(features: NDArray[np.float32], task: Task) -> float:
-        tries = peers.on_embeddings(features, known := np.array(task.known))
-        return max(float((labels == task.truth)[known == ""].mean()) for labels in tries)
-
+    vectors = stored_embeddings(db)
     kinds = {"logistic regression": vectors, "with neighbours": peers.with_neighbours(vectors)}
-    return {name: fmean(best(features, task) for task in tasks) for name, features in kinds.items()}
+    return {
+        name: fmean(
+            task.best_accuracy(peers.on_embeddings(features, np.array(task.known)))
+            for task in tasks
+        )
+        for name, features in kinds.items()
+    }
 
 
 def _write_copies(source: Path, file: Path, first: int, last: int) -> None:
@@ -141,10 +143,10 @@ def _write_copies(source: Path, file: Path, first: int, last: int) -> None:
     import polars as pl
 
     with duckdb.connect(source, read_only=True) as connection:
-        whole = connection.sql(f"{_EMBEDDED} order by number").pl()
+        whole = connection.sql(EMBEDDED).pl()
     numbers = np.arange(first, last)
     copies, is_copy = whole[numbers % len(whole)], pl.Series(numbers >= len(whole))
-    vectors = copies["vector"].list.to_array(384).to_numpy()
+    vectors = copies["embedding"].list.to_array(384).to_numpy()
     noise = np.random.default_rng(first).normal(0, 0.01, vectors.shape).astype(np.float32)
     copies.select(
         document_id=numbers,

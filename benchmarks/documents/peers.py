@@ -1,21 +1,16 @@
-"""What a team would otherwise use to label documents. Each returns a label for every text."""
+"""What a team would otherwise use to label documents. Each returns a result for each setting."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 Labels = NDArray[np.str_]  # "" where not known
 WORD = r"(?u)[^\W_]+"
-
-
-def multinomial_nb(texts: list[str], known: Labels) -> list[Labels]:
-    """scikit-learn's defaults, on the known documents."""
-    counts = CountVectorizer(token_pattern=WORD).fit_transform(texts)
-    return [MultinomialNB().fit(counts[known != ""], known[known != ""]).predict(counts)]
 
 
 def em_naive_bayes(texts: list[str], known: Labels) -> list[Labels]:
@@ -46,6 +41,27 @@ def on_embeddings(vectors: NDArray[np.float32], known: Labels) -> list[Labels]:
     """Logistic regression at each of several strengths. The best in hindsight is scored."""
     models = (LogisticRegression(C=c, max_iter=300) for c in (1, 10, 100))
     return [m.fit(vectors[known != ""], known[known != ""]).predict(vectors) for m in models]
+
+
+def by_cleanlab(
+    texts: list[str], vectors: NDArray[np.float32] | None, known: Labels, seed: int
+) -> list[NDArray[np.intp]]:
+    """Order the labels, most suspect first, from five folds of logistic regression.
+
+    It reads TF-IDF. Given embeddings, it reads those alone, and then both side by side.
+    """
+    from cleanlab.rank import get_label_quality_scores
+
+    words = TfidfVectorizer(token_pattern=WORD, sublinear_tf=True).fit_transform(texts)
+    readings = [words] if vectors is None else [vectors, scipy.sparse.hstack([words, vectors])]
+    classes = np.unique(known, return_inverse=True)[1]
+    folds = StratifiedKFold(5, shuffle=True, random_state=seed)
+    orders = []
+    for features in readings:
+        for model in (LogisticRegression(C=c, max_iter=300) for c in (1, 10, 100)):
+            chances = cross_val_predict(model, features, classes, cv=folds, method="predict_proba")
+            orders.append(np.argsort(get_label_quality_scores(classes, chances), kind="stable"))
+    return orders
 
 
 def with_neighbours(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,29 +1,39 @@
 """By words alone: the whole command beside its peers, and one sweep beside the original's."""
 
 import random
-import time
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
-from benchmarks.documents.tasks import CORPORA, Task, label
-from benchmarks.figures import Part, Row, apart
+from benchmarks.documents.tasks import CORPORA, DRAWS, MOST_CALIBRATION_ERROR, Task, mean_scores
+from benchmarks.figures import Part, Row, Target, apart
+
+AT_RANDOM = 300
 
 
 def words(folder: Path, data: Path) -> Part:
-    """Each corpus with the known labels that it comes with, and with 300 at random."""
+    """Five draws each of five known labels a class, of two, and of 300 at random."""
     rows: list[Row] = []
-    others: list[Row] = []
+    targets = []
     for name in CORPORA:
-        given = Task.read(data / name)
-        drawn = given.knowing(random.Random(0).sample(range(len(given.texts)), 300))
-        for title, task in (f"{name}, 5 a class", given), (f"{name}, 300 at random", drawn):
-            found = label(folder / f"words{len(rows)}.duckdb", task)._asdict()
-            del found["labels"]
-            cost = found.pop("cost")
-            rows.append({"corpus": title} | found | cost._asdict())
-            others.append({"corpus": title} | apart(_peers, task))
-    return {"by words alone": rows, "peers by words alone": others}, []
+        whole = Task.read(data / name)
+        drawn = (random.Random(seed).sample(range(len(whole.texts)), AT_RANDOM) for seed in DRAWS)
+        ways = [
+            (f"{n} a class", whole.draws(n), most) for n, most in MOST_CALIBRATION_ERROR.items()
+        ]
+        for way, tasks, most in [
+            *ways,
+            (f"{AT_RANDOM} at random", [*map(whole.knowing, drawn)], None),
+        ]:
+            title, found = f"{name}, {way}", mean_scores(folder / f"words{len(rows)}.duckdb", tasks)
+            others = apart(_peers, tasks)
+            rows.append({"corpus": title} | found | others)
+            best, error = max(others.values()), found["calibration error"]
+            targets.append(Target(f"Accuracy by words: {title}", found["accuracy"], least=best))
+            if most:
+                targets.append(Target(f"Calibration error by words: {title}", error, most=most))
+    return {"by words alone": rows}, targets
 
 
 def sweep(folder: Path, data: Path) -> Part:
@@ -37,15 +47,11 @@ def sweep(folder: Path, data: Path) -> Part:
     return {}, []
 
 
-def _peers(task: Task) -> dict[str, object]:
+def _peers(tasks: list[Task]) -> dict[str, float]:
     from benchmarks.documents import peers
 
-    known, row = np.array(task.known), dict[str, object]()
-    for peer in peers.multinomial_nb, peers.em_naive_bayes, peers.logistic_regression:
-        start = time.perf_counter()
-        tries = peer(task.texts, known)
-        row[peer.__name__] = max(
-            float((labels == task.truth)[known == ""].mean()) for labels in tries
-        )
-        row[f"{peer.__name__} s"] = (time.perf_counter() - start) / len(tries)
-    return row
+    named = {"EM Naive Bayes": peers.em_naive_bayes, "TF-IDF regression": peers.logistic_regression}
+    return {
+        name: fmean(task.best_accuracy(peer(task.texts, np.array(task.known))) for task in tasks)
+        for name, peer in named.items()
+    }
