@@ -27,6 +27,11 @@ def find_device(choice: DeviceChoice) -> jax.Device:
     return jax.local_devices(backend="cpu")[0]
 
 
+def is_accelerator(device: jax.Device) -> bool:
+    """Return whether to lay out data as for a GPU, where `by_device` takes that way."""
+    return _AS_FOR_A_GPU.is_set() or device.platform != "cpu"
+
+
 def by_device(*, cpu: Callable[[], Result], gpu: Callable[[], Result]) -> Result:
     """Trace the way that suits the device. With no accelerator the other isn't even traced."""
     if _AS_FOR_A_GPU.is_set():

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sampler_core.axes import Bool, Float, Real
+from sampler_core.mcmc.devices import is_accelerator
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.naive_bayes.corpus import MAX_WORDS, Corpus, CorpusTooLargeError
 from sampler_core.naive_bayes.hyperparameters import Hyperparameters
@@ -15,6 +16,20 @@ from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
 
 # A tile holds this many words of each document in its block.
 TILE_DEPTH = 4
+# A block is at most this many documents, and at most this share of them.
+BLOCK_SIZE, BLOCK_SHARE = 32, 1 / 256
+# A GPU launches its kernels again for each block, and so has only this many. That is, unless a
+# block's documents, times the words of the longest, times the classes, would exceed the second.
+GPU_BLOCKS, _MOST_GPU_CELLS = 16, 2**27
+
+
+def usual_block_size(corpus: Corpus, n_classes: int, device: jax.Device) -> int:
+    """Return how many documents to draw at once. A small corpus gets the exact sweep."""
+    size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, BLOCK_SIZE))
+    if size == 1 or not is_accelerator(device):
+        return size
+    most = _MOST_GPU_CELLS // (int(corpus.distinct_words.max(initial=1)) * n_classes)
+    return max(size, min(padded_length(-(-corpus.n_documents // GPU_BLOCKS), 16, 8), most))
 
 
 class BlockedCorpus:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.devices import DeviceChoice, find_device
-from sampler_core.naive_bayes.blocks import BlockedCorpus
+from sampler_core.naive_bayes.blocks import BlockedCorpus, usual_block_size
 from sampler_core.naive_bayes.chains import CHAINS, DocumentChains
 from sampler_core.naive_bayes.choice import better_reading, words_may_win
 from sampler_core.naive_bayes.classifier import Classifier, train_classifier
@@ -22,8 +22,6 @@ from sampler_core.naive_bayes.reading import Reading, read_by_both, read_by_mixt
 from sampler_core.naive_bayes.teaching import Teaching
 
 SWEEPS, DISCOVERY_SWEEPS, TEXTBOOK_SWEEPS = 5, 60, 200
-# A block is at most this many documents, and at most this share of them.
-BLOCK_SIZE, BLOCK_SHARE = 32, 1 / 256
 
 
 @dataclass(frozen=True)
@@ -91,14 +89,14 @@ def fit_documents(
 
     nowhere = Placed.nowhere(corpus.n_documents)
     space, placed = (None, nowhere) if vectors is None else place_corpus(vectors, n_classes)
-    most = 1 if exact or textbook else BLOCK_SIZE
-    block_size = int(np.clip(corpus.n_documents * BLOCK_SHARE, 1, most))
+    processor = find_device(device)
+    block_size = 1 if exact or textbook else usual_block_size(counted, n_classes, processor)
     usual_sweeps = TEXTBOOK_SWEEPS if textbook else DISCOVERY_SWEEPS if discovering else SWEEPS
     sweeps, folds = sweeps or usual_sweeps, [] if textbook else deal(labels.known, seed)
     n_chains = CHAINS * (1 + len(folds))
     shares = iter(np.full(n_chains, 1 / n_chains))  # any further chains are not counted
     chains = DocumentChains(
-        BlockedCorpus(counted, block_size, placed.directions, find_device(device)),
+        BlockedCorpus(counted, block_size, placed.directions, processor),
         labels,
         sweeps,
         warmup=sweeps // 2 if textbook or discovering else 0,
