@@ -52,7 +52,7 @@ def _by_cleanlab(db: Path | None, task: Task, errors: set[int]) -> float:
     """Return its mean over the seeds, at its best setting in hindsight."""
     from benchmarks.documents import peers
 
-    vectors = db and stored_embeddings(db)
+    vectors = stored_embeddings(db) if db else None
     found = [
         [len(errors & {*order[: len(errors)].tolist()}) for order in orders]
         for orders in (

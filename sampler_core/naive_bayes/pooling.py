@@ -45,7 +45,7 @@ class Pool(NamedTuple):
 
         def agreement(n_agreed: float, usual: float) -> float:
             beyond_chance = (n_agreed * n_classes - n) / (n_classes - 1)
-            return float(beyond_chance - usual * n) / (n + _USUAL_DOCUMENTS)
+            return float((beyond_chance - usual * n) / (n + _USUAL_DOCUMENTS))
 
         if embedded:
             centred = regression - regression.sum(axis=0) / max(n, 1)

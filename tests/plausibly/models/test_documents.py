@@ -70,7 +70,9 @@ def test_too_few_known_labels_or_classes_are_reported(project):
 def test_wrong_known_labels_are_listed_and_queued(project):
     mistaken = {0: "cold", 1: "allergy", 2: "gout"}
     project.load("documents", notes(known_label=lambda at, illness: mistaken.get(at, illness)))
-    assert "likely wrong: see label_issues" in project.run().out
+    out = project.run().out
+    assert "2 of those with a label that is likely wrong: see label_issues" in out
+    assert "from label_issues order by p_wrong desc" in out
     issues = project.sql("select * exclude run_id from label_issues order by p_wrong desc")
     assert len(issues) == 60
     assert sorted(issue[:3] for issue in issues[:2]) == [

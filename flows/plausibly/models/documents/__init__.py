@@ -20,6 +20,14 @@ _TOO_FEW_TO_HIDE = (
     "The documents' probabilities are cautious, but unchecked: it takes 20 known labels of at "
     "least two classes, mostly two or more a class, to hide some and check."
 )
+_LEAST_CERTAIN = (
+    "the least certain documents",
+    "select document_id, label, probability from {schema}document_labels order by 3 limit 10",
+)
+_LIKELIEST_WRONG = (
+    "the labels that are likeliest to be wrong",
+    "select * exclude run_id from {schema}label_issues order by p_wrong desc limit 10",
+)
 
 
 class DocumentModel(Model[DocumentOptions]):
@@ -78,17 +86,17 @@ class DocumentModel(Model[DocumentOptions]):
             (n.known, f"{plural(n.known, 'document')} with a known label"),
             (n.likely_wrong, "of those with a label that is likely wrong: see label_issues"),
             (n.from_readers, "labelled from their readers and their words"),
-            (n.from_words, f"labelled from their {evidence}, {trust}"),
+            (
+                n.from_words,
+                f"labelled from their {evidence}" + (f", {trust}" if n.from_words else ""),
+            ),
         ]
         caveat = _RAW if options.textbook else _TOO_FEW_TO_HIDE
-        query = (
-            "select document_id, label, probability from {schema}document_labels "
-            "order by 3 limit 10"
-        )
+        suggestion = _LIKELIEST_WRONG if n.likely_wrong else _LEAST_CERTAIN
         return Summary(
             lines,
             caveats=[caveat] if accuracy is None else [],
-            suggestion=("the least certain documents", query),
+            suggestion=suggestion,
             advice=advice,
             record=record,
         )
