@@ -36,7 +36,7 @@ lint: install
 
 benchmark: install
 	$(UV) sync --locked --quiet --python $(PYTHON) --group peers
-	status=0; for name in crowd ratings estimates matches dermatology documents decisions loading growth; do \
+	status=0; for name in crowd ratings estimates matches dermatology documents decisions loading growth speed; do \
 		.venv/bin/python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 

@@ -45,7 +45,7 @@ def main() -> None:
     seconds, peak = statistics.median(c.seconds for c in warm), max(c.megabytes for c in warm)
     command = Timing("Plausibly, the whole command", cold.seconds, seconds, peak, *sizes)
     targets += [
-        Target("Whole command: median ESS/s over NUTS's", command.rates[0] / nuts_rate, least=8),
+        Target("Whole command: median ESS/s over NUTS's", command.rates[0] / nuts_rate, least=10),
         Target("Whole command: times faster than the original", original.warm / seconds, least=600),
         Target("Whole command: peak MB", peak, most=2000),
     ]

@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.arenas import drift, judges, log_loss
 from benchmarks.commands import plausibly
 from benchmarks.figures import Target, apart, options, report, shared_folder
+from benchmarks.release import unpack_release
 
 _REPLICATES, _TIMED_REPLICATES = 1000, 50
 
@@ -56,8 +57,13 @@ def _speed(data: Path, folder: Path) -> Iterator[Target]:
 def _scale(_: Path, folder: Path) -> Iterator[Target]:
     file, db = folder / "large.parquet", folder / "large.duckdb"
     apart(_write_large, file)
-    costs = plausibly(db, "load", "matches", file), plausibly(db, "run", "--direct")
-    yield Target("5,000 labels: seconds", sum(cost.seconds for cost in costs))
+    commands = ("load", "matches", file), ("run", "--direct")
+    costs = [plausibly(db, *words) for words in commands]
+    old, release = folder / "release.duckdb", unpack_release(folder / "code")
+    before = sum(plausibly(old, *words, program=release).seconds for words in commands)
+    seconds = sum(cost.seconds for cost in costs)
+    yield Target("5,000 labels: seconds", seconds)
+    yield Target("5,000 labels: times as fast as the release", before / seconds, least=5)
     yield Target("5,000 labels: peak MB", max(cost.megabytes for cost in costs), most=2000)
     yield Target("5,000 labels: share converged", apart(_converged, db), least=1)
 

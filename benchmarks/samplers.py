@@ -86,8 +86,8 @@ def compare(shared: Path) -> Comparison:
     ]
     median, worst = np.max([peer.rates for peer in peers], axis=0).tolist()
     targets = [
-        Target("Sampling alone: median ESS/s over NUTS's", alone.rates[0] / median, least=40),
-        Target("Sampling alone: worst 1% ESS/s over NUTS's", alone.rates[1] / worst, least=25),
+        Target("Sampling alone: median ESS/s over NUTS's", alone.rates[0] / median, least=70),
+        Target("Sampling alone: worst 1% ESS/s over NUTS's", alone.rates[1] / worst, least=50),
         Target("Share converged at reliability 10", apart(_converged, shared, 10), least=0.99),
         Target("Share converged at reliability 30", apart(_converged, shared, 30), least=0.97),
     ]
