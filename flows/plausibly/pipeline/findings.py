@@ -48,7 +48,8 @@ def fingerprint_run(staging: Staging, settings: Settings) -> str:
     parts = [sampling_versions(), settings.model_dump_json(exclude={"full"})]
     for model in settings.models:
         parts += map(staging.fingerprint_input, model.inputs)
-        parts.append(model.fingerprint_files(staging, settings.options_of(model)))
+        options = settings.options_of(model)
+        parts += options.fingerprint, model.fingerprint_files(staging, options)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

@@ -155,6 +155,7 @@ def test_embeddings_that_were_made_another_way_are_made_again(project):
     mark = hashlib.sha256(b"".join(hashlib.sha256(file.read_bytes()).digest() for file in files))
     spoiled = f"vector = [1, 0, 0, 0], content_hash = '{mark.hexdigest()[:32]}'"
     project.sql(f"update _plausibly.embeddings set {spoiled}")
+    project.sql("update _plausibly.runs set findings = null")  # as the code that made them left it
     project.run("--embed", folder)
     assert project.sql(held) == [(direction(CLS + B + SEP),)]
 
