@@ -31,6 +31,7 @@ _TYPES = {
     pa.int64(): "bigint",
     pa.float32(): "real",
     pa.float64(): "double precision",
+    pa.date32(): "date",
     pa.timestamp("us", "UTC"): "timestamptz",
 }
 

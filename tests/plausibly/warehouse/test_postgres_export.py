@@ -162,3 +162,18 @@ def test_rows_with_one_key_or_a_null_in_it_are_all_copied(export, postgres, stud
     """)
     export(2)
     assert_same(study, postgres, "reader_agreement", "reader_id")
+
+
+def test_a_leaderboards_past_keeps_its_dates(project, postgres):
+    rows = (
+        f"x,y,{'ab'[(year > 2021) != (n == 0)]},{year}-{1 + n % 12:02}-01\n"
+        for year in range(2020, 2024)
+        for n in range(24)
+    )
+    project.load("matches", "label_a,label_b,winner,played_at\n" + "".join(rows))
+    project.run()
+    project.ok("export", postgres.server.url(postgres.name, "owner"))
+    periods = "select distinct period::text from {}leaderboard_history order by 1"
+    copied = postgres.sql(periods.format("plausibly."))
+    assert len(copied) > 1
+    assert copied == [period for (period,) in project.sql(periods.format(""))]
