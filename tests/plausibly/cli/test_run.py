@@ -42,7 +42,8 @@ def test_unconverged_cases_are_flagged_everywhere(study):
     warning = '3 cases did not converge: "a", "b", "d"'  # c is one vote, which is exact
     assert warning in study.run("--draws", 4).err
     assert warning in study.ok("status").out
-    assert study.sql("select count(*) from case_labels where not converged and ess < 400") == [(3,)]
+    flagged = "select count(*) from case_labels where not converged and (ess < 400 or rhat > 1.01)"
+    assert study.sql(flagged) == [(3,)]
 
 
 @pytest.mark.parametrize(
