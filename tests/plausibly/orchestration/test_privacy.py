@@ -95,7 +95,7 @@ def test_a_temporary_server_is_locked_and_no_marker_is_left_anywhere(project, tm
     assert [path for path, content in left.items() if MARKER.encode() in content.lower()] == []
     for told in b"Left out 1 ranking", b"1 of 10 rankings can't be used":
         assert any(told in content for content in left.values())
-    assert any(path.name.endswith("-atime") for path in left), "only a capped cache has these"
+    assert any(path.suffix == ".program" for path in left), "the compiled programs were searched"
 
 
 @pytest.mark.xdist_group("prefect")
