@@ -5,6 +5,7 @@ It needs JAX's CUDA plugin, from the extra gpu. It counts what was compiled, and
 
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -153,8 +154,12 @@ def _call(fit: Callable[[], object]) -> tuple[Any, ...]:
         calls.append(arguments)
         raise InterruptedError
 
-    with patch.object(chains, "_advance", noting), suppress(InterruptedError):
-        fit()
+    others = set(threading.enumerate())
+    with patch.object(chains, "_advance", noting):
+        with suppress(InterruptedError):
+            fit()
+        for thread in set(threading.enumerate()) - others:  # or it would pass for the next fit
+            thread.join()
     return calls[0]
 
 

@@ -72,7 +72,8 @@ def exponential(key: PRNGKeyArray, shape: tuple[int, ...]) -> Float[Array, "..."
 class GammaNoise(NamedTuple):
     """What Marsaglia and Tsang's (2000) method needs for a try at each Gamma(shape, 1) variate."""
 
-    shapes: Float[Array, "n"]
+    centres: Float[Array, "n"]  # the shape less a third, or for a shape below 1, plus two thirds
+    powers: Float[Array, "n"]  # for a shape below 1 its inverse, and else 0
     steps: Float[Array, "n"]  # normal, and by which a cube root is to differ from 1
     tests: Float[Array, "n"]  # the logarithms of uniforms
 
@@ -84,8 +85,9 @@ class GammaNoise(NamedTuple):
         square = angle * angle
         low, middle, high = (1 / factorial(n) - square / factorial(n + 2) for n in (1, 5, 9))
         sine = angle * (low + square**2 * (middle + square**2 * high))
-        steps = sine * jnp.sqrt(jnp.log(for_radius) / (-4.5 * _centres(shapes)))
-        return cls(shapes, steps, jnp.log(for_test))
+        centres = jnp.where(shapes < 1, shapes + 1, shapes) - 1 / 3
+        steps = sine * jnp.sqrt(jnp.log(for_radius) / (-4.5 * centres))
+        return cls(centres, jnp.where(shapes < 1, 1 / shapes, 0.0), steps, jnp.log(for_test))
 
     def against(self, last: Float[Positives, "n"]) -> Self:
         """Overrelax (Adler 1981): aim each try at the far side of the centre from the `last` value.
@@ -93,9 +95,9 @@ class GammaNoise(NamedTuple):
         The steps are reversible under their normal law, so the same test keeps the update exact.
         A shape below 1 has no such step, and its try stays independent.
         """
-        steps = jnp.exp((last / last.of(_centres(self.shapes))).log() / 3) - 1
+        steps = jnp.exp((last / last.of(self.centres)).log() / 3) - 1
         steps = (1 - OVERRELAXATION**2) ** 0.5 * self.steps - OVERRELAXATION * steps
-        return self._replace(steps=jnp.where(self.shapes < 1, self.steps, steps))
+        return self._replace(steps=jnp.where(self.powers > 0, self.steps, steps))
 
     def tries(self, form: type[Positives]) -> Positives:
         """Return the variates. A failure is 0.
@@ -103,12 +105,11 @@ class GammaNoise(NamedTuple):
         Independent tries succeed at least 95% of the time. The chance depends on the shape alone,
         never on a chain's state, so a Gibbs update that keeps its old value on a failure is exact.
         """
-        d, root = _centres(self.shapes), jnp.maximum(1 + self.steps, 1e-6)
+        d, root = self.centres, jnp.maximum(1 + self.steps, 1e-6)
         step = root - 1  # as rounded, so that it cancels with the logarithm
         slack = self.tests - d * (3 * (jnp.log(root) - step) + step**2 * (1.5 - step))
         # Gamma(a) is Gamma(a + 1) U^(1/a), and on a success exp(slack) is itself a fresh uniform.
-        power = jnp.where(self.shapes < 1, 1 / self.shapes, 0.0)
-        return (form.of(d * root**3) * form.exp(slack * power)).where(slack < 0, 0)
+        return (form.of(d * root**3) * form.exp(slack * self.powers)).where(slack < 0, 0)
 
 
 def try_gamma(
@@ -116,10 +117,6 @@ def try_gamma(
 ) -> Positives:
     """Try once for each Gamma(shape, 1) variate, from three uniforms. A failure is 0."""
     return GammaNoise.of(uniforms, shapes).tries(form)
-
-
-def _centres(shapes: Float[Array, "n"]) -> Float[Array, "n"]:
-    return jnp.where(shapes < 1, shapes + 1, shapes) - 1 / 3
 
 
 def at_rate(tries: Positives, rates: Positives, otherwise: Positives | int) -> Positives:
