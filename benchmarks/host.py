@@ -15,28 +15,21 @@ from pathlib import Path
 from plausibly.cli import main
 from plausibly.pipeline.process import own_process
 
-PROGRAMS = {
-    "mcmc.chains": ("_begin", "_advance", "_join_on_device"),
-    "plackett_luce.posterior": ("_summarise",),
-}
 
-
-def _timed(program: Callable[..., object], spent: list[float]) -> Callable[..., object]:
-    def call(*arguments: object) -> object:
-        start, result = time.thread_time(), program(*arguments)
+def _timed(call: Callable[..., object], spent: list[float]) -> Callable[..., object]:
+    def timed(*arguments: object) -> object:
+        start, result = time.thread_time(), call(*arguments)
         spent.append(time.thread_time() - start)
         return result
 
-    return call
+    return timed
 
 
 if __name__ == "__main__":
     output, spent = Path(sys.argv.pop(1)), list[float]()
     own_process()
-    for where, names in PROGRAMS.items():
-        module = import_module(f"sampler_core.{where}")
-        for name in names:
-            setattr(module, name, _timed(getattr(module, name), spent))
+    programs = import_module("jax.stages").Compiled  # only now that JAX has its settings
+    programs.__call__ = _timed(programs.__call__, spent)
     main()
     threads = (file.read_text().rpartition(")") for file in Path("/proc/self/task").glob("*/stat"))
     ticks = sum(int(n) for name, _, rest in threads if "XLA" in name for n in rest.split()[11:13])
