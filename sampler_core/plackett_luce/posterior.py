@@ -95,6 +95,14 @@ def summarise_shares(
     return np.array(ShareSummary(*parts.mean(axis=0))._replace(least=least))
 
 
+def compile_summary(
+    n_draws: int, rivals: Rivals, log_splits: Float[Array, "split 3 chain"]
+) -> None:
+    """Get the program ready for a pack whose draws are still to come."""
+    draws = jax.ShapeDtypeStruct((n_draws, len(rivals.item_case), log_splits.shape[2]), np.float32)
+    _summarise.compiled(ShareDraws(draws, draws), rivals, log_splits)
+
+
 @Program
 def _summarise(
     draws: ShareDraws, rivals: Rivals, log_splits: Float[Array, "split 3 chain"]

@@ -1,6 +1,7 @@
 """Cases as the engine's jobs: a round of Gibbs sweeps for each pack, in the fastest safe form."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Semaphore
@@ -18,14 +19,20 @@ from sampler_core.mcmc.diagnostics import MIN_ESS, Diagnostics
 from sampler_core.mcmc.packing import Bucket, choose_buckets, cut_pack, fill_packs, shrunk
 from sampler_core.mcmc.padding import pad
 from sampler_core.mcmc.positives import Log, Plain, Positives
-from sampler_core.mcmc.threads import THREADS
+from sampler_core.mcmc.threads import THREADS, every_core
 from sampler_core.plackett_luce import kernel
 from sampler_core.plackett_luce.canonical import CanonicalCases
 from sampler_core.plackett_luce.columns import starts_of
 from sampler_core.plackett_luce.events import find_choices
 from sampler_core.plackett_luce.options import Sampling
 from sampler_core.plackett_luce.packing import AXES, USUAL, Pack, Size, pack_cases
-from sampler_core.plackett_luce.posterior import Fitted, Rivals, ShareSummary, summarise_shares
+from sampler_core.plackett_luce.posterior import (
+    Fitted,
+    Rivals,
+    ShareSummary,
+    compile_summary,
+    summarise_shares,
+)
 from sampler_core.plackett_luce.stiff import sample_stiff
 from sampler_core.plackett_luce.unlisted import split_table
 
@@ -55,11 +62,13 @@ def sample_cases(
     if not len(wanted):
         return
     device, n_unlisted = find_device(sampling.device), np.unique(cases.n_unlisted[wanted])
-    splits = split_table(n_unlisted, sampling.split_shape, sampling.seed, sampling.chains)
-    sampler = CaseSampler(cases, sizes, sampling, n_unlisted, jax.device_put(splits, device))
-    for bucket, alike in choose_buckets(sizes[wanted], USUAL, device.platform):
-        plan = partial(sampler.plan, bucket)
-        yield from sample_until_converged(plan, wanted[alike], sampling.lengths)
+    table = split_table(n_unlisted, sampling.split_shape, sampling.seed, sampling.chains)
+    splits = jax.device_put(table, device)
+    with every_core(1) as aside:
+        sampler = CaseSampler(cases, sizes, sampling, n_unlisted, splits, aside)
+        for bucket, alike in choose_buckets(sizes[wanted], USUAL, device.platform):
+            plan = partial(sampler.plan, bucket)
+            yield from sample_until_converged(plan, wanted[alike], sampling.lengths)
 
 
 @dataclass(frozen=True)
@@ -71,6 +80,7 @@ class CaseSampler:
     sampling: Sampling
     n_unlisted: Int[np.ndarray, "_"]  # the numbers of unlisted labels that have splits
     log_splits: Float[Array, "split 3 chain"]
+    aside: Executor  # compiles the summary, while the packs wait for their sweep to be compiled
     tried_stiff: set[int] = field(default_factory=set)
 
     def plan(
@@ -83,6 +93,9 @@ class CaseSampler:
         rivals = Rivals.of(cases, self.n_unlisted)
         padded = Size(*shrunk(bucket, sizes, USUAL))
         ends = np.cumsum(np.vstack([0 * sizes[0], sizes]), axis=0)
+        if lengths.multiple == 1:
+            empty = cut_pack(rivals, AXES, ends[0], ends[0], padded)
+            self.aside.submit(compile_summary, lengths.draws, empty, self.log_splits)
 
         def run(span: slice, saved: list[SavedCase]) -> Round[Fitted]:
             rows = AXES, ends[span.start], ends[span.stop], padded
