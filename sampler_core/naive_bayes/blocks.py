@@ -18,9 +18,9 @@ from sampler_core.naive_bayes.labels import NO_LABEL, GivenLabels
 TILE_DEPTH = 4
 # A block is at most this many documents, and at most this share of them.
 BLOCK_SIZE, BLOCK_SHARE = 32, 1 / 256
-# A GPU launches its kernels again for each block, and so has only this many. That is, unless a
+# A GPU launches its kernels again for each block, and so has at most this many. That is, unless a
 # block's documents, times the words of the longest, times the classes, would exceed the second.
-GPU_BLOCKS, _MOST_GPU_CELLS = 16, 2**27
+GPU_BLOCKS, _MOST_GPU_CELLS = 15, 2**27
 
 
 def usual_block_size(corpus: Corpus, n_classes: int, device: jax.Device) -> int:

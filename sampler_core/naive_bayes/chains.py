@@ -37,10 +37,14 @@ class DocumentChains:
         if hide is not None:
             labels.known[hide] = NO_LABEL
         # A class whose every document is hidden is gone, not waiting to be discovered.
-        evidence = self.blocks.evidence(labels, priors, self.warmup, seeded & ~labels.seeded)
+        is_gone = seeded & ~labels.seeded
+        kinds = [self.blocks.evidence(labels, p, self.warmup, is_gone) for p in priors.of_chains()]
 
         def run(number: int) -> Float[np.ndarray, "document class"]:
-            random = np.random.default_rng([self.seed, number])
+            random, evidence = (
+                np.random.default_rng([self.seed, number]),
+                kinds[number % len(kinds)],
+            )
             state, _ = run_chains(self.blocks.kernel, evidence, random, sweeps=self.sweeps)
             summed = np.asarray(state.chances)[self.blocks.places]
             return np.asarray(summed / summed.sum(axis=1, keepdims=True))

@@ -85,7 +85,7 @@ def fit_documents(
         by_words = Hyperparameters.usual(counted, n_classes, discovering=discovering)
     given = {"word_total": word_prior and word_prior * counted.n_words, "class_prior": class_prior}
     fixed: dict[str, Any] = {name: value for name, value in given.items() if value}
-    by_words = by_words._replace(**fixed)
+    by_words = by_words._replace(**fixed, hedged=by_words.hedged and not fixed)
 
     nowhere = Placed.nowhere(corpus.n_documents)
     space, placed = (None, nowhere) if vectors is None else place_corpus(vectors, n_classes)

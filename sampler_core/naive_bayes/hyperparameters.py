@@ -17,6 +17,15 @@ class Hyperparameters(NamedTuple):
     known_weight: int  # how many times a document with a known label counts
     concentration: float = 0  # of the embeddings around their class's direction; 0 uses none
     word_weight: float = 1
+    hedged: bool = False  # whether every other chain expects classes of very different sizes
+
+    def of_chains(self) -> list[Self]:
+        """Return the hyperparameters that the chains take in turn."""
+        if not self.hedged:
+            return [self]
+        # Or else a small class would fill up with some part of a large one.
+        uneven = self._replace(word_total=3 * self.word_total, class_prior=0.03 * self.class_prior)
+        return [self, uneven]
 
     def word_priors(self, corpus: Corpus) -> Float[np.ndarray, "word"]:
         """Return each word's pseudo-count."""
@@ -36,13 +45,16 @@ class Hyperparameters(NamedTuple):
             # Strong, or the larger classes swallow the smaller.
             class_prior=10 * corpus.n_documents / n_classes,
             known_weight=10,
+            hedged=not discovering,
         )
 
     def with_embeddings(self, corpus: Corpus) -> Self:
         """Return the hyperparameters for words and embeddings together."""
         # A long document's many words would drown its one embedding.
         word_weight = float(np.clip(10 / _average_length(corpus), 0.3, 0.8))
-        return self._replace(concentration=25, word_weight=word_weight, known_weight=15)
+        return self._replace(
+            concentration=25, word_weight=word_weight, known_weight=15, hedged=False
+        )
 
 
 def _average_length(corpus: Corpus) -> float:

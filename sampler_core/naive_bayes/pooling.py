@@ -13,8 +13,11 @@ from sampler_core.naive_bayes.calibration import temper
 _FLOOR = 1e-3
 # The standard deviations of the weights' logarithms, before any label is hidden
 _SPREADS = np.array([0.3, 0.4, 1.0])
-# The usual agreement counts as so many documents.
-_USUAL_DOCUMENTS = 20
+# By words alone, and with embeddings: the two weights, and the spread of the regression's log odds
+_USUAL = (0.46, 1.6, 0.37), (0.1, 1.6, 1.0)
+# How often, beyond chance, the two models name the same class, and a chain names the average's.
+# These usual figures count as so many documents.
+_USUAL_AGREEMENT, _USUAL_CERTAINTY, _USUAL_DOCUMENTS = 0.6, 0.8, 20
 _MOST_CELLS = 2**21
 
 
@@ -37,25 +40,27 @@ class Pool(NamedTuple):
     ) -> Self:
         """Return the pool to keep until hidden labels show a better one.
 
-        It is the more cautious, the more the opinions differ on the documents that nobody has read.
-        A few labels' words teach the regression too little for its dissent to count, so by words
-        alone the opinions are those of the mixture's chains.
+        The documents that nobody has read set it. The mixture counts for more, the more of its
+        certainty the regression bears out, but for little if its chains are at a loss. The
+        regression counts for more where the chains agree, as the classes are then distinct, and
+        where its log odds are small, as with long texts.
         """
         n, n_classes = regression.shape
 
-        def agreement(n_agreed: float, usual: float) -> float:
+        def above_usual(n_agreed: float, usual: float) -> float:
             beyond_chance = (n_agreed * n_classes - n) / (n_classes - 1)
             return float((beyond_chance - usual * n) / (n + _USUAL_DOCUMENTS))
 
-        if embedded:
-            centred = regression - regression.sum(axis=0) / max(n, 1)
-            n_agreed = np.sum(mixture[:, taught].argmax(axis=1) == centred.argmax(axis=1))
-            weights = np.array([0.085, 0.75]) * np.exp(3 * agreement(n_agreed, 0.6))
-        else:
-            weights = np.array([0.33 * np.exp(agreement(mixture.max(axis=1).sum(), 0.8)), 2])
-        # More classes have more rivals at the floor, which a greater weight keeps down.
-        weights[0] *= 1 + 0.2 * np.log(n_classes)
-        return cls(taught, float(weights[0]), float(weights[1]), np.zeros(n_classes))
+        centred = regression - regression.sum(axis=0) / max(n, 1)
+        n_agreed = np.sum(mixture[:, taught].argmax(axis=1) == centred.argmax(axis=1))
+        agreement = above_usual(n_agreed, _USUAL_AGREEMENT)
+        certainty = above_usual(mixture.max(axis=1).sum(), _USUAL_CERTAINTY)
+        of_mixture, of_regression, usual_sd = _USUAL[embedded]
+        squares = np.square(centred).sum() / (n_classes * usual_sd**2)
+        variance = (squares + _USUAL_DOCUMENTS) / (n + _USUAL_DOCUMENTS)
+        of_mixture *= float(np.exp(3 * (agreement - certainty) - 8 * certainty**2))
+        of_regression *= float(np.exp(2 * certainty) * variance**-0.3)
+        return cls(taught, of_mixture, of_regression, np.zeros(n_classes))
 
     def fitted(
         self,

@@ -3,6 +3,7 @@ import pytest
 
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.mcmc.devices import as_for_a_gpu
+from sampler_core.naive_bayes import blocks
 from sampler_core.naive_bayes import folds
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
 from sampler_core.naive_bayes.words import telling_words
@@ -153,7 +154,8 @@ def test_a_corpus_past_the_limit():
 
 @pytest.mark.parametrize("embedded", [False, True])
 @pytest.mark.slow
-def test_the_way_of_a_gpu_gives_the_same_labels(embedded):
+def test_the_way_of_a_gpu_gives_the_same_labels(embedded, monkeypatch):
+    monkeypatch.setattr(blocks, "is_accelerator", lambda _: True)  # so that both have its blocks
     corpus, truth, known = topics(600, seed=1, length=14, known_a_class=2)
     vectors = np.eye(8)[truth] + np.random.default_rng(0).normal(0, 0.5, (600, 8))
     options = {"known": known, "embeddings": vectors if embedded else None}

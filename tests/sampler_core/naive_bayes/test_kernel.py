@@ -88,7 +88,9 @@ def test_the_counts_and_the_resultants_stay_those_of_the_labels():
 
 
 @pytest.mark.slow
-def test_blocks_differ_from_the_exact_sweep_no_more_than_seeds_do():
+@pytest.mark.parametrize("on_a_gpu", [False, True])
+def test_blocks_differ_from_the_exact_sweep_no_more_than_seeds_do(on_a_gpu, monkeypatch):
+    monkeypatch.setattr("sampler_core.naive_bayes.blocks.is_accelerator", lambda _: on_a_gpu)
     corpus, _, known = topics(3000, seed=1, known_a_class=3)
     exact, other, blocked = (
         fit_documents(corpus, 4, known=known, exact=exact, seed=seed, sweeps=20).probabilities
