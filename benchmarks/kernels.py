@@ -32,7 +32,7 @@ from sampler_core.ordered_probit.simulate import simulate_ratings
 from sampler_core.rao_kupper.fit import fit_matches
 from sampler_core.rao_kupper.simulate import simulate_matches
 
-MOST_KERNELS = 40
+MOST_KERNELS, MOST_LAUNCHES = 40, 500
 H100 = """
 gpu_device_info {
   threads_per_block_limit: 1024  threads_per_warp: 32  threads_per_core_limit: 2048
@@ -85,6 +85,7 @@ def main() -> None:
             )
             targets += [
                 Target(f"Kernels: {name}", count.kernels, most=MOST_KERNELS),
+                Target(f"Launches: {name}", count.launches, most=MOST_LAUNCHES),
                 Target(f"Loops of unknown length: {name}", count.open_loops, most=0),
             ]
     report(given.json, {"compiled for an H100": rows}, targets)

@@ -24,7 +24,7 @@ class Curve(NamedTuple):
 
 
 # About what the mixture's own probabilities need, on real text
-CAUTIOUS = Curve(0.0, 0.4)
+CAUTIOUS = Curve(0.0, 0.6)
 
 
 def fit_curve(

@@ -3,8 +3,7 @@ import pytest
 
 from sampler_core import Corpus, CorpusTooLargeError, fit_documents
 from sampler_core.mcmc.devices import as_for_a_gpu
-from sampler_core.naive_bayes import blocks
-from sampler_core.naive_bayes import folds
+from sampler_core.naive_bayes import blocks, folds
 from sampler_core.naive_bayes.calibration import Curve, calibrate, fit_curve
 from sampler_core.naive_bayes.words import telling_words
 from tests.sampler_core.naive_bayes.corpora import best_accuracy, topics

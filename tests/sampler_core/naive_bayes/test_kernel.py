@@ -1,6 +1,7 @@
 """The exact sweep against enumeration, and the blocked sweep against the exact one."""
 
 import math
+from functools import partial
 
 import jax
 import numpy as np
@@ -88,15 +89,16 @@ def test_the_counts_and_the_resultants_stay_those_of_the_labels():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("on_a_gpu", [False, True])
-def test_blocks_differ_from_the_exact_sweep_no_more_than_seeds_do(on_a_gpu, monkeypatch):
-    monkeypatch.setattr("sampler_core.naive_bayes.blocks.is_accelerator", lambda _: on_a_gpu)
+def test_blocks_differ_from_the_exact_sweep_no_more_than_seeds_do(monkeypatch):
     corpus, _, known = topics(3000, seed=1, known_a_class=3)
-    exact, other, blocked = (
-        fit_documents(corpus, 4, known=known, exact=exact, seed=seed, sweeps=20).probabilities
-        for exact, seed in [(True, 0), (True, 1), (False, 2)]
-    )
-    assert 0 < abs(blocked - exact).mean() < 2 * abs(other - exact).mean()
+    fit = partial(fit_documents, corpus, 4, known=known, sweeps=20)
+    exact, other = (fit(exact=True, seed=seed).probabilities for seed in (0, 1))
+    blocked = fit(seed=2).probabilities
+    monkeypatch.setattr("sampler_core.naive_bayes.blocks.is_accelerator", lambda _: True)
+    in_few_blocks = fit(seed=2).probabilities
+    assert not np.array_equal(blocked, in_few_blocks)
+    for found in blocked, in_few_blocks:
+        assert 0 < abs(found - exact).mean() < 2 * abs(other - exact).mean()
 
 
 @pytest.mark.parametrize("x", [1e-6, 0.3, 1, 17.5, 3e7])
