@@ -11,8 +11,9 @@ from sampler_core.naive_bayes.corpus import Corpus
 
 # The most words times classes that get a coefficient. The rarest words go first.
 _MOST_CELLS = 2**23
-# Beside an embedding of length 1, the words' vector has this length.
-_WORDS_BESIDE_EMBEDDING = 0.6
+# Beside an embedding, the words' vector has this length with up to so many teachers a class. More
+# teachers can teach more of the words, so it grows as their number to this power.
+_WORDS_BESIDE_EMBEDDING, _FEW, _GROWTH = 0.6, 5, 0.1
 
 
 class Features(NamedTuple):
@@ -21,6 +22,7 @@ class Features(NamedTuple):
     rarities: Float[np.ndarray, "word"]  # inverse document frequencies
     columns: Int[np.ndarray, "column"]  # the words that have a coefficient
     origin: Float[np.ndarray, "dimension"]  # the mean embedding of the documents that teach
+    words_length: float = _WORDS_BESIDE_EMBEDDING
 
     @classmethod
     def of(
@@ -36,7 +38,8 @@ class Features(NamedTuple):
         columns = np.sort(by_use[taught[by_use] > 0])
         rarities = 1 + np.log((corpus.n_documents + 1) / (frequencies + 1))
         origin = vectors[teachers].sum(axis=0) / max(vectors[teachers].any(axis=1).sum(), 1)
-        return cls(rarities.astype(np.float32), columns, origin.astype(np.float32))
+        length = _WORDS_BESIDE_EMBEDDING * max(len(teachers) / (_FEW * n_classes), 1) ** _GROWTH
+        return cls(rarities.astype(np.float32), columns, origin.astype(np.float32), length)
 
     def design(self, corpus: Corpus, vectors: Float[np.ndarray, "document dimension"]) -> Design:
         """Return the rows. A row of zeros is no embedding, and an unknown word is a rare one."""
@@ -44,7 +47,7 @@ class Features(NamedTuple):
         words = np.minimum(corpus.words, n_words)
         values = np.append(self.rarities, self.rarities.max())[words] * (1 + np.log(corpus.counts))
         lengths = np.sqrt(np.bincount(corpus.documents, values**2, n))
-        scales = np.where(has_vector, _WORDS_BESIDE_EMBEDDING, 1) / np.maximum(lengths, 1)
+        scales = np.where(has_vector, self.words_length, 1) / np.maximum(lengths, 1)
         values = (values * scales[corpus.documents]).astype(np.float32)
         sparse = scipy.sparse.csr_array((values, (corpus.documents, words)), (n, n_words + 1))
         dense = np.c_[(vectors - self.origin) * np.c_[has_vector], np.ones(n, np.float32)]
