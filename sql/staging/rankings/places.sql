@@ -13,23 +13,38 @@ with listed as (
         ) as fault
     from {{ ref('staging/rankings/typed') }}
     group by case_id, reader_id, round, label
+),
+
+rankings as (
+    select
+        case_id, reader_id, round,
+        coalesce(min(least_weight), 1) as weight,
+        coalesce(min(first_omitted), $omitted) as omitted,
+        min(least_weight) is not null as is_weighted,
+        min(first_omitted) is null as is_assumed,
+        coalesce(
+            min(fault),
+            case
+                when min(least_weight) != max(most_weight) then 'its rows have different weights'
+                when min(first_omitted) != max(last_omitted) then 'its rows have different values of omitted'
+            end
+        ) as fault,
+        min(rank) as first_rank
+    from listed
+    group by case_id, reader_id, round
+),
+
+joined as (
+    select rankings.*, listed.label, listed.rank
+    from listed
+    inner join rankings on {{ same(['case_id', 'reader_id', 'round'], 'listed', 'rankings') }}
 )
 
+-- A window is slow, and first places, which are all that votes have, need none.
+select * exclude (rank, first_rank), 1 as place from joined where rank is not distinct from first_rank
+union all
 select
-    case_id, reader_id, round, label,
-    (dense_rank() over (ranking order by rank))::integer as place,
-    coalesce(min(least_weight) over ranking, 1) as weight,
-    coalesce(min(first_omitted) over ranking, $omitted) as omitted,
-    min(least_weight) over ranking is not null as is_weighted,
-    min(first_omitted) over ranking is null as is_assumed,
-    coalesce(
-        min(fault) over ranking,
-        case
-            when min(least_weight) over ranking != max(most_weight) over ranking
-                then 'its rows have different weights'
-            when min(first_omitted) over ranking != max(last_omitted) over ranking
-                then 'its rows have different values of omitted'
-        end
-    ) as fault
-from listed
-window ranking as (partition by case_id, reader_id, round)
+    * exclude (rank, first_rank),
+    (1 + dense_rank() over (partition by case_id, reader_id, round order by rank))::integer
+from joined
+where rank is distinct from first_rank

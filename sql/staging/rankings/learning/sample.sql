@@ -16,9 +16,13 @@ turns as (
 
     union all
 
-    select case_id, row_number() over (partition by reader_id order by lot, case_id) / $reader_cases
-    from (select distinct case_id, reader_id from {{ rankings }} where $learn and reader_id is not null)
-    inner join lots using (case_id)
+    select unnest(firsts), generate_subscripts(firsts, 1) / $reader_cases
+    from (
+        select min_by(case_id, lot, $reader_cases) as firsts
+        from (select distinct case_id, reader_id from {{ rankings }} where $learn and reader_id is not null)
+        inner join lots using (case_id)
+        group by reader_id
+    )
 
     union all
 
