@@ -20,7 +20,11 @@ def run_on(project, folder, *options):
 
 @pytest.mark.parametrize(
     ("name", "least_accuracy", "most_error"),
-    [("clinc150", 0.80, 0.05), ("banking77", 0.60, 0.06), ("reuters8", 0.82, 0.10)],
+    [
+        pytest.param("clinc150", 0.80, 0.05, marks=pytest.mark.drill),
+        pytest.param("banking77", 0.60, 0.06, marks=pytest.mark.drill),
+        ("reuters8", 0.82, 0.10),
+    ],
 )
 def test_five_known_labels_a_class(project, public_data, name, least_accuracy, most_error):
     run_on(project, public_data / name)
@@ -35,12 +39,14 @@ def test_five_known_labels_a_class(project, public_data, name, least_accuracy, m
         assert project.last_run("estimated_accuracy")[0] == pytest.approx(accuracy, abs=0.06)
 
 
+@pytest.mark.drill
 def test_discovering_the_topics_of_tweets(project, public_data):
     run_on(project, public_data / "tweets", "--classes", 89)
     labels, truth = zip(*project.sql("select label, truth from judged"), strict=True)
     assert normalized_mutual_info_score(truth, labels) >= 0.85
 
 
+@pytest.mark.drill
 def test_embeddings_on_support_tickets(project, public_data):
     run_on(project, public_data / "banking77", "--embed", "Xenova/all-MiniLM-L6-v2")
     ((accuracy, claimed),) = project.sql("select avg(is_right::int), avg(probability) from judged")

@@ -56,10 +56,11 @@ def test_a_file(project, name, content, message):
         ("range // 2, range, range % 2, 1", 25_000, "labels times its draws"),
         ("1, range, range, 1", 20_000, "5,000,000 terms"),
         ("1, range, range // 2, 1e9", 3, "5,000,000 terms"),
-        (
+        pytest.param(
             "range // 2, if(range % 2, range // 2000, range % 2000 + 2000), range % 2, 1",
             2_000_002,
             "limit is 2,000,000",
+            marks=pytest.mark.drill,
         ),
     ],
     ids=["labels", "ranking", "tie", "rankings"],

@@ -111,6 +111,7 @@ def test_a_newcomer_that_wins_most_of_few_votes_tops_its_leaderboard(project):
     ]
 
 
+@pytest.mark.drill
 def test_a_hundred_thousand_votes_on_500_labels_among_small_cases():
     random = np.random.default_rng(0)
     first = random.integers(500, size=100_000)

@@ -184,6 +184,7 @@ def test_users_text_stays_text(made_once, report):
         assert sorted(headings) == sorted(f"{kind.title()} {text}" for text in TEXTS)
 
 
+@pytest.mark.drill
 def test_twenty_thousand_cases_are_all_there(project, report):
     project.sql("""
         create table rankings as

@@ -88,7 +88,7 @@ def test_the_counts_and_the_resultants_stay_those_of_the_labels():
     np.testing.assert_array_equal(drawn[known >= 0], known[known >= 0])
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_blocks_differ_from_the_exact_sweep_no_more_than_seeds_do(monkeypatch):
     corpus, _, known = topics(3000, seed=1, known_a_class=3)
     fit = partial(fit_documents, corpus, 4, known=known, sweeps=20)

@@ -131,7 +131,7 @@ def test_a_stiff_case_with_ties_holds_and_can_fail(monkeypatch):
         assert_near(fit_rankings([case], 3, draws=110)[0], weights @ shares)
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_thirty_thousand_pairs_on_two_hundred_labels_converge():
     options = {"readers": (30_000, 30_000), "listed": (2, 2), "tie_chance": 0, "prior_shape": 0.5}
     study = simulate_rankings(1, 200, omitted="unseen", **options)
@@ -146,7 +146,7 @@ def test_tails_that_events_share_change_no_posterior(monkeypatch):
     assert_near(fit_rankings([case], 6)[0], (weights @ shares / weights.sum())[:5], slack=1e-3)
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_seven_hundred_lists_of_ten_among_fourteen_hundred_labels_run():
     study = simulate_rankings(1, 1400, readers=(700, 700), listed=(10, 10), tie_chance=0)
     (found,) = fit_rankings(study.cases, 1400, unlisted="each")

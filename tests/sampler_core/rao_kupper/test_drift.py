@@ -94,7 +94,7 @@ def test_strengths_that_stand_still_are_left_so():
     assert sum(bool(learned_drift(*walking(random, 0)[1:])) for _ in range(20)) <= 1
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_intervals_hold_now_and_in_the_past():
     random, now, past, still = np.random.default_rng(3), [], [], []
     for _ in range(36):

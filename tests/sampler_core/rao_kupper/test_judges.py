@@ -88,7 +88,11 @@ def covered(board, truth=TRUTH):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sizes", [[20_000] + [150] * 20, [3000] * 4], ids=["prolific", "few"])
+@pytest.mark.parametrize(
+    "sizes",
+    [pytest.param([20_000] + [150] * 20, marks=pytest.mark.drill), [3000] * 4],
+    ids=["prolific", "few"],
+)
 def test_intervals_hold_for_the_pool_of_judges_with_tastes(sizes):
     random, weighed, plain = np.random.default_rng(5), [], []
     for _ in range(12):

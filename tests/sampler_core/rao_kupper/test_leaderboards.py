@@ -19,7 +19,7 @@ def study(random, luck, n_prompts=25, n_rows=2500):
     return truth, prompts, simulate_matches(strengths, prompts, random)
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 @pytest.mark.parametrize("luck", [0, 0.6, np.arange(12) % 3 // 2], ids=["none", "all", "some"])
 def test_intervals_cover_whatever_prompts_favour(luck):
     random, widened, plain = np.random.default_rng(0), [], []
