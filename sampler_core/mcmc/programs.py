@@ -59,7 +59,7 @@ class Program(Generic[Result]):
             self.name,
             arguments[: self.n_fixed],
             structure,
-            tuple(map(jax.typeof, arrays)),
+            tuple(map(_type_of, arrays)),
             next(placed, jax.default_device.value or jax.local_devices()[0]),
             jax.enable_x64.value,
             is_as_for_a_gpu(),
@@ -69,6 +69,14 @@ class Program(Generic[Result]):
                 make = lambda: self.jitted.lower(*arguments).compile()  # noqa: E731
                 self._compiled[signature] = Program.provide(signature, make)
         return self._compiled[signature]
+
+
+def _type_of(array: Any) -> object:  # noqa: ANN401
+    """Tell as much as `jax.typeof`, whose results take long to hash and to compare."""
+    if not hasattr(array, "dtype"):
+        return type(array)
+    dtype = jax.dtypes.canonicalize_dtype(array.dtype, allow_extended_dtype=True)
+    return array.shape, dtype, getattr(array, "weak_type", False)
 
 
 def program(*, n_fixed: int) -> Callable[[Callable[..., Any]], Program[Any]]:

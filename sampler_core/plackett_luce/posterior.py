@@ -89,7 +89,7 @@ def summarise_shares(
         part = draws
         if isinstance(draws.log_shares, np.ndarray):
             part = ShareDraws(*(np.pad(column[first::step], gaps) for column in draws))
-        tables.append(_summarise(jax.device_put(part, log_splits.device), rivals, log_splits))
+        tables.append(_summarise(part, rivals, log_splits))
     parts = np.array(tables, float)
     least = ShareSummary(*parts.min(axis=0)).least
     return np.array(ShareSummary(*parts.mean(axis=0))._replace(least=least))
