@@ -29,12 +29,12 @@ def find_device(choice: DeviceChoice) -> jax.Device:
 
 def is_accelerator(device: jax.Device) -> bool:
     """Return whether to lay out data as for a GPU, where `by_device` takes that way."""
-    return _AS_FOR_A_GPU.is_set() or device.platform != "cpu"
+    return is_as_for_a_gpu() or device.platform != "cpu"
 
 
 def by_device(*, cpu: Callable[[], Result], gpu: Callable[[], Result]) -> Result:
     """Trace the way that suits the device. With no accelerator the other isn't even traced."""
-    if _AS_FOR_A_GPU.is_set():
+    if is_as_for_a_gpu():
         return gpu()
     if jax.default_backend() == "cpu":
         return cpu()

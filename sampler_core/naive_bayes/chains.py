@@ -41,10 +41,8 @@ class DocumentChains:
         kinds = [self.blocks.evidence(labels, p, self.warmup, is_gone) for p in priors.of_chains()]
 
         def run(number: int) -> Float[np.ndarray, "document class"]:
-            random, evidence = (
-                np.random.default_rng([self.seed, number]),
-                kinds[number % len(kinds)],
-            )
+            random = np.random.default_rng([self.seed, number])
+            evidence = kinds[number % len(kinds)]
             state, _ = run_chains(self.blocks.kernel, evidence, random, sweeps=self.sweeps)
             summed = np.asarray(state.chances)[self.blocks.places]
             return np.asarray(summed / summed.sum(axis=1, keepdims=True))

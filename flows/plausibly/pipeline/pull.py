@@ -57,9 +57,7 @@ def pull(attempt: Attempt, workers: Workers) -> Plan:
         )
         from plausibly.pipeline.batches import plan_steps  # which loads Polars
 
-        findings, device = (
-            Findings.of(stages, fingerprint, is_repeat=bool(before)),
-            workers.device(),
-        )
+        findings = Findings.of(stages, fingerprint, is_repeat=bool(before))
+        device = workers.device()
         steps = plan_steps(attempt, staging, stages, device)
         return Plan(findings, device, previous, stages, steps, rejects)
