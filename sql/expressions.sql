@@ -27,6 +27,14 @@ nfc_normalize(lower(translate(
 ('0x' || left(md5({{ text }}), 16))::ubigint::hugeint
 {%- endmacro %}
 
+{# The same of a sum of digests, by arithmetic alone, which takes a fifth of the time. Each round
+   multiplies its last 64 bits by an odd number, and folds the product in half. #}
+{% macro mixed(number, rounds=2) -%}
+{% set product = '((' ~ number ~ ') & 18446744073709551615) * 7046029254386353131' -%}
+{% set folded = '(xor(' ~ product ~ ', (' ~ product ~ ') >> 64) & 18446744073709551615)' -%}
+{{ mixed(folded, rounds - 1) if rounds > 1 else folded }}
+{%- endmacro %}
+
 {# Whether a row is in the part that has its turn. The hash need only last for one run. Without the
    casts DuckDB divides in 128 bits, which is far slower. #}
 {% macro in_part(column) -%}

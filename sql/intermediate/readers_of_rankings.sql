@@ -1,34 +1,64 @@
 -- Where the prior is learned, each named reader of the rankings, with the columns of reader_quality.
 -- Reads: _plausibly.gold, intermediate/compared_cases, intermediate/first_choices, intermediate/truths
 
-with truths as {{ ref('intermediate/truths') }},
+with gold as {{ published('gold') }},
 
-gold as {{ published('gold') }},
+truths as (
+    select truths.*, compared.case_id is not null as is_compared
+    from {{ ref('intermediate/truths') }} as truths
+    left join {{ ref('intermediate/compared_cases') }} as compared using (case_id)
+),
 
-firsts as (
-    from {{ ref('intermediate/first_choices') }}
-    semi join truths using (case_id)
-    where reader_id is not null
+cases as (
+    select case_id, is_compared, gold.label as gold
+    from (select distinct case_id, is_compared from truths)
+    left join gold using (case_id)
+),
+
+firsts as (from {{ ref('intermediate/first_choices') }} where reader_id is not null),
+
+-- How often a reader gave each label, and how often it was true in their cases. A reader's shares
+-- of a case add up to 1, so their sums count cases.
+habits as (
+    select * replace (coalesce(due, 0) as due)
+    from (
+        select
+            reader_id,
+            label,
+            sum(share) as given,
+            sum(share) filter (cases.gold is not null) as on_gold,
+            sum(share * (label = cases.gold)::integer) as rightly_on_gold,
+            sum(share) filter (is_compared) as compared
+        from firsts
+        inner join cases using (case_id)
+        group by reader_id, label
+    )
+    left join (
+        select
+            reader_id,
+            truths.label,
+            sum(share * chance) as due,
+            sum(share * chance) filter (firsts.label = truths.label) as given_rightly,
+            -- A lone answer would only vouch for itself.
+            sum(share * chance) filter (firsts.label = truths.label and is_compared) as rightly_compared
+        from firsts
+        inner join truths using (case_id)
+        group by reader_id, truths.label
+    ) using (reader_id, label)
 ),
 
 readers as (
     select
-        firsts.reader_id,
-        count(distinct firsts.case_id) as n,
-        least(coalesce(sum(firsts.share * truths.chance), 0) / n, 1) as accuracy,
-        count(distinct gold.case_id) as n_gold,
-        sum(firsts.share * (firsts.label = gold.label)::integer) / n_gold as gold_accuracy,
-        -- A lone answer would only vouch for itself.
-        count(distinct compared.case_id) as n_compared,
-        (
-            coalesce(sum(firsts.share * truths.chance) filter (compared.case_id is not null), 0)
-            - coalesce(gold_accuracy * n_gold, 0)
-        ) / nullif(n_compared - n_gold, 0) as on_others
-    from firsts
-    left join truths on firsts.case_id = truths.case_id and firsts.label = truths.label
-    left join {{ ref('intermediate/compared_cases') }} as compared on firsts.case_id = compared.case_id
-    left join gold on firsts.case_id = gold.case_id
-    group by firsts.reader_id
+        reader_id,
+        sum(given)::bigint as n,
+        least(coalesce(sum(given_rightly), 0) / n, 1) as accuracy,
+        coalesce(sum(on_gold), 0)::bigint as n_gold,
+        sum(rightly_on_gold) / n_gold as gold_accuracy,
+        coalesce(sum(compared), 0)::bigint as n_compared,
+        (coalesce(sum(rightly_compared), 0) - coalesce(sum(rightly_on_gold), 0))
+        / nullif(n_compared - n_gold, 0) as on_others
+    from habits
+    group by reader_id
 ),
 
 -- Readers who err together look right to the fits. Gold shows by how much: for all readers in
@@ -66,18 +96,6 @@ corrected as (
         expected + coalesce(n_gold * (gold_accuracy - expected), 0) / worth as estimate
     from shifted
     where n_compared > 0
-),
-
--- How often a reader gave each label, and how often it was true in their cases.
-habits as (
-    select reader_id, label, given, coalesce(due, 0) as due
-    from (select reader_id, label, sum(share) as given from firsts group by reader_id, label)
-    left join (
-        select reader_id, truths.label, sum(share * chance) as due
-        from firsts
-        inner join truths on firsts.case_id = truths.case_id
-        group by reader_id, truths.label
-    ) using (reader_id, label)
 ),
 
 -- `luck` is the accuracy of their own answers shuffled, and Cohen's kappa what they add to it.

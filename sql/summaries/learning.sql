@@ -3,18 +3,15 @@
 -- Reads: intermediate/readers_of_rankings
 
 with votes as (
-    select case_id, label
-    from {{ ref('intermediate/fitted_labels') }}
-    qualify irn > max(irn) over (partition by case_id) - 1e-9
+    select max(labels.irn) as most, max(labels.irn) filter (labels.label = fits.label) as own
+    from {{ ref('intermediate/fitted_labels') }} as labels
+    inner join {{ published('fits') }} as fits using (case_id)
+    where labels.irn is not null
+    group by case_id
 )
 
 select
     count(*) as readers,
     count(flag) as flagged,
-    (
-        select count(*)
-        from {{ published('fits') }}
-        semi join votes using (case_id)
-        anti join votes as winners using (case_id, label)
-    ) as overturned
+    (select count(*) from votes where own is null or own <= most - 1e-9) as overturned
 from {{ ref('intermediate/readers_of_rankings') }}

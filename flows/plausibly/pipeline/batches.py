@@ -66,7 +66,8 @@ def _jobs(
         batch_rows=min(most, work.most_rows or most),
     )
     batches = list(staging.rows("staging/batches/batches", dealt=dealt))
-    parts = Parts.enough("batch", sum(n_rows for *_, n_rows in batches))
+    # Sorting takes about a quarter of the memory that cleaning does, so these parts are larger.
+    parts = Parts.enough("batch", sum(n_rows for *_, n_rows in batches) // 4)
     dealt_rows = {
         name: staging.save("staging/batches/rows", parts, rows=rows, dealt=dealt, key=key).files
         for name, rows in work.rows.items()

@@ -268,7 +268,7 @@ class Staging(Published):
         files = tuple(table_file(self.folder, str(next(self._numbers))) for _ in relations)
         n_rows = 0
         for rows, file in zip(relations, files, strict=True):
-            copy = f"copy (from {rows}) to {literal(file)}"
+            copy = f"copy (from {rows}) to {literal(file)} (write_bloom_filter false)"
             n_rows += value(execute(self.connection, copy, rows.parameters))
         return Saved(f"(from {read_parquet(files)})", files=files, parts=parts, n_rows=n_rows)
 

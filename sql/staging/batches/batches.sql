@@ -4,7 +4,7 @@
 
 select
     batch,
-    md5(sum({{ digest('identity') }})::varchar) as content_hash,
+    md5(sum(identity)::varchar) as content_hash,
     sum(size) as size,
     sum(n_rows) as n_rows
 from {{ dealt }}

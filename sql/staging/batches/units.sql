@@ -3,18 +3,18 @@
 -- Reads: {units}
 
 with named as (
-    select *, concat(content_hash{% for column in key %}, {{ column }}{% endfor %}) as identity
+    select
+        *,
+        {{ digest('concat(' ~ (['content_hash'] + key) | join(', ') ~ ')') }}::ubigint as identity
     from {{ units }}
     where changed
 ),
 
-counted as (
-    select
-        *,
-        sum(n_rows) over (order by shape, identity) - n_rows as rows_before,
-        sum(n_rows) over (partition by shape order by identity) - n_rows as rows_alike
-    from named
-)
+lined_up as (
+    select *, (sum(n_rows) over (order by shape, identity) - n_rows)::bigint as rows_before from named
+),
+
+counted as (select *, rows_before - min(rows_before) over (partition by shape) as rows_alike from lined_up)
 
 select
     {% for column in key %}{{ column }}, {% endfor %}identity, size, n_rows, bulk,

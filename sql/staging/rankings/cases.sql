@@ -1,30 +1,41 @@
 -- One row per case. Readers' names are not in its hash, and a weight of 2 hashes as two readers do.
 -- Reads: {catalogue}, {places}, {repeats}
 
-with rankings as (
-    select
-        case_id, reader_id, round, weight::bigint as weight, omitted, is_assumed,
-        count(*) as n_listed,
-        max(place) as n_groups,
-        {{ digest('concat(n_rounds, omitted, sum(' ~ digest("place || ':' || label") ~ '))') }} as content
-    from {{ places }}
-    left join {{ repeats }} using (case_id, reader_id, omitted)
-    where fault is null
-    group by case_id, reader_id, round, weight, omitted, is_assumed, n_rounds
+with labels as (select label, {{ digest('label') }} as digest from {{ catalogue }}),
+
+sound as not materialized (
+    select *, (omitted = 'unseen')::integer as unseen from {{ places }} where fault is null
 ),
 
-labels as (
-    select
-        case_id,
-        {{ digest('sum(weight::bigint * ' ~ digest('place || omitted') ~ ')::varchar') }} as standing
-    from {{ places }}
-    where fault is null
+readers as (
+    select reader_id, {{ digest('reader_id') }} as digest
+    from (select distinct reader_id from sound where $learn)
+),
+
+rankings as (
+    select *, {{ mixed('terms') }} as content
+    from (
+        select
+            case_id, reader_id, round, weight::bigint as weight, omitted, is_assumed,
+            count(*) as n_listed,
+            max(place) as n_groups,
+            sum(labels.digest * place) + 2 * coalesce(n_rounds, 1) + unseen as terms
+        from sound
+        inner join labels using (label)
+        left join {{ repeats }} using (case_id, reader_id, omitted)
+        group by case_id, reader_id, round, weight, omitted, unseen, is_assumed, n_rounds
+    )
+),
+
+standings as (
+    select case_id, sum(weight::bigint * {{ mixed('2 * place + unseen') }}) as standing
+    from sound
     group by case_id, label
 ),
 
 shapes as (
-    select case_id, count(*) as n_listed, md5(sum(standing)::varchar) as shape
-    from labels
+    select case_id, count(*) as n_listed, (sum({{ mixed('standing') }}) >> 32)::bigint::varchar as shape
+    from standings
     group by case_id
 ),
 
@@ -34,10 +45,7 @@ cases as (
         count(*) as n_units,
         sum(rankings.n_listed)::bigint as n_rows,
         sum(rankings.weight * rankings.content) as content,
-        sum(rankings.weight * case
-            when $learn then {{ digest("concat(rankings.content::ubigint, ':', rankings.reader_id)") }}
-            else rankings.content
-        end) as signed_content,
+        sum(rankings.weight * {{ mixed('rankings.content + coalesce(readers.digest, 0)') }}) as signed_content,
         count(*) filter (rankings.n_groups = 1 and rankings.omitted = 'unseen') as n_ties_of_shown,
         count(*) filter (
             rankings.n_groups = 1 and rankings.omitted = 'below'
@@ -62,6 +70,7 @@ cases as (
         end as n_unlisted
     from rankings
     inner join shapes on rankings.case_id = shapes.case_id
+    left join readers using (reader_id)
     group by shapes.case_id, shapes.n_listed, shapes.shape
 )
 

@@ -6,7 +6,7 @@ with lots as (
     select
         case_id,
         greatest(n_rows, bulk / 8) as cost,
-        {{ digest("concat($seed, ':', case_id)") }} as lot
+        {{ digest("concat($seed, ':', case_id)") }}::ubigint as lot
     from {{ cases }}
 ),
 
