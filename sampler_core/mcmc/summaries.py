@@ -6,6 +6,7 @@ A lane is one chain of one quantity, and a quantity's lanes lie together.
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import gcd
 from typing import Any, NamedTuple, Self
 
@@ -21,10 +22,12 @@ from sampler_core.mcmc.segments import count_by, take
 from sampler_core.mcmc.variates import normal
 
 _BINS, _LAGS, _BATCHES = 128, 10, 50
+# A normal score is kept to one part in so many, which leaves room for scores up to 8 in 16 bits.
+_SCORE_STEPS = 2**12
 # Lags have run out if the last two correlations still add up to this.
 _LINGERING = 0.01
 # So many are enough to fill a CPU's vectors, and few enough to stay in its cache.
-_QUANTITIES_AT_ONCE = 128
+_QUANTITIES_AT_ONCE, _DRAWS_AT_ONCE = 32, 20
 
 
 class DrawSummary(NamedTuple):
@@ -62,18 +65,20 @@ def summarise(
             jax.lax.dynamic_slice_in_dim(lanes, first * chains, size * chains, axis=1)
             for lanes in (watched, estimates)
         )
-        values = Halves.of(scale.value(draws), chains)
         histogram = Histogram.of(scale.even(draws), chains)
-        bulk, tails = (Halves.of(scores, chains) for scores in histogram.normal_scores())
+        values, bulk, tails = (
+            Halves.of(series, chains) for series in (scale.value(draws), *histogram.normal_scores())
+        )
+        error, bulk_error = _squared_errors(Halves.of(means, chains), bulk)
         summary = DrawSummary(
             mean=means.mean(axis=0).reshape(-1, chains).mean(axis=1),
             variance=values.within + values.between,
             least=scale.from_even(histogram.least),
             q05=scale.from_even(histogram.quantile(0.05)),
             q95=scale.from_even(histogram.quantile(0.95)),
-            mcse=jnp.sqrt(_squared_error(Halves.of(means, chains))),
+            mcse=jnp.sqrt(error),
             rhat=jnp.maximum(bulk.rhat(), tails.rhat()),
-            ess=_ess(bulk),
+            ess=_ess(bulk, bulk_error),
         )
         return jnp.stack(summary)
 
@@ -89,7 +94,9 @@ def summarise(
 class Histogram(NamedTuple):
     """Each quantity's draws, in equal bins from its least to its largest."""
 
-    bins: Int[Array, "draw lane"]  # numbered through all the quantities
+    # Numbered through all the quantities. A loop over blocks keeps XLA from working them out again,
+    # one at a time, in each use.
+    bins: Int[Array, "block draw lane"]
     below: Float[Array, "quantity edge"]  # how many draws lie below each edge
     least: Float[Array, "quantity"]
     width: Float[Array, "quantity"]
@@ -103,8 +110,10 @@ class Histogram(NamedTuple):
             take(column, jnp.arange(draws.shape[1]) // chains)[None]
             for column in (_BINS * jnp.arange(len(least)), least, 1 / jnp.maximum(width, 1e-30))
         )
-        bins = first + jnp.clip(((draws - origin) * scale).astype(jnp.int32), 0, _BINS - 1)
-        counts = count_by(bins, len(least) * _BINS).reshape(-1, _BINS).astype(jnp.float32)
+        bins = first + _nearest_bin((draws - origin) * scale - 0.5)
+        bins = bins.reshape(gcd(len(bins), 2), -1, bins.shape[1])
+        counts = jax.lax.map(lambda block: count_by(block, len(least) * _BINS), bins).sum(axis=0)
+        counts = counts.reshape(-1, _BINS).astype(jnp.float32)
         before = np.triu(np.ones((_BINS, _BINS + 1), np.float32), 1)
         return cls(bins, jnp.matmul(counts, before, precision="highest"), least, width)
 
@@ -124,29 +133,38 @@ class Histogram(NamedTuple):
         other = take(own.ravel(), rows + jnp.clip(mirror, 0, _BINS - 1))
         other = jnp.where(mirror < 0, 0, jnp.where(mirror >= _BINS, 2 * n, other))
         folded = jnp.where(bins == median, jnp.diff(self.below), jnp.abs(own - other))
-        tables = [*normal((jnp.stack([own, folded]) / 2 + 1 / 8) / (n + 1 / 4)).reshape(2, -1)]
-        # A loop keeps XLA from working out the bins again in each lookup, which it does slowly.
-        return list(jax.lax.map(lambda row: [take(table, row) for table in tables], self.bins))
+        scores = normal((jnp.stack([own, folded]) / 2 + 1 / 8) / (n + 1 / 4)).reshape(2, -1)
+        # Both fit in one word, so that one lookup finds them.
+        high, low = jnp.round(scores * _SCORE_STEPS).astype(jnp.int32)
+        words = high << 16 | low & 0xFFFF
+        found = jax.lax.map(partial(take, words), self.bins).reshape(-1, self.bins.shape[2])
+        return [(half >> 16) / np.float32(_SCORE_STEPS) for half in (found, found << 16)]
 
 
-def _ess(scores: Halves) -> Float[Array, "quantity"]:
+def _nearest_bin(places: Float[Array, "*n"]) -> Int[Array, "*n"]:
+    """Round by adding 2^23, which leaves a float no fraction. XLA's cast takes ten times longer."""
+    return (jnp.clip(places, 0, _BINS - 1) + 2.0**23).view(jnp.int32) & (_BINS - 1)
+
+
+def _ess(scores: Halves, squared_error: Float[Array, "quantity"]) -> Float[Array, "quantity"]:
     """Return the effective sample size of normal scores. Every draw of a constant counts."""
     variance, time, lingers = _few_lags(scores)
-    time = jnp.maximum(time, lingers * scores.n_draws * _squared_error(scores) / variance)
+    time = jnp.maximum(time, lingers * scores.n_draws * squared_error / variance)
     ess: Array = scores.ess(jnp.where(variance > ROUNDING, time, 1))
     return ess
 
 
-def _squared_error(halves: Halves) -> Float[Array, "quantity"]:
-    """Return the variance of the mean, from the autocorrelation of the means of batches."""
-    n = halves.centred.shape[1]
+def _squared_errors(*series: Halves) -> Float[Array, "series quantity"]:
+    """Return the variance of each mean, from the autocorrelation of the means of batches."""
+    _, n, lanes = series[0].centred.shape
     size = max(n // _BATCHES, 1)
-    shares = (jnp.arange(n)[None] // size == jnp.arange(n // size)[:, None]) / size
-    batches = jnp.stack([jnp.matmul(shares, half, precision="highest") for half in halves.centred])
-    variance, time, lingers = _few_lags(Halves(batches, halves.between))
+    batches = [own.centred[:, : n - n % size].reshape(2, -1, size, lanes) for own in series]
+    between = jnp.concatenate([own.between for own in series])
+    means = jnp.concatenate([own.mean(axis=2) for own in batches], axis=2)
+    variance, time, lingers = _few_lags(Halves(means, between))
     # Where even these lags run out, whole halves are the batches.
-    long_run = jnp.maximum(variance * jnp.maximum(time, 0.5) * size, lingers * n * halves.between)
-    return long_run / halves.n_draws
+    long_run = jnp.maximum(variance * jnp.maximum(time, 0.5) * size, lingers * n * between)
+    return long_run.reshape(len(series), -1) / series[0].n_draws
 
 
 def _few_lags(
@@ -156,14 +174,17 @@ def _few_lags(
     _, n, lanes = halves.centred.shape
     lags = min(_LAGS, n) // 2 * 2
 
-    def add(
-        carry: tuple[Array, Array], row: Float[Array, "lane"]
-    ) -> tuple[tuple[Array, Array], None]:
-        sums, recent = carry
-        return (sums + recent * recent[:1], jnp.concatenate([row[None], recent[:-1]])), None
+    # Zeros lie between the halves, and after them.
+    rows = jnp.pad(halves.centred, [(0, 0), (0, lags), (0, 0)]).reshape(-1, lanes)
+    padded = jnp.pad(rows, [(0, _DRAWS_AT_ONCE + lags), (0, 0)])
 
-    padded = jnp.pad(halves.centred, [(0, 0), (0, lags), (0, 0)]).reshape(-1, lanes)
-    (sums, _), _ = jax.lax.scan(add, (jnp.zeros((lags, lanes)),) * 2, padded)
+    def add(sums: Float[Array, "lag lane"], first: Int[Array, ""]) -> tuple[Array, None]:
+        near = jax.lax.dynamic_slice_in_dim(padded, first, _DRAWS_AT_ONCE + lags)
+        return sum(
+            (near[at : at + lags] * near[at, None] for at in range(_DRAWS_AT_ONCE)), sums
+        ), None
+
+    sums, _ = jax.lax.scan(add, jnp.zeros((lags, lanes)), jnp.arange(0, len(rows), _DRAWS_AT_ONCE))
     autocovariance = sums.reshape(lags, len(halves.between), -1).mean(axis=2) / (2 * n)
     time, last = halves.autocorrelation_time(autocovariance)
     return autocovariance[0] + halves.between, time, last > _LINGERING

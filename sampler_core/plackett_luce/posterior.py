@@ -19,7 +19,7 @@ from sampler_core.plackett_luce.unlisted import SPLIT_ROWS
 
 _FLOOR = -(2**31)
 # So many are enough to fill a CPU's vectors, and few enough to stay in its cache.
-_DRAWS_AT_ONCE = 16
+_DRAWS_AT_ONCE = 40
 # Long chains are summarised in interleaved parts, which have at least so many draws.
 _LEAST_PART = 1600
 # In -log(-log) neither tail is long, wherever a share lies between 0 and 1.
@@ -125,33 +125,31 @@ def _top_chances(
     n, n_items, chains = log_shares.shape
     first, offset = jnp.divmod(rivals.case_split[:, None], SPLIT_ROWS)
 
-    def tally(counts: list[Array], block: tuple[Array, Any]) -> tuple[list[Array], None]:
-        turns, draws = block
-        splits = take(log_splits, first * SPLIT_ROWS + (offset + turns[None]) % SPLIT_ROWS)
-        on_top = _on_top(
-            unfused(draws.swapaxes(0, 1).reshape(n_items, -1)),
-            rivals,
-            splits.swapaxes(1, 2).reshape(len(splits), 3, -1),
-        )
+    def side_by_side(table: Array, rows: Int[Array, "n draw"]) -> Float[Array, "n draw*chain"]:
+        return unfused(take(table.reshape(-1, chains), rows).reshape(len(rows), -1))
+
+    def tally(counts: list[Array], turns: Int[Array, "1 draw"]) -> tuple[list[Array], None]:
+        shares = side_by_side(log_shares, turns * n_items + jnp.arange(n_items)[:, None])
+        rows = 3 * (first * SPLIT_ROWS + (offset + turns) % SPLIT_ROWS)
+        splits = [side_by_side(log_splits, rows + part) for part in range(3)]
+        on_top = _on_top(shares, rivals, splits)
         return [count + more for count, more in zip(counts, on_top, strict=True)], None
 
     size = gcd(n, _DRAWS_AT_ONCE)
-    blocks = jnp.arange(n).reshape(-1, size), log_shares.reshape(-1, size, n_items, chains)
-    counts, _ = jax.lax.scan(tally, [jnp.zeros((n_items, size * chains))] * 2, blocks)
+    zeros = [jnp.zeros((n_items, size * chains))] * 2
+    counts, _ = jax.lax.scan(tally, zeros, jnp.arange(n).reshape(-1, 1, size))
     return [count.sum(axis=1) / (n * chains) for count in counts]
 
 
 def _on_top(
-    log_shares: Float[Array, "item draw"], rivals: Rivals, splits: Float[Array, "case 3 draw"]
+    log_shares: Float[Array, "item draw"], rivals: Rivals, splits: list[Float[Array, "case draw"]]
 ) -> list[Bool[Array, "item draw"]]:
     """Return which items are first, and which in the first three. A pool is its largest part."""
-    case, n_cases = rivals.item_case, len(splits)
-    parts = take(log_shares, rivals.case_pool)[:, None] + splits
-    shares = jnp.where(rivals.item_is_pool[:, None], take(parts[:, 0], case), log_shares)
+    case, n_cases = rivals.item_case, len(rivals.case_pool)
+    largest, *lesser = (take(log_shares, rivals.case_pool) + split for split in splits)
+    shares = jnp.where(rivals.item_is_pool[:, None], take(largest, case), log_shares)
     # The bits of a negative float fall as it rises, and a CPU compares integers far faster.
-    heights, second, third = (
-        -jnp.abs(logs).view(jnp.int32) for logs in (shares, parts[:, 1], parts[:, 2])
-    )
+    heights, second, third = (-jnp.abs(logs).view(jnp.int32) for logs in (shares, *lesser))
 
     def best_below(bar: Int[Array, "case draw"]) -> Int[Array, "case draw"]:
         left = jnp.where(heights < unfused(take(bar, case)), heights, _FLOOR)
