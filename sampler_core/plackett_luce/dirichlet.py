@@ -102,10 +102,9 @@ def _top_chances(
     below = scipy.special.gammainc(
         values[shape[rival[pairs]], None], strengths[shape[own[pairs]]]
     ).clip(1e-7)
-    counts, starts = (copies[rival] - (own == rival))[:, None], starts_of(n_kinds[case])
+    counts = scipy.sparse.csr_array((1.0 * copies[rival] - (own == rival), (own, pair)))
     logs, odds, squares = (
-        np.add.reduceat(terms[pair] * counts, starts)
-        for terms in (np.log(below), 1 / below - 1, (1 / below - 1) ** 2)
+        counts @ terms for terms in (np.log(below), 1 / below - 1, (1 / below - 1) ** 2)
     )
     none = np.exp(logs)
     one, two = none * odds, none * (odds**2 - squares) / 2

@@ -9,18 +9,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plausibly.errors import InputError
+from plausibly.ingest.tables import RANKINGS
 from plausibly.models.numbering import numbers
 from plausibly.models.protocol import Batch
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.wording import quoted
 from sampler_core import CaseTooLargeError
 from sampler_core.plackett_luce.checks import NO_GOLD
-from sampler_core.plackett_luce.columns import RankingColumns
+from sampler_core.plackett_luce.columns import ANONYMOUS, RankingColumns, group_rows, sort_rows
 from sampler_core.plackett_luce.options import Sampling
 
 # The most rows in one case, identical rankings counting once.
 MAX_ROWS = 2_000_000
-RANKING = "case_id", "reader_id", "round"
 
 
 class Numbered(NamedTuple):
@@ -38,16 +38,18 @@ def number(batch: Batch, readers: pl.Series | None = None) -> Numbered:
     rows, labels = batch.tables["rankings"], batch.tables["labels"]["label"].sort()
     if len(rows) > MAX_ROWS:
         _refuse_long_cases(rows)
-    cases = rows["case_id"].unique().sort()
-    readers = rows["reader_id"].drop_nulls().unique().sort() if readers is None else readers
-    rows = rows.sort(*RANKING, "place", "label")
+    cases, named = (rows[name].drop_nulls().unique().sort() for name in ("case_id", "reader_id"))
+    readers = named if readers is None else readers
+    case, reader = numbers(rows["case_id"], cases), numbers(rows["reader_id"], named)
+    rounds = rows["round"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
     rankings = RankingColumns(
-        case=numbers(rows["case_id"], cases),
-        ranking=rows.select(pl.struct(RANKING).rle_id()).to_series().to_numpy(),
-        reader=numbers(rows["reader_id"], readers),
+        case=case,
+        ranking=group_rows(case, reader, rounds)[0],
+        reader=np.append(numbers(named, readers), ANONYMOUS)[reader],
         label=numbers(rows["label"], labels),
         **{name: rows[name].to_numpy() for name in ("place", "weight", "unseen", "n_rounds")},
     )
+    rankings = rankings.take(sort_rows(rankings.ranking, rankings.place, rankings.label))
     gold = np.full(len(cases), NO_GOLD)
     if (known := batch.tables.get("gold")) is not None:
         known = known.filter(pl.col("case_id").is_in(cases.implode()))
@@ -77,7 +79,7 @@ def naming(cases: pl.Series) -> Iterator[None]:
 
 
 def _refuse_long_cases(rows: pl.DataFrame) -> None:
-    rankings = rows.sort("place", "label").group_by(*RANKING, "unseen").agg("place", "label")
+    rankings = rows.sort("place", "label").group_by(*RANKINGS.unit, "unseen").agg("place", "label")
     distinct = rankings.unique(["case_id", "unseen", "place", "label"])
     sizes = distinct.group_by("case_id").agg(n=pl.col("label").list.len().sum())
     case, size = sizes.sort("n", "case_id").row(-1)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from plausibly.models.protocol import Batch, Tables
-from plausibly.models.rankings.columns import RANKING, Numbered, naming, number, sampling_of
+from plausibly.models.rankings.columns import Numbered, naming, number, sampling_of
 from plausibly.models.rankings.options import RankingOptions
 from plausibly.models.rankings.parameters import add_newcomers, read_parameters
 from sampler_core.crowd.infer import doubt_lone_readers, infer
@@ -28,8 +28,11 @@ def fit_cases(batch: Batch, options: RankingOptions) -> Tables:
     is_gold = (rows.label == study.gold[rows.case]) & (rows.label != REST)
     is_named = rows.is_listed | is_gold | np.append(is_known, False)[rows.label]
     plausibility, p_top1 = rows.summaries.plausibility, rows.summaries.p_top1
+    firsts = study.rankings.take(np.diff(study.rankings.ranking, prepend=-1) > 0)
     fits = pl.DataFrame(
         {
+            "case": np.arange(len(study.cases)),
+            "n_rankings": np.bincount(firsts.case, firsts.weight).astype(np.int64),
             "n_unlisted": found.n_unlisted
             + np.bincount(rows.case, ~is_named & (rows.label != REST)),
             "unlisted_plausibility": np.bincount(rows.case, plausibility * ~is_named),
@@ -42,41 +45,39 @@ def fit_cases(batch: Batch, options: RankingOptions) -> Tables:
     ).with_columns(n_labels=pl.lit(len(study.labels) if learned else None, pl.Int32))
     columns = rows.summaries._asdict() | {"case": rows.case, "label": rows.label, "irn": rows.irn}
     columns |= {"listed": rows.is_listed, "p_full": rows.p_fitted}
-    labels = _name_labels(study, {name: column[is_named] for name, column in columns.items()})
-    return _tables(batch, study, labels, fits)
+    labels = _rank_labels(study, {name: column[is_named] for name, column in columns.items()})
+    return {"fits": _name(_add_winners(fits, labels), study), "fitted_labels": _name(labels, study)}
 
 
-def _name_labels(study: Numbered, columns: dict[str, np.ndarray]) -> pl.DataFrame:
-    case, label, draws = (columns.pop(name) for name in ("case", "label", "draws"))
+def _rank_labels(study: Numbered, columns: dict[str, np.ndarray]) -> pl.DataFrame:
     # Inverse rank would reward a label for being shown, where readers saw different ones.
     has_unseen = np.bincount(study.rankings.case, study.rankings.unseen) > 0
-    columns["irn"] = np.where(has_unseen[case], np.nan, columns["irn"])
-    kept = pl.lit(pl.Series(draws) if draws.size else None)
+    columns["irn"] = np.where(has_unseen[columns["case"]], np.nan, columns["irn"])
+    kept = pl.lit(pl.Series(draws) if (draws := columns.pop("draws")).size else None)
     table = pl.DataFrame(columns, nan_to_null=True).with_columns(
-        case_id=study.cases.gather(case),
-        label=study.labels.gather(label),
         draws=pl.when("listed").then(kept.cast(pl.List(pl.Float32))),
+        rank=pl.col("plausibility").rank("min", descending=True).over("case", "listed"),
     )
-    rank = pl.col("plausibility").rank("min", descending=True).over("case_id", "listed")
-    return table.with_columns(rank=rank).sort("case_id", "rank", "label")
+    return table.sort("case", "rank", "label")
 
 
-def _tables(batch: Batch, study: Numbered, labels: pl.DataFrame, fits: pl.DataFrame) -> Tables:
+def _add_winners(fits: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     def best(table: pl.DataFrame, *by: str) -> pl.DataFrame:
-        ordered = table.sort(*by, "label", descending=[True] * len(by) + [False])
-        return ordered.unique("case_id", keep="first")
+        for name in by:
+            table = table.filter(pl.col(name) == pl.col(name).max().over("case"))
+        return table.filter(pl.col("label") == pl.col("label").min().over("case"))
 
-    rivals = labels.select("case_id", "label", "plausibility", certainty="p_top1")
+    rivals = labels.select("case", "label", "plausibility", certainty="p_top1")
     winners = best(rivals, "certainty")
-    others = rivals.join(winners, on=["case_id", "label"], how="anti")
+    others = rivals.join(winners, on=["case", "label"], how="anti")
     runners_up = best(others, "certainty", "plausibility").select(
-        "case_id", runner_up="label", runner_up_certainty="certainty"
+        "case", runner_up="label", runner_up_certainty="certainty"
     )
-    rankings = batch.tables["rankings"].unique(RANKING)
-    fits = (
-        fits.with_columns(case_id=study.cases)
-        .join(rankings.group_by("case_id").agg(n_rankings=pl.col("weight").sum()), on="case_id")
-        .join(winners, on="case_id")
-        .join(runners_up, on="case_id", how="left")
-    )
-    return {"fits": fits, "fitted_labels": labels}
+    return fits.join(winners, on="case").join(runners_up, on="case", how="left")
+
+
+def _name(table: pl.DataFrame, study: Numbered) -> pl.DataFrame:
+    """Put names in place of numbers. This comes last, as numbers sort and join far faster."""
+    labels = (name for name in ("label", "runner_up") if name in table)
+    names = {name: study.labels.gather(table[name]) for name in labels}
+    return table.with_columns(case_id=study.cases.gather(table["case"]), **names).drop("case")
