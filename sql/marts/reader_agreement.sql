@@ -5,7 +5,7 @@
 --   agreement: Mean of the others' irn for their first choice, over the others' highest among the labels that they were shown. Up to 1.
 
 -- A label's score in a ranking is its inverse rank.
-with places as (
+with places as not materialized (
     select * replace (concat('r', round) as round), weight / place as score from {{ published('rankings') }}
 ),
 
