@@ -14,10 +14,11 @@ OURS = sys.executable, "-m", "plausibly"
 
 
 class Cost(NamedTuple):
-    """Wall time, and peak resident memory."""
+    """Wall time, peak resident memory, and CPU time over all cores."""
 
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def plausibly(db: Path, *arguments: object, program: Sequence[object] = OURS) -> Cost:
@@ -33,4 +34,4 @@ def plausibly(db: Path, *arguments: object, program: Sequence[object] = OURS) ->
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, megabytes(usage))
+    return Cost(time.perf_counter() - start, megabytes(usage), usage.ru_utime + usage.ru_stime)

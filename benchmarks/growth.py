@@ -36,7 +36,9 @@ def main() -> None:
         Target("MB of its report's file", page, most=10),
     ]
     for few, many in list(pairwise(given.cases))[:1]:
-        time, memory = (b / a for a, b in zip(costs[few]["run"], costs[many]["run"], strict=True))
+        time, memory, _ = (
+            b / a for a, b in zip(costs[few]["run"], costs[many]["run"], strict=True)
+        )
         targets += [
             Target(f"Times the time, {few:,} to {many:,}", time, most=1.1 * many / few),
             Target(f"Times the memory, {few:,} to {many:,}", memory, most=1.5),
