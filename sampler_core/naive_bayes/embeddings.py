@@ -53,14 +53,15 @@ class Space(NamedTuple):
 
     def place(self, embeddings: Float[np.ndarray, "document dimension"]) -> Placed:
         """Move each document toward its nearest anchors, to keep the subject but not the words."""
-        return self._moved(*self._located(embeddings))
+        return self.move(*self.locate(embeddings))
 
     def _positions(self) -> tuple[Float[np.ndarray, "anchor axis"], float]:
         """Return the anchors in units of the usual radius, and that radius. Models differ."""
         usual = max(float(np.sqrt(np.mean(np.square(self.radii)))), 1e-6)
         return self.anchors.astype(np.float32) * (self.radii / usual), usual
 
-    def _located(self, embeddings: Float[np.ndarray, "document dimension"]) -> _Located:
+    def locate(self, embeddings: Float[np.ndarray, "document dimension"]) -> _Located:
+        """Project the documents, and find their nearest anchors."""
         anchors, usual = self._positions()
         centred = (unit(embeddings) - self.centre) * embeddings.any(axis=1, keepdims=True)
         projected = unit(centred) @ self.axes
@@ -73,12 +74,13 @@ class Space(NamedTuple):
         )
         return projected, positions, near
 
-    def _moved(
+    def move(
         self,
         projected: Float[np.ndarray, "document axis"],
         positions: Float[np.ndarray, "document axis"],
         near: Int[np.ndarray, "document neighbour"],
     ) -> Placed:
+        """Place documents that are located."""
         own, links = unit(projected), _links(near, len(self.anchors))
         is_moved = own.any(axis=1, keepdims=True) & bool(self.n_neighbours)
         around = links @ self.anchors.astype(np.float32) * is_moved
@@ -106,13 +108,13 @@ def place_corpus(
     radii = np.linalg.norm(sample, axis=1, keepdims=True)
     space = Space(centre, np.ascontiguousarray(axes), anchors, n_neighbours, radii)
 
-    projected, positions, near = space._located(embeddings)
+    projected, positions, near = space.locate(embeddings)
     links, diffused = _links(near[chosen], len(chosen)), positions[chosen]
     both_ways = links + links.T
     for _ in range(_DIFFUSIONS):
         diffused = both_ways @ diffused / both_ways.sum(axis=1)[:, None]
     space = space._replace(diffused=diffused.astype(np.float16))
-    return space, space._moved(projected, positions, near)
+    return space, space.move(projected, positions, near)
 
 
 def _links(near: Int[np.ndarray, "row neighbour"], n_anchors: int) -> Float[Any, "row anchor"]:
