@@ -1,7 +1,16 @@
 """Cleaning only the cases that changed gives just what cleaning them all gives."""
 
+from itertools import combinations, combinations_with_replacement, product
+
 import numpy as np
 import pytest
+
+from plausibly.models.rankings.options import RankingOptions
+from plausibly.models.rankings.stage import stage_rankings
+from plausibly.pipeline.stage import open_staging
+from plausibly.settings import Settings
+from plausibly.warehouse.connection import Warehouse
+from plausibly.warehouse.migrations import migrate
 
 LABELS = "flu", "cold", "gout", "Flu"
 COLUMNS = "case_id, reader_id, round, label, rank, weight"
@@ -86,3 +95,25 @@ def test_what_an_omission_means_is_judged_from_the_unchanged_cases_too(project, 
     run_both("--omitted", "below")
     project.sql("insert into rankings (case_id, label, rank) values ('small', 'label 0', 1)")
     assert "200 rankings each list a few" in run_both()
+
+
+def test_cases_that_differ_have_different_hashes(project):
+    """Every two rankings of four labels, and every four triples of six, some alike in each pair."""
+    gapless = (p for p in product(range(5), repeat=4) if {*p} | {0} == {*range(max(p) + 1)})
+    rankings = [places for places in gapless if any(places)]
+    triples = [[int(n in triple) for n in range(6)] for triple in combinations(range(6), 3)]
+    cases = [*combinations_with_replacement(rankings, 2), *combinations(triples, 4)]
+    rows = (
+        f"{number},{reader},label {label},{place}\n"
+        for number, case in enumerate(cases)
+        for reader, places in enumerate(case)
+        for label, place in enumerate(places)
+        if place
+    )
+    project.load("rankings", "case_id,reader_id,label,rank\n" + "".join(rows))
+    with Warehouse.at(project.db).open() as connection:
+        migrate(connection)
+        staging = open_staging(connection, Settings(), project.folder)
+        units = stage_rankings(staging, RankingOptions(learn=False, omitted="below")).infer.units
+        found = connection.sql(f"select count(distinct content_hash) from {units.rows}").fetchall()
+    assert found == [(len(cases),)]

@@ -39,7 +39,7 @@ def reads(file):
         r"\b(?:from|join|using|update)\s+((?:_plausibly\.)?(?:\{\{ \w+ \}\}|(?!select)\w+))",
         re.sub(r"'(?:[^']|'')*'", "''", code),
     )
-    steps = re.findall(r"\b(\w+) as (?:\(|\{\{ \w+\()", code)
+    steps = re.findall(r"\b(\w+) as (?:(?:not )?materialized )?(?:\(|\{\{ \w+\()", code)
     return sorted(files | {re.sub(r"\{\{ (\w+) \}\}", r"{\1}", name) for name in named} - {*steps})
 
 
