@@ -12,6 +12,7 @@ from jax import Array
 from jax.random import split
 
 from sampler_core.axes import Float, Int, PRNGKeyArray, UInt32
+from sampler_core.mcmc.devices import is_accelerator
 from sampler_core.mcmc.padding import pad, padded_length
 from sampler_core.mcmc.programs import Program, program
 from sampler_core.mcmc.threads import report_sweeps
@@ -87,9 +88,13 @@ def run_chains(
     blocks: deque[Any] = deque(maxlen=-(-keep // kernel.sweeps_per_call))
     with jax.enable_x64(any(array.dtype == np.float64 for array in jax.tree.leaves(data))):
         carry = _begin(kernel, seeds(), data, before and before.state)
-        for call, turn in enumerate(range(0, sweeps, kernel.sweeps_per_call), start=1):
-            each = seeds(kernel.sweeps_per_call)
-            carry, block = _advance(kernel, each, carry, data, np.int32(turn))
+        turns = np.arange(0, sweeps, kernel.sweeps_per_call, dtype=np.int32)
+        each = seeds(len(turns), kernel.sweeps_per_call)
+        advance = _advance.compiled(
+            kernel, np.zeros(each.shape[1:], np.uint32), carry, data, np.int32(0)
+        )
+        for call, (own, turn) in enumerate(zip(each, turns, strict=True), start=1):
+            carry, block = advance(own, carry, data, turn)
             blocks.append(block)
             report_sweeps(kernel.sweeps_per_call * kernel.chains)
             if call % _CALLS_AHEAD == 0:
@@ -108,8 +113,8 @@ def fetch(
     draws: Float[Array | np.ndarray, "draw _ chain"], quantities: Int[np.ndarray, "quantity"]
 ) -> Float[np.ndarray, "draw quantity chain"]:
     """Bring some quantities' draws to the host, and leave the others on their device."""
-    if isinstance(draws, np.ndarray):
-        return np.take(draws, quantities, axis=1)
+    if isinstance(draws, np.ndarray) or not is_accelerator(draws.device):
+        return np.take(np.asarray(draws), quantities, axis=1)
     padded = pad(quantities, padded_length(len(quantities), 64))
     return np.asarray(_take_quantities(draws, padded))[:, : len(quantities)]
 
