@@ -11,13 +11,15 @@ from plausibly.pipeline.attempt import Attempt
 from plausibly.pipeline.jobs import Job, StagedLink, Task, scan
 from plausibly.pipeline.stage import Stage
 from plausibly.version import sampling_versions
-from plausibly.warehouse.saved import Parts, table_file
+from plausibly.warehouse.saved import MOST_PARTS, Parts, table_file
 from plausibly.warehouse.sql import identifiers
 from plausibly.warehouse.staging import Link, Staging
 from plausibly.wording import counted
 
 # Rows in a batch: enough to fill the device, few enough to keep memory flat.
 BATCH_ROWS = {"cpu": 2**16, "gpu": 2**18}
+# The rows of so many batches are sorted together. Each such part reads all the rows once.
+BATCHES_IN_A_PART = 16
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,7 @@ def _jobs(
         batch_rows=min(most, work.most_rows or most),
     )
     batches = list(staging.rows("staging/batches/batches", dealt=dealt))
-    # Sorting takes about a quarter of the memory that cleaning does, so these parts are larger.
-    parts = Parts.enough("batch", sum(n_rows for *_, n_rows in batches) // 4)
+    parts = Parts("batch", min(len(batches) // BATCHES_IN_A_PART + 1, MOST_PARTS))
     dealt_rows = {
         name: staging.save("staging/batches/rows", parts, rows=rows, dealt=dealt, key=key).files
         for name, rows in work.rows.items()
@@ -93,7 +94,7 @@ def _jobs(
             partial(read, batch),
             target=attempt.sampled / hashlib.sha256((content_hash + code).encode()).hexdigest(),
         )
-        for nth, (batch, content_hash, size, _) in enumerate(batches, start=1)
+        for nth, (batch, content_hash, size) in enumerate(batches, start=1)
     ]
 
 

@@ -5,8 +5,7 @@
 select
     batch,
     md5(sum(identity)::varchar) as content_hash,
-    sum(size) as size,
-    sum(n_rows) as n_rows
+    sum(size) as size
 from {{ dealt }}
 group by batch
 order by max(bulk) desc, batch

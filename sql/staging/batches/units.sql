@@ -17,6 +17,6 @@ lined_up as (
 counted as (select *, rows_before - min(rows_before) over (partition by shape) as rows_alike from lined_up)
 
 select
-    {% for column in key %}{{ column }}, {% endfor %}identity, size, n_rows, bulk,
+    {% for column in key %}{{ column }}, {% endfor %}identity, size, bulk,
     ((rows_before - rows_alike % $batch_rows) // $batch_rows)::integer as batch
 from counted

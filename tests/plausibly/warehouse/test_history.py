@@ -116,6 +116,7 @@ def test_working_in_parts_changes_nothing(study, monkeypatch):
         study.sql(change)
         for analysis, rows in ("main", 1000), ("parts", 3):
             monkeypatch.setattr(saved, "PART_ROWS", rows)
+            monkeypatch.setattr(batches, "BATCHES_IN_A_PART", rows)
             study.run("--analysis", analysis)
         assert study.numbers("parts") == study.numbers()
         assert study.sql(history.format("parts")) == study.sql(history.format("main"))

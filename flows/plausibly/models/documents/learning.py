@@ -16,6 +16,8 @@ CLASSIFICATIONS = History("classifications", ("document_id",), ("classification_
 WITHDRAWALS = History("withdrawals")
 # With embeddings, the chains run on no more unread documents than this.
 SAMPLE = 20_000
+# A document takes far more memory than a row of rankings does.
+_CLASSIFIED_AT_ONCE = 2**13
 # The results of a linked case that give a document its prior.
 _PRIORS = {
     "fits": ["case_id", "n_labels", "n_unlisted", "unlisted_plausibility", "unlisted_p_top1"],
@@ -79,6 +81,7 @@ def stage_labelling(steps: Steps, embeddings: Embeddings, options: DocumentOptio
         shared=classes,
         links=links(changed),
         learned=["classifiers"],
+        most_rows=_CLASSIFIED_AT_ONCE,
     )
     return Staged(
         cleaned={WITHDRAWALS.name: steps.save("withdrawals", is_kept=is_kept)},
