@@ -147,7 +147,8 @@ def move_population(
 def draw_errors(uniforms: Float[Array, "row"], bands: Bands) -> Float[Array, "row"]:
     """Draw each reader's error, in their noises, from the truncated normal of equation 56."""
     low, high, tails = bands
-    mirrored = jax.scipy.special.ndtri((tails.low + uniforms * tails.mass).clip(max=1 - 6e-8))
+    # At 0 or 1 the quantile is infinite, and the error would go to the far end of its interval.
+    mirrored = jax.scipy.special.ndtri((tails.low + uniforms * tails.mass).clip(2e-38, 1 - 6e-8))
     return jnp.clip(jnp.where(low + high > 0, -mirrored, mirrored), low, high)
 
 

@@ -13,6 +13,7 @@ from sampler_core.mcmc.devices import as_for_a_gpu
 from sampler_core.mcmc.diagnostics import mcse
 from sampler_core.ordered_probit import kernel, thresholds
 from sampler_core.ordered_probit.design import design_of
+from sampler_core.ordered_probit.model import FAR, Tails
 from sampler_core.ordered_probit.ratings import Covariates, Ratings, Scale
 from sampler_core.ordered_probit.scores import infer
 from tests.sampler_core.ordered_probit.studies import fit, panel
@@ -98,6 +99,14 @@ def test_so_has_a_gpu_s_sweep(oracles):
 def test_that_fails_on_a_broken_sweep(oracles, module, name, wrong, monkeypatch):
     monkeypatch.setattr(module, name, wrong)
     assert worst_gap(oracles, 3, step=lambda *given: kernel.sweep(*given)) > 6
+
+
+def test_the_error_of_a_wild_rating_stays_near_its_cutpoint():
+    low, high = np.array([[-FAR, 20], [-20, FAR]], np.float32)
+    draw = jax.jit(
+        lambda u: thresholds.draw_errors(u, thresholds.Bands(low, high, Tails.of(low, high)))
+    )
+    assert draw(np.float32(2**-24)) == pytest.approx([-20, 20], abs=1)
 
 
 @pytest.mark.parametrize("n_levels", [2, 3])
