@@ -15,7 +15,7 @@ import numpy as np
 from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.mcmc.segments import max_parts, sum_parts, take
+from sampler_core.mcmc.segments import log_sum_parts, max_parts, sum_parts, take
 
 # Stands for log 0. A true -inf would turn into NaN when subtracted from itself.
 LOG_ZERO = -(2.0**30)
@@ -166,9 +166,5 @@ class Log(Positives):
 
     @classmethod
     def sum(cls, parts: Sequence[tuple[Int[Array, "_"], Self]], n_groups: int) -> Self:
-        # Any scale near the largest term will do, and a CPU compares integers far faster.
-        floors = [(groups, jnp.floor(terms.held).astype(jnp.int32)) for groups, terms in parts]
-        scales = max_parts(floors, n_groups, LOG_ZERO).astype(jnp.float32)
-        scaled = [(groups, jnp.exp(terms.held - take(scales, groups))) for groups, terms in parts]
-        # A group's largest term is at least 1, so the bound touches only empty groups.
-        return cls(scales + jnp.log(jnp.maximum(sum_parts(scaled, n_groups), 1.0)))
+        logs = [(groups, terms.held) for groups, terms in parts]
+        return cls(log_sum_parts(logs, n_groups, LOG_ZERO))

@@ -4,7 +4,7 @@ import pytest
 
 from sampler_core.mcmc.devices import as_for_a_gpu
 from sampler_core.mcmc.positives import LOG_ZERO, Log, Plain
-from sampler_core.mcmc.segments import sum_by
+from sampler_core.mcmc.segments import sum_by, sum_columns, sum_within, totals
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,6 +31,33 @@ def test_a_gpu_adds_to_the_same_digits_in_any_order(n):
         abs(sums - np.bincount(groups, terms, 31)) <= 1e-6 * np.bincount(groups, abs(terms), 31)
     )
     assert np.flatnonzero(np.isnan(spoilt)).tolist() == [groups[1]]
+
+
+def test_so_do_its_sums_that_know_a_scale():
+    random, n = np.random.default_rng(0), 70_000
+    groups, order = random.integers(30, size=n), random.permutation(n)
+    terms = random.uniform(-40, 80, n).astype("f").clip(max=79)
+    logs = (terms + random.normal(0, 1000, 30)[groups]).astype("f")
+
+    @jax.jit
+    def add(groups, terms, logs):
+        return (
+            sum_within(79, groups, terms, 31),
+            *sum_columns(groups, [terms * 1e-20, terms**2, terms * 0], 31),
+            Log(logs).sum_by(groups, 31).log(),
+        )
+
+    with as_for_a_gpu():
+        sums, again = add(groups, terms, logs), add(groups[order], terms[order], logs[order])
+        spoilt = add(groups, *np.where(np.arange(n) == 1, np.nan, [terms, logs]))
+        whole = jax.jit(totals)(terms, groups == 0)
+    expected = [np.bincount(groups, row, 31) for row in (terms, terms * 1e-20, terms**2, terms * 0)]
+    expected.append([np.logaddexp.reduce(logs[groups == g].astype(float)) for g in range(31)])
+    np.testing.assert_array_equal(sums, again)
+    np.testing.assert_allclose(sums, np.maximum(expected, LOG_ZERO), rtol=1e-6)
+    np.testing.assert_allclose(whole, [terms.sum(dtype=float), np.sum(groups == 0)], rtol=1e-5)
+    assert np.isnan(spoilt[1][groups[1]])
+    assert np.flatnonzero(np.isnan(spoilt[-1])).tolist() == [groups[1]]
 
 
 @pytest.mark.parametrize("form", [Plain, Log])
