@@ -15,7 +15,7 @@ from jax import Array
 from sampler_core.axes import Float, Int, PRNGKeyArray
 from sampler_core.mcmc.chains import Kernel
 from sampler_core.mcmc.positives import Positives
-from sampler_core.mcmc.segments import unfused
+from sampler_core.mcmc.segments import stored, unfused
 from sampler_core.mcmc.variates import GammaNoise, at_rate, try_gamma, uniforms
 from sampler_core.plackett_luce.packing import Pack
 from sampler_core.plackett_luce.rescaling import Block, Times, rescale_block
@@ -158,7 +158,7 @@ def draw_total(
     n, case, rates = len(gammas), pack.item_case, gammas.of(pack.item_rate[:, None])
     parts = (case, strengths * rates), (case + n, means * rates)
     totals, expected = gammas.sum(parts, 2 * n).halves()
-    factors = at_rate(gammas, totals, otherwise=1)
+    factors, totals, expected = stored((at_rate(gammas, totals, otherwise=1), totals, expected))
     shares, guesses = strengths * rates / totals[case], means * rates / expected[case]
     surprises = (shares.numbers() - guesses.numbers()) * (totals / expected)[case].numbers()
     return State(

@@ -11,7 +11,7 @@ from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.mcmc.positives import Positives
-from sampler_core.mcmc.segments import sum_parts, take
+from sampler_core.mcmc.segments import stored, sum_parts, take
 from sampler_core.mcmc.variates import at_rate
 from sampler_core.plackett_luce.packing import Pack
 
@@ -86,7 +86,8 @@ def rescale_block(
     )
     certain, ties = gammas.sum(waiting, 2 * n_cases).halves()
     rates = certain + ties
-    factors = at_rate(gammas, rates, otherwise=1)
+    factors, certain_share = at_rate(gammas, rates, otherwise=1), (certain / rates).numbers()
+    rates, factors, certain_share = stored((rates, factors, certain_share))
 
     # Equation 11: the proposal is exact unless it changes who finishes a tie.
     tie_factors = factors[pack.tie_case]
@@ -95,7 +96,7 @@ def rescale_block(
     gains = jnp.where(is_last == was_last, 0.0, jnp.where(is_last, gains, -gains))
     parts = (for_staying / rates[pack.tie_case]).where(is_last, 0).numbers()
     sums = sum_parts([(pack.tie_case, gains), (pack.tie_case + n_cases, parts)], 2 * n_cases)
-    ratios = (certain / rates).numbers() + sums[n_cases:]
+    ratios = certain_share + sums[n_cases:]
     log_chances = sums[:n_cases] + block.shapes[:, None] * jnp.log(ratios)
     factors = factors.where(log_chances > -exponentials, 1)
 
