@@ -7,7 +7,16 @@ import numpy as np
 
 from sampler_core.axes import Float, Int
 from sampler_core.mcmc.padding import pad, padded_length
-from sampler_core.ordered_probit.model import CUTPOINT_SD, FAR, USUAL_NOISE, Design, Facet, State
+from sampler_core.ordered_probit.model import (
+    CUTPOINT_SD,
+    FAR,
+    POOL_FREEDOM,
+    READER_FREEDOM,
+    USUAL_NOISE,
+    Design,
+    Facet,
+    State,
+)
 from sampler_core.ordered_probit.ratings import REACH, Covariates, Ratings, Scale
 
 # A case's score borrows from at most so many kinds of segment, such as systems and months.
@@ -43,7 +52,6 @@ def design_of(
     counts = np.bincount(levels, minlength=n_levels)
     cutpoints, latents = _rough_latents(counts, scale)
     mean, deviations, leniencies, noise = _rough_effects(ratings, latents[levels])
-    steps = 2.4 * np.array([noise / np.sqrt(reader_rows), np.sqrt(2 / (reader_rows + 10))])
     cutpoint_steps = of_cutpoints(3 / np.sqrt(9 + counts[1:]), 0)
     cutpoint_steps[0] = 6 / np.sqrt(9 + len(levels) - counts.max())
     scalar: Any = np.float32
@@ -59,7 +67,8 @@ def design_of(
         leniency_spread=scalar(np.hypot(leniencies.std(), 0.1)),
         facet_spreads=(scalar(0.3),) * len(facets),
         cutpoint_steps=cutpoint_steps,
-        reader_steps=pad(steps.T, n_readers).T,
+        leniency_steps=pad(2.4 * noise / np.sqrt(reader_rows), n_readers),
+        precision_steps=pad(2.4 * np.sqrt(2 / (reader_rows + 10)), n_readers),
         population_steps=pad(np.full(2, 2 / np.sqrt(4 + np.sum(~is_extreme))), 2),
         age=scalar(0).astype(np.int32),
         origin=scalar(0),
@@ -68,18 +77,30 @@ def design_of(
     )
     beside = np.sqrt((counts[1:] + 1) * (counts[:-1] + 1))
     sds = np.minimum(REACH * np.diff(scale.shares), CUTPOINT_SD) * (not scale.is_continuous)
+    cutpoint_sds = of_cutpoints(sds, 0)
+    turns = (np.arange(len(cutpoint_sds)) % 2 == [[0], [1]]) & (cutpoint_sds > 0)
+    turns[:, 0] = ~turns.any(axis=1)
+    n_heard, own_rows = np.count_nonzero(reader_rows), pad(reader_rows, n_readers)
+    # In the order of a sweep: equation 57 for each reader and twice for the pool, then equation 59.
+    freedoms = np.r_[
+        READER_FREEDOM + own_rows,
+        (POOL_FREEDOM + len(levels), READER_FREEDOM * n_heard),
+        (n_heard, *(facet.is_own.sum() for facet in facets), np.count_nonzero(case_rows)),
+    ]
     return Design(
         case=pad(ratings.case, n_rows, n_cases - 1),
         reader=pad(ratings.reader, n_rows, n_readers - 1),
         level=pad(levels + 2, n_rows),
         case_rows=pad(case_rows, n_cases),
         is_extreme=pad(is_extreme, n_cases) if is_extreme.mean() > 0.8 else None,
-        reader_rows=pad(reader_rows, n_readers),
+        reader_rows=own_rows,
         facets=tuple(facets),
         midpoints=of_cutpoints(scale.midpoints, FAR),
-        cutpoint_sds=of_cutpoints(sds, 0),
+        cutpoint_sds=cutpoint_sds,
+        cutpoint_turns=turns,
         pool=pad(pool, n_readers),
         cutpoint_weights=of_cutpoints(beside / beside.sum(), 0),
+        freedoms=freedoms.astype(np.float32),
         start=start,
     )
 

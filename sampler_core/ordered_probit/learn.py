@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
 from sampler_core.checks import Check
@@ -53,8 +54,8 @@ class Parameters(NamedTuple):
 class Condensed(NamedTuple):
     """What is kept of the draws of one call."""
 
-    thinned: Parameters
-    means: Parameters
+    thinned: Float[Any, "draw parameter chain"]
+    means: Float[Any, "1 parameter chain"]
 
 
 class LearnedQuestion(NamedTuple):
@@ -67,28 +68,26 @@ class LearnedQuestion(NamedTuple):
     held_out: Float[np.ndarray, "case"]  # the proxy of each case that taught it, and else NaN
 
 
-def watch(state: State) -> Parameters:
-    """Return the parameters of equation 61."""
+def watch(state: State) -> Float[Array, "parameter"]:
+    """Return the `Parameters` of equation 61 end to end, so that a GPU stores them at once."""
     unit, variances = state.unit, 1 / (state.pool_precision * state.precisions)
     usual = READER_FREEDOM / (READER_FREEDOM - 2) / state.pool_precision
     spreads = jnp.stack([state.case_spread, jnp.sqrt(usual + state.leniency_spread**2)])
     mean = state.mean + state.pool_leniency - state.origin
     # In these units a rare tag's mean says how rare it is, and so is nearly normal.
     of_cases = jnp.hypot(unit, state.case_spread)
-    return Parameters(
+    parameters = Parameters(
         (state.cutpoints[3:] - state.origin) / unit,
         jnp.append(mean / of_cases, jnp.log(spreads / unit)),
         state.effects / of_cases,
         (state.leniencies - state.pool_leniency) / unit,
         jnp.log(variances / unit**2) / 2,
     )
+    return jnp.concatenate(parameters)
 
 
-def _condense(draws: Parameters) -> Condensed:
-    return Condensed(
-        Parameters._make(kind[_THINNING - 1 :: _THINNING] for kind in draws),
-        Parameters._make(kind.mean(axis=0, keepdims=True) for kind in draws),
-    )
+def _condense(draws: Float[Array, "sweep parameter chain"]) -> Condensed:
+    return Condensed(draws[_THINNING - 1 :: _THINNING], draws.mean(axis=0, keepdims=True))
 
 
 KERNEL = Kernel(init, draw_noise, sweep, watch, condense=_condense)
@@ -167,7 +166,7 @@ def _sample(
     probed = np.union1d(random.permutation(n_cases)[:_PROBED], oddness.argsort()[-_PROBED:])
 
     def describe(copies: list[Condensed]) -> tuple[SharedDraws, Diagnostics]:
-        thinned, means = (_joined(kinds, sizes) for kinds in zip(*copies, strict=True))
+        thinned, means = (_joined(own, design.start, sizes) for own in zip(*copies, strict=True))
         n_kept = min(len(thinned.scalars) * lengths.chains, _MOST_KEPT // len(pool))
         n_draws = max(n for n in DRAWS if n <= max(n_kept, DRAWS[0]))
         cutpoints, scalars, own_effects, *of_readers = (
@@ -208,10 +207,13 @@ def _sample(
     return shared, shared.expected(covariates, n_cases)
 
 
-def _joined(copies: Sequence[Parameters], sizes: Sequence[int]) -> Parameters:
-    """Put the copies' chains side by side, and drop the padding."""
-    kinds = zip(*copies, sizes, strict=True)
-    return Parameters._make(np.concatenate(parts, axis=2)[:, :n] for *parts, n in kinds)
+def _joined(
+    copies: Sequence[Float[np.ndarray, "draw parameter _"]], like: State, sizes: Sequence[int]
+) -> Parameters:
+    """Put the copies' chains side by side, part the kinds of parameter, and drop the padding."""
+    ends = np.cumsum([len(like.cutpoints[3:]), 3, len(like.effects), len(like.leniencies)])
+    kinds = np.split(np.concatenate(copies, axis=2), ends, axis=1)
+    return Parameters._make(kind[:, :n] for kind, n in zip(kinds, sizes, strict=True))
 
 
 def _by_count(counts: Int[np.ndarray, "n"]) -> tuple[Int[np.ndarray, "_"], Int[np.ndarray, "n"]]:

@@ -20,7 +20,7 @@ READER_FREEDOM, POOL_FREEDOM, USUAL_NOISE = 10, 4, 0.6
 CUTPOINT_SD = 0.5
 # A cutpoint that no latent value reaches.
 FAR = 1e4
-_LEAST_MASS = 1e-35
+LEAST_MASS = 1e-35
 
 
 class Facet(NamedTuple):
@@ -46,7 +46,8 @@ class State(NamedTuple):
     leniency_spread: Float[Array, ""]
     facet_spreads: tuple[Float[Array, ""], ...]
     cutpoint_steps: Float[Array, "cutpoint"]  # the first is that of the pool's log precision
-    reader_steps: Float[Array, "2 reader"]  # of a leniency, and of a log precision
+    leniency_steps: Float[Array, "reader"]
+    precision_steps: Float[Array, "reader"]  # of its logarithm
     population_steps: Float[Array, "2"]  # of the mean, and of the cases' log spread
     age: Int[Array, ""]  # in sweeps
     # The ratings fix the latent axis only up to these, so they are taken out of every draw.
@@ -68,9 +69,12 @@ class Design(NamedTuple):
     facets: tuple[Facet, ...]
     midpoints: Float[Array, "cutpoint"]  # the cutpoints' prior means
     cutpoint_sds: Float[Array, "cutpoint"]  # 0 for those that are fixed
+    # Which move in even sweeps, and which in odd. The first stands for the pool's precision.
+    cutpoint_turns: Bool[Array, "2 cutpoint"]
     # Weights that sum to 1, of the readers in the pool, and of the cutpoints by the ratings beside.
     pool: Float[Array, "reader"]
     cutpoint_weights: Float[Array, "cutpoint"]
+    freedoms: Float[Array, "gamma"]  # of each chi-squared variate that a sweep draws
     start: State
 
     def qualities(self, state: State) -> Float[Array, "case"]:
@@ -93,7 +97,7 @@ class Tails(NamedTuple):
     @property
     def mass(self) -> Float[Array, "*n"]:
         """The chance of the interval, as in equation 54."""
-        return jnp.maximum(self.high - self.low, _LEAST_MASS)
+        return jnp.maximum(self.high - self.low, LEAST_MASS)
 
 
 def log_prior_of_pool(precision: Float[Array, ""]) -> Float[Array, ""]:

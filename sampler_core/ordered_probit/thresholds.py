@@ -4,6 +4,7 @@ Given the latent values a cutpoint could barely move, and nor could a reader of 
 """
 
 from functools import partial
+from math import log
 from typing import NamedTuple, Self
 
 import jax
@@ -11,10 +12,11 @@ import jax.numpy as jnp
 from jax import Array
 
 from sampler_core.axes import Bool, Float, Int
-from sampler_core.mcmc.segments import sum_by, take
+from sampler_core.mcmc.segments import stored, sum_within, take
 from sampler_core.mcmc.variates import normal
 from sampler_core.ordered_probit.model import (
     CASE_SCALE,
+    LEAST_MASS,
     MEAN_SD,
     READER_FREEDOM,
     Design,
@@ -48,6 +50,7 @@ def move_cutpoints(
     uniforms: Float[Array, "2 cutpoint"],
     state: State,
     design: Design,
+    parity: Int[Array, ""],
     qualities: Float[Array, "row"],
     bands: Bands,
 ) -> tuple[State, Bands]:
@@ -56,10 +59,8 @@ def move_cutpoints(
     No rating lies between two that move together. Where it is no cutpoint's turn, as on a scale of
     two, the pool's precision moves instead.
     """
-    old, turn = state.cutpoints, state.age % 2
+    old, moves = state.cutpoints, take(design.cutpoint_turns, parity)
     places = jnp.arange(len(old))
-    moves = (places % 2 == turn) & (design.cutpoint_sds > 0)
-    moves |= (places == 0) & ~moves.any()
     shifts = moves * state.cutpoint_steps * normal(uniforms[0])
     new, pool = old + shifts * (places > 0), state.pool_precision * jnp.exp(shifts[0])
     is_ordered = (jnp.roll(old, 1) < new) & (new < jnp.roll(old, -1))
@@ -68,8 +69,8 @@ def move_cutpoints(
     gains /= jnp.maximum(design.cutpoint_sds, 1e-6) ** 2
     gains += log_prior_of_pool(pool) - log_prior_of_pool(state.pool_precision)
     moved = Bands.of(qualities, state._replace(cutpoints=new, pool_precision=pool), design)
-    owners = design.level + (design.level + turn) % 2
-    accepted, bands = _accept(uniforms[1], gains, owners, bands, moved, together=moves[0])
+    owners = jnp.where(moves[0], 0, design.level + (design.level + parity) % 2)
+    accepted, bands = _accept(uniforms[1], gains, owners, bands, moved)
     steps = _tuned(state.cutpoint_steps, accepted & (is_ordered | (places == 0)), state)
     return state._replace(
         cutpoints=jnp.where(accepted, new, old),
@@ -82,12 +83,14 @@ def move_readers(
     uniforms: Float[Array, "2 reader"],
     state: State,
     design: Design,
+    parity: Int[Array, ""],
     qualities: Float[Array, "row"],
     bands: Bands,
 ) -> tuple[State, Bands]:
     """Try equation 55 for each reader: their leniency in one sweep, and their noise in the next."""
-    moves = jnp.arange(2)[:, None] == state.age % 2
-    shifts, growths = moves * state.reader_steps * normal(uniforms[:1])
+    steps = jnp.where(parity == 0, state.leniency_steps, state.precision_steps)
+    moves = steps * normal(uniforms[0])
+    shifts, growths = (parity == 0) * moves, (parity == 1) * moves
     leniencies, precisions = state.leniencies + shifts, state.precisions * jnp.exp(growths)
     gains = (state.leniencies**2 - leniencies**2) / (2 * state.leniency_spread**2)
     gains += READER_FREEDOM / 2 * (growths + state.precisions - precisions)
@@ -95,11 +98,15 @@ def move_readers(
         qualities, state._replace(leniencies=leniencies, precisions=precisions), design
     )
     accepted, bands = _accept(uniforms[1], gains, design.reader, bands, moved)
-    steps = _tuned(state.reader_steps, accepted[None], state)
+    steps = _tuned(steps, accepted, state)
+    leniencies = jnp.where(accepted, leniencies, state.leniencies)
+    precisions = jnp.where(accepted, precisions, state.precisions)
+    leniencies, precisions = stored((leniencies, precisions))
     return state._replace(
-        leniencies=jnp.where(accepted, leniencies, state.leniencies),
-        precisions=jnp.where(accepted, precisions, state.precisions),
-        reader_steps=jnp.where(moves, steps, state.reader_steps),
+        leniencies=leniencies,
+        precisions=precisions,
+        leniency_steps=jnp.where(parity == 0, steps, state.leniency_steps),
+        precision_steps=jnp.where(parity == 1, steps, state.precision_steps),
     ), bands
 
 
@@ -107,6 +114,7 @@ def move_population(
     uniforms: Float[Array, "2"],
     state: State,
     design: Design,
+    parity: Int[Array, ""],
     is_extreme: Bool[Array, "case"],
     bands: Bands,
 ) -> tuple[State, Bands]:
@@ -115,7 +123,7 @@ def move_population(
     The cases whose ratings are all at one end of the scale go along, and the others stay put. If
     all stayed, the many that lack a rare tag would hold both numbers still.
     """
-    moves = jnp.arange(2) == state.age % 2
+    moves = jnp.arange(2) == parity
     shift, growth = moves * state.population_steps * normal(uniforms[0])
     pivot = jnp.sum(design.cutpoint_weights * state.cutpoints) - jnp.sum(
         design.pool * state.leniencies
@@ -158,11 +166,11 @@ def _accept(
     owners: Int[Array, "row"],
     old: Bands,
     new: Bands,
-    together: Bool[Array, ""] | bool = False,
 ) -> tuple[Bool[Array, "owner"], Bands]:
-    gains = sum_by(owners, jnp.log(new.tails.mass / old.tails.mass), len(uniforms))
-    margins = prior_gains - jnp.log(uniforms)
-    accepted = jnp.where(together, margins[0] + gains.sum(), margins + gains) > 0
+    old, new = stored((old, new))
+    ratios = new.tails.mass / old.tails.mass
+    gains = sum_within(-log(LEAST_MASS), owners, jnp.log(ratios), len(uniforms))
+    accepted = jnp.log(uniforms) < prior_gains + gains
     is_new = take(accepted, owners)
     return accepted, jax.tree.map(lambda a, b: jnp.where(is_new, a, b), new, old)
 
