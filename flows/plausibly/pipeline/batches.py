@@ -61,14 +61,12 @@ def _jobs(
     earlier: Sequence[Step],
 ) -> list[Job]:
     key, most = identifiers(work.units.history.key), BATCH_ROWS[device]
+    batch_rows = min(most, work.most_rows or most)
     dealt = staging.save(
-        "staging/batches/units",
-        units=work.units.rows,
-        key=key,
-        batch_rows=min(most, work.most_rows or most),
+        "staging/batches/units", units=work.units.rows, key=key, batch_rows=batch_rows
     )
     batches = list(staging.rows("staging/batches/batches", dealt=dealt))
-    parts = Parts("batch", min(len(batches) // BATCHES_IN_A_PART + 1, MOST_PARTS))
+    parts = Parts("batch", min(len(batches) // BATCHES_IN_A_PART + 1, MOST_PARTS), batch_rows)
     dealt_rows = {
         name: staging.save("staging/batches/rows", parts, rows=rows, dealt=dealt, key=key).files
         for name, rows in work.rows.items()

@@ -84,7 +84,7 @@ class Job:
             folder.mkdir()
             for name, table in results.items():
                 # Python does the writing, so that a full disk is an `OSError`.
-                table.write_parquet(content := io.BytesIO())
+                table.write_parquet(content := io.BytesIO(), compression="lz4")
                 table_file(folder, name).write_bytes(content.getbuffer())
             seal(folder)
 

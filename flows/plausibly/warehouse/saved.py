@@ -16,6 +16,7 @@ class Parts:
 
     column: str | None = None
     n: int = 1
+    group_rows: int = 122_880  # the fewest that can be read from a file without its others
 
     @classmethod
     def enough(cls, column: str, n_rows: int) -> Self:

@@ -266,9 +266,9 @@ class Staging(Published):
 
     def _write(self, relations: Sequence[Relation], parts: Parts) -> Saved:
         files = tuple(table_file(self.folder, str(next(self._numbers))) for _ in relations)
-        n_rows = 0
+        n_rows, layout = 0, f"row_group_size {parts.group_rows}, write_bloom_filter false"
         for rows, file in zip(relations, files, strict=True):
-            copy = f"copy (from {rows}) to {literal(file)} (write_bloom_filter false)"
+            copy = f"copy (from {rows}) to {literal(file)} ({layout})"
             n_rows += value(execute(self.connection, copy, rows.parameters))
         return Saved(f"(from {read_parquet(files)})", files=files, parts=parts, n_rows=n_rows)
 
