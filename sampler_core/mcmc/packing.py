@@ -22,7 +22,7 @@ _FEW_PACKS = 16
 
 def pack_quantities(platform: str) -> int:
     """Return how many quantities a pack should have on a device. A CPU's stay in a core's cache."""
-    return 2**9 if platform == "cpu" else 2**14
+    return 2**10 if platform == "cpu" else 2**14
 
 
 def bucket_for(size: Iterable[float], least: Sequence[int], per_doubling: int = 1) -> Bucket:
@@ -55,7 +55,7 @@ def choose_buckets(
 def shrunk(bucket: Bucket, sizes: Int[np.ndarray, "posterior axis"], usual: Bucket) -> Bucket:
     """Return a smaller bucket for the few posteriors that go on, if that is worth compiling."""
     smaller = bucket_for(sizes.sum(axis=0), usual)
-    return smaller if 4 * sum(smaller) < sum(bucket) else bucket
+    return smaller if 3 * sum(smaller) < sum(bucket) else bucket
 
 
 def fill_packs(sizes: Int[np.ndarray, "posterior axis"], bucket: Bucket) -> Iterator[slice]:

@@ -34,7 +34,11 @@ standings as (
 ),
 
 shapes as (
-    select case_id, count(*) as n_listed, (sum({{ mixed('standing') }}) >> 32)::bigint::varchar as shape
+    select
+        case_id,
+        count(*) as n_listed,
+        -- Its last bits say nothing of a case's size, so batches are alike and share their programs.
+        (sum({{ mixed('standing') }}) & 9223372036854775807)::bigint::varchar as shape
     from standings
     group by case_id
 ),
