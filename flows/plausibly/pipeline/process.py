@@ -8,7 +8,7 @@ from platformdirs import user_cache_path
 
 # The variable that tells a process where to keep its compiled programs, in place of JAX's cache.
 PROGRAMS = "PLAUSIBLY_PROGRAMS"
-_M_ARENA_MAX = -8
+_M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -2, -3, -8
 _CACHING = "JAX_ENABLE_COMPILATION_CACHE"
 _AUTOTUNING = "--xla_gpu_autotune_level"
 
@@ -33,6 +33,16 @@ def _without_autotuning(flags: str) -> str:
 def own_process() -> None:
     """Apply the settings for JAX. This must come before JAX is imported."""
     os.environ.update(settings_for_jax())
-    # glibc would keep eight heaps a core, each as large as the most that a thread once needed.
     with suppress(AttributeError):
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, os.cpu_count() or 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        # glibc would keep eight heaps a core, each as large as the most that a thread once needed.
+        mallopt(_M_ARENA_MAX, os.cpu_count() or 1)
+        # It would also return each pack's draws to the system, and fault them in for the next.
+        mallopt(_M_TOP_PAD, 2**26)
+        mallopt(_M_MMAP_THRESHOLD, 2**25)
+
+
+def return_memory() -> None:
+    """Give freed memory back to the system. glibc keeps it, where DuckDB can't use it."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)

@@ -21,7 +21,7 @@ from jax.stages import Compiled
 from jaxlib.xla_client import get_topology_for_devices
 
 from plausibly.files import atomic_write
-from plausibly.pipeline.process import PROGRAMS
+from plausibly.pipeline.process import PROGRAMS, return_memory
 from plausibly.version import sampling_versions
 from sampler_core.mcmc.programs import Program, Signature
 
@@ -51,6 +51,7 @@ def provide(folder: Path, signature: Signature, make: Callable[[], Compiled]) ->
         with atomic_write(path) as file:
             file.write_bytes(zlib.compress(pickle.dumps(serialize(program)), 1))
         _drop_oldest(folder)
+    return_memory()
     return program
 
 

@@ -10,6 +10,7 @@ from plausibly.models.protocol import Summary
 from plausibly.pipeline.attempt import Attempt, attempt_run
 from plausibly.pipeline.check import check
 from plausibly.pipeline.export import export
+from plausibly.pipeline.process import return_memory
 from plausibly.pipeline.publish import publish
 from plausibly.pipeline.pull import pull
 from plausibly.pipeline.workers import Progress, Workers, this_process
@@ -55,6 +56,7 @@ def run_pipeline(
             runner.call("check", partial(check, plan, settings))
             for step in plan.steps:
                 workers.do(step.jobs, runner.call, progress)
+                return_memory()
         published = runner.call("publish", partial(publish, attempt, plan), retry=True)
         if settings.export:
             runner.call("export", partial(export, attempt, settings.export), retry=True)
