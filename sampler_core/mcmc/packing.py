@@ -18,6 +18,8 @@ Bucket = tuple[int, ...]
 
 # Up to so many usual packs, a bucket made to measure would save less than it takes to compile.
 _FEW_PACKS = 16
+# A job of so many is most likely one of several, which will use a further bucket again and again.
+_MANY_POSTERIORS = 3000
 
 
 def pack_quantities(platform: str) -> int:
@@ -52,10 +54,13 @@ def choose_buckets(
         yield bucket, np.flatnonzero(tiers == tier)
 
 
-def shrunk(bucket: Bucket, sizes: Int[np.ndarray, "posterior axis"], usual: Bucket) -> Bucket:
-    """Return a smaller bucket for the few posteriors that go on, if that is worth compiling."""
+def shrunk(
+    bucket: Bucket, sizes: Int[np.ndarray, "posterior axis"], usual: Bucket, n_in_job: int
+) -> Bucket:
+    """Return a smaller bucket for the few of a job's posteriors that go on, if that will pay."""
     smaller = bucket_for(sizes.sum(axis=0), usual)
-    return smaller if 3 * sum(smaller) < sum(bucket) else bucket
+    times = 3 if n_in_job >= _MANY_POSTERIORS else 8
+    return smaller if times * sum(smaller) < sum(bucket) else bucket
 
 
 def fill_packs(sizes: Int[np.ndarray, "posterior axis"], bucket: Bucket) -> Iterator[slice]:

@@ -91,7 +91,7 @@ class CaseSampler:
         shapes = self.sampling.prior_shapes(cases)
         whole = pack_cases(find_choices(cases, self.sampling.reliability), shapes, shapes**0)
         rivals = Rivals.of(cases, self.n_unlisted)
-        padded = Size(*shrunk(bucket, sizes, USUAL))
+        padded = Size(*shrunk(bucket, sizes, USUAL, len(self.sizes)))
         ends = np.cumsum(np.vstack([0 * sizes[0], sizes]), axis=0)
         if lengths.multiple == 1:
             empty = cut_pack(rivals, AXES, ends[0], ends[0], padded)

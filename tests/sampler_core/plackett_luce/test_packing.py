@@ -51,4 +51,11 @@ def test_a_large_job_wastes_few_rows_and_its_stragglers_get_a_small_bucket():
     sizes = 1 + np.random.default_rng(0).poisson([0, 5, 3, 18, 3, 6, 0], (30_000, 7))
     sizes[:, -1] = 0
     assert sizes.sum() > 0.85 * sum(sum(bucket) for bucket, _ in packs_of(sizes))
-    assert shrunk(packs_of(sizes, "gpu")[0][0], sizes[:17], USUAL) == USUAL
+    for platform in "cpu", "gpu":
+        assert shrunk(packs_of(sizes, platform)[0][0], sizes[:17], USUAL, len(sizes)) == USUAL
+
+
+def test_the_stragglers_of_a_middling_job_need_no_further_program():
+    sizes = np.array([Size(1, 6, 4, 19, 4, 7, 0)] * 1500)
+    ((bucket, _),) = choose_buckets(sizes, USUAL, "cpu")
+    assert shrunk(bucket, sizes[:17], USUAL, len(sizes)) == bucket != USUAL
