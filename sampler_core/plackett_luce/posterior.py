@@ -117,7 +117,7 @@ def _summarise(
 
 
 def _top_chances(
-    log_shares: Float[Array | np.ndarray, "draw item chain"],
+    log_shares: Float[Array, "draw item chain"],
     rivals: Rivals,
     log_splits: Float[Array, "split 3 chain"],
 ) -> list[Float[Array, "item"]]:
