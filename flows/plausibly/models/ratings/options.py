@@ -7,6 +7,7 @@ from plausibly.models.relearning import Relearn
 class RatingOptions(Options):
     """The options of the ratings' model. A change to any hashed one fits every question again."""
 
+    method = 2
     unhashed = ("relearn",)
 
     trusted: Trusted = []  # noqa: RUF012
