@@ -156,7 +156,7 @@ def _call(fit: Callable[[], object]) -> tuple[Any, ...]:
         raise InterruptedError
 
     others = set(threading.enumerate())
-    with patch.object(chains, "_advance", noting):
+    with patch.object(chains._advance, "compiled", noting):
         with suppress(InterruptedError):
             fit()
         for thread in set(threading.enumerate()) - others:  # or it would pass for the next fit
