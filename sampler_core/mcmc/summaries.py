@@ -180,9 +180,8 @@ def _few_lags(
 
     def add(sums: Float[Array, "lag lane"], first: Int[Array, ""]) -> tuple[Array, None]:
         near = jax.lax.dynamic_slice_in_dim(padded, first, _DRAWS_AT_ONCE + lags)
-        return sum(
-            (near[at : at + lags] * near[at, None] for at in range(_DRAWS_AT_ONCE)), sums
-        ), None
+        products = (near[at : at + lags] * near[at, None] for at in range(_DRAWS_AT_ONCE))
+        return sum(products, sums), None
 
     sums, _ = jax.lax.scan(add, jnp.zeros((lags, lanes)), jnp.arange(0, len(rows), _DRAWS_AT_ONCE))
     autocovariance = sums.reshape(lags, len(halves.between), -1).mean(axis=2) / (2 * n)

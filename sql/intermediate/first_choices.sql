@@ -3,7 +3,7 @@
 -- Reads: _plausibly.rankings, {only_cases}
 
 with firsts as not materialized (
-    select case_id, reader_id, round, if(reader_id is null, round, null) as anonymous_round, label, weight
+    select case_id, reader_id, round, label, weight, case when reader_id is null then round end as anonymous_round
     from {{ published('rankings') }}
     {% if only_cases is defined %}semi join {{ only_cases }} using (case_id){% endif %}
     where place = 1
