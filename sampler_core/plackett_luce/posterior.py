@@ -125,13 +125,14 @@ def _top_chances(
     n, n_items, chains = log_shares.shape
     first, offset = jnp.divmod(rivals.case_split[:, None], SPLIT_ROWS)
 
-    def side_by_side(table: Array, rows: Int[Array, "n draw"]) -> Float[Array, "n draw*chain"]:
+    def in_lanes(table: Array, rows: Int[Array, "n draw"]) -> Float[Array, "n draw*chain"]:
+        """Look up some draws of all the chains, which is faster than to transpose them."""
         return unfused(take(table.reshape(-1, chains), rows).reshape(len(rows), -1))
 
     def tally(counts: list[Array], turns: Int[Array, "1 draw"]) -> tuple[list[Array], None]:
-        shares = side_by_side(log_shares, turns * n_items + jnp.arange(n_items)[:, None])
+        shares = in_lanes(log_shares, turns * n_items + jnp.arange(n_items)[:, None])
         rows = 3 * (first * SPLIT_ROWS + (offset + turns) % SPLIT_ROWS)
-        splits = [side_by_side(log_splits, rows + part) for part in range(3)]
+        splits = [in_lanes(log_splits, rows + part) for part in range(3)]
         on_top = _on_top(shares, rivals, splits)
         return [count + more for count, more in zip(counts, on_top, strict=True)], None
 
